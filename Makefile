@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 
 WITH   := scripts/with.sh
 TEST   := go test -timeout 40m
-DEPLOY := $(TEST) -count=1 -tags deploy ./internal/deploytest -run
+DEPLOY := $(TEST) -count=1 -tags deploy ./test/deploy -run
 
 # The other tests of the command start the binary, which the race detector cannot see into.
 IN_PROCESS := UnderLoad|EveryCallMayFail|^TestParts$$|ChangedSource|Corrupted|OddFileSystems

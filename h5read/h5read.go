@@ -9,10 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/fsys"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/cast"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // A File is an open collection. It is safe for concurrent use.
@@ -76,15 +77,15 @@ func (f *File) Dense(name string) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Kind != store.Numbers || !cast.IsNumber(e.Type) || e.Rows == 0 || e.Cols == 0 {
+	if e.Kind != store.Numbers || !e.Type.IsNumber() || e.Rows == 0 || e.Cols == 0 {
 		return nil, fmt.Errorf("%s: %s is not a matrix of numbers", f.r.Path, name)
 	}
 	var values []float64 // grows with what is really there, whatever the shape claims
 	var converted []byte
 	err = f.r.Read(e, func(rows []byte) error {
-		if !e.Type.Equal(cast.Float64) {
+		if !e.Type.Equal(element.Float64) {
 			var exact bool
-			if converted, exact = cast.Exact(converted[:0], cast.Float64, e.Type, rows); !exact {
+			if converted, exact = cast.Exact(converted[:0], element.Float64, e.Type, rows); !exact {
 				return fmt.Errorf("%s: %s holds integers that float64 would change", f.r.Path, name)
 			}
 			rows = converted

@@ -18,14 +18,14 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/codec"
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // ErrRefused marks the errors of [Writer.Add] that concern only that matrix.
@@ -91,7 +91,7 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	defer t.Reset()
 	rows, cols := m.Dims()
 	t.Entry = store.Entry{
-		Name: source.Clean(name), Type: cast.Float64, Rows: rows, Cols: cols,
+		Name: source.Clean(name), Type: element.Float64, Rows: rows, Cols: cols,
 		Filename: name, Header: info.Header, Columns: info.Columns,
 	}
 	if err := describe(t, info); err != nil {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 const openQuote = " has a quote that does not close on its line"

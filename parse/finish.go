@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // describe fills in t, but for Data, after a first pass.

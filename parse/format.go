@@ -1,6 +1,6 @@
 package parse
 
-import "github.com/collecth5/collect-h5/internal/textformat"
+import "github.com/collecth5/collect-h5/internal/text/textformat"
 
 // maxFormat bounds Table.Format, for tables of very many unlike columns.
 const maxFormat = 16 << 10

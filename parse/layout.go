@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // A layout gathers where the fields stand in their lines.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // lines cuts a text into lines. The text is all in memory, or comes from a reader.

@@ -12,7 +12,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // The limits.

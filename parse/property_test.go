@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // A sample is a random table in a random dialect.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/collecth5/collect-h5/internal/textformat"
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // A column is what is known of one column after the rows so far.

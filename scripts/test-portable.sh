@@ -9,8 +9,8 @@ go test -short -tags purego "${assembly[@]}" ./internal/commit
 
 # Without a cross compiler, the packages that need no libhdf5 are all that can be built.
 mapfile -t pure < <(go list -f '{{.ImportPath}} {{join .Deps " "}}' ./... |
-	grep -vwF -e "$module/internal/hdf5" -e "$module/bench" | cut -d ' ' -f 1)
+	grep -vwF -e "$module/internal/h5/libhdf5" -e "$module/bench" | cut -d ' ' -f 1)
 export GOARCH=arm64 CGO_ENABLED=0
 go build "${pure[@]}"
 # The others have no assembly, but arm64 has its own system calls, and fuses multiplications and additions.
-go test -short -exec qemu-aarch64 "${assembly[@]}" ./internal/fsys ./internal/precision ./internal/render
+go test -short -exec qemu-aarch64 "${assembly[@]}" ./internal/sys/fsys ./internal/value/precision ./internal/text/render

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 

@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/codec"
-	"github.com/collecth5/collect-h5/internal/collect"
-	"github.com/collecth5/collect-h5/internal/display"
+	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/job/collect"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/report"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/ui/display"
 )
 
 const defaultOutput = "collect.h5"

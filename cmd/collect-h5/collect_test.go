@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/bench/workload"
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/collecth5/collect-h5/internal/extract"
-	"github.com/collecth5/collect-h5/internal/report"
-	"github.com/collecth5/collect-h5/internal/safetext"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/view/extract"
 )
 
 type extractFlags struct {

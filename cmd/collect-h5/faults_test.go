@@ -19,8 +19,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/collecth5/collect-h5/bench/workload"
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 

@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 )
 
 // trapVariable makes the test binary act as collect-h5, and send itself a

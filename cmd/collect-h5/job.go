@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/display"
-	"github.com/collecth5/collect-h5/internal/report"
-	"github.com/collecth5/collect-h5/internal/sched"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/sys/sched"
+	"github.com/collecth5/collect-h5/internal/ui/display"
 )
 
 // jobFlags are those of every command that stores and then deletes.

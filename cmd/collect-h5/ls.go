@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/inspect"
-	"github.com/collecth5/collect-h5/internal/listing"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/report"
-	"github.com/collecth5/collect-h5/internal/safetext"
-	"github.com/collecth5/collect-h5/internal/selection"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/ui/listing"
+	"github.com/collecth5/collect-h5/internal/view/inspect"
+	"github.com/collecth5/collect-h5/internal/view/selection"
 )
 
 const selectionHelp = `A NAME is a dataset, a group or a quoted glob. --where compares a parameter by = != < <= > >=;

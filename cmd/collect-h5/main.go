@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/hdf5"
-	"github.com/collecth5/collect-h5/internal/report"
-	"github.com/collecth5/collect-h5/internal/safetext"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
 )
 
 // version is set by the Makefile.
@@ -55,7 +55,7 @@ func main() { os.Exit(startProcess().run(os.Args[1:])) }
 func startProcess() *app {
 	a := &app{fs: fsys.OS{}, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.ctx, a.stop = watchSignals()
-	hdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this run is probably damaged; nothing was deleted because of it\n", exitFailure)
+	libhdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this run is probably damaged; nothing was deleted because of it\n", exitFailure)
 	return a
 }
 
@@ -83,7 +83,7 @@ func (a *app) run(args []string) int {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return report.Usagef("%w", err) })
 	root.SetUsageTemplate(usageTemplate)
 	root.Version = releaseName()
-	cobra.AddTemplateFuncs(template.FuncMap{"libhdf5": hdf5.Version, "flags": flagUsages})
+	cobra.AddTemplateFuncs(template.FuncMap{"libhdf5": libhdf5.Version, "flags": flagUsages})
 	root.SetVersionTemplate("collect-h5 {{.Version}} (libhdf5 {{libhdf5}})\n")
 
 	cmd, err := root.ExecuteC()

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/collecth5/collect-h5/internal/display"
-	"github.com/collecth5/collect-h5/internal/merge"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/job/merge"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/ui/display"
 )
 
 func (a *app) newMergeCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/collecth5/collect-h5/internal/display"
-	"github.com/collecth5/collect-h5/internal/pack"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/job/pack"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/ui/display"
 )
 
 const packNotes = `A bundle is never overwritten or added to. If it exists, the inputs that it holds are

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collecth5/collect-h5/internal/figure"
-	"github.com/collecth5/collect-h5/internal/inspect"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/view/figure"
+	"github.com/collecth5/collect-h5/internal/view/inspect"
 )
 
 type plotFlags struct {

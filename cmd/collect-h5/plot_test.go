@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/figure"
+	"github.com/collecth5/collect-h5/internal/view/figure"
 )
 
 // expectLabels plots collect.h5 as SVG, and checks that each label is in it.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 )
 
 func TestFourCollectorsAtOnce(t *testing.T) {

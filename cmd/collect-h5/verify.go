@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/inspect"
-	"github.com/collecth5/collect-h5/internal/safetext"
-	"github.com/collecth5/collect-h5/internal/sched"
+	"github.com/collecth5/collect-h5/internal/sys/sched"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/view/inspect"
 )
 
 // addJobsFlag adds -j, and returns a function that gives its value.

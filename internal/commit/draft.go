@@ -12,7 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // Draft is the next version of a locked file, under a temporary name. Fill it,

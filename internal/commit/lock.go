@@ -26,7 +26,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // ErrLockLost reports that another process took this one for dead.

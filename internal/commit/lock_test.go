@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 func TestABeatingLockOutlivesItsTimeout(t *testing.T) {

@@ -3,7 +3,7 @@ package commit
 import (
 	"sync"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 const (

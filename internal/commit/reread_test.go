@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/fsys/fsystest"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 )
 
 // noiseFile is several windows long, and does not end with a page.

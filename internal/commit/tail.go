@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 const (

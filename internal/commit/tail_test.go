@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 func TestTailWriterAgreesWithMemory(t *testing.T) {

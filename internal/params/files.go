@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // ListFile is one file of a sweep's parameter list.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Row is one run that a list asks for.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A matcher finds the rows of a list that a file belongs to.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 const (

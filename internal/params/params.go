@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Rules say where parameters come from. They are safe for concurrent use.

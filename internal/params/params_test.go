@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // show writes parameters so that their types can be told: 8, 8f, "8".

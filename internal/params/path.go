@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A token is a value in a file's name.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // lineParam is the parameter that {#} gives.

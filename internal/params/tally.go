@@ -3,7 +3,7 @@ package params
 import (
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/attr"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Tally tells which rows of a list have no result. It is not safe for concurrent use.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/parallel"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // Reasons for which a source is left alone.

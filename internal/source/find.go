@@ -17,8 +17,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/parallel"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // DefaultInFlight is how many calls to the file system overlap. On a network

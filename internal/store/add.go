@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/hdf5"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // Ticket stands for a table that a [Writer] has accepted.
@@ -72,7 +72,7 @@ func (w *Writer) count(t Ticket, n int) {
 
 // Add accepts a table, or returns a [*Refusal]. A Repeated table shares the
 // earlier one's ticket. Add is done with the table when it returns.
-// Calls are cheaper in batches, inside [hdf5.Do].
+// Calls are cheaper in batches, inside [libhdf5.Do].
 func (w *Writer) Add(ctx context.Context, t *Table) (Ticket, report.Outcome, error) {
 	if err := w.prepare(t); err != nil {
 		return 0, 0, err
@@ -125,7 +125,7 @@ func (e *Entry) origin() string {
 func (w *Writer) prepare(t *Table) error {
 	t.run, t.Source.Text = 0, t.textSum()
 	switch {
-	case t.Type.Class == hdf5.Record && recordTypeSize(t.Type) > 60_000:
+	case t.Type.Class == element.Record && recordTypeSize(t.Type) > 60_000:
 		return refuse("its %d columns are too many for a table of records", t.Cols)
 	case w.options.Layout == Stack && t.Kind == Numbers:
 		t.Shape = []int{t.Rows, t.Cols}
@@ -137,7 +137,7 @@ func (w *Writer) prepare(t *Table) error {
 }
 
 // recordTypeSize bounds the description of a record type, for which HDF5 has 64 kB.
-func recordTypeSize(t hdf5.Type) (size int) {
+func recordTypeSize(t element.Type) (size int) {
 	for _, f := range t.Fields {
 		size += len(f.Name) + 1 + 4 + 20
 	}
@@ -163,7 +163,7 @@ func (w *Writer) put(ctx context.Context, t *Table, v *volume, as state, previou
 	if as == replacing {
 		name = standIn(Ticket(len(w.slots)))
 	}
-	err := hdf5.Do(func() error {
+	err := libhdf5.Do(func() error {
 		switch {
 		case w.cfg.DryRun:
 			return nil
@@ -191,7 +191,7 @@ func (w *Writer) put(ctx context.Context, t *Table, v *volume, as state, previou
 
 func (w *Writer) fitsCube(t *Table) error {
 	switch c := w.cube; {
-	case !cast.IsNumber(t.Type):
+	case !t.Type.IsNumber():
 		return refuse("a cube cannot hold records (a text column, or large integers beside fractions); use --layout tree")
 	case c == nil:
 		w.cube = &Cube{t.Type, t.Rows, t.Cols}
@@ -203,7 +203,7 @@ func (w *Writer) fitsCube(t *Table) error {
 	return nil
 }
 
-func (w *Writer) writeChunks(dataset hdf5.Object, t *Table) error {
+func (w *Writer) writeChunks(dataset libhdf5.Object, t *Table) error {
 	if t.chunkShape() == nil {
 		return w.unpacker.readChunks(&t.Entry, t, func(value []byte) error { return dataset.Write(t.Type, nil, nil, value) })
 	}

@@ -9,8 +9,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // Carry takes over all that another collection holds besides its runs: history,
@@ -39,7 +40,7 @@ func (w *Writer) Carry(ctx context.Context, r *Reader, deleting bool) (left []st
 	} else if string(start[:]) != "\x89HDF" {
 		c.leave("/", "has a user block before it")
 	}
-	err = hdf5.Do(func() error {
+	err = libhdf5.Do(func() error {
 		walk := treeWalk{root: r.h5.Root(), skipped: func(name string) { c.leave(name, "is a link") }}
 		err := walk.enter(walk.root, "")
 		for name := walk.next(); name != "" && err == nil; name = walk.next() {
@@ -140,9 +141,9 @@ func (c *cubeReader) owns(name string) bool {
 }
 
 // destination returns the root of the output, with its tables in their final places.
-func (c *carrier) destination() (hdf5.Object, error) {
+func (c *carrier) destination() (libhdf5.Object, error) {
 	if err := c.w.edit(c.ctx, c.v); err != nil {
-		return hdf5.Object{}, err
+		return libhdf5.Object{}, err
 	}
 	if c.v.carried == nil {
 		c.v.carried = map[string]uint64{}
@@ -183,11 +184,11 @@ func (c *carrier) attrs(name string, theirs []attr.Attr, group bool) error {
 	}
 	ours, err := o.Attrs()
 	lacks := c.lacking(name, ours, theirs)
-	c.v.carried[name] = digest(hdf5.Type{}, nil, append(ours, lacks...), false)
+	c.v.carried[name] = digest(element.Type{}, nil, append(ours, lacks...), false)
 	return errors.Join(err, o.AddAttrs(lacks), o.Close())
 }
 
-func (c *carrier) dataset(theirs hdf5.Object, name string) error {
+func (c *carrier) dataset(theirs libhdf5.Object, name string) error {
 	want, ok, err := objectDigest(theirs, true)
 	if !ok && err == nil {
 		c.leave(name, "refers to other objects or needs a plug-in")
@@ -224,10 +225,10 @@ func (c *carrier) dataset(theirs hdf5.Object, name string) error {
 
 // objectDigest stands for an object's attributes, and with values for a
 // dataset's contents too. It reports false if those mean nothing in another file.
-func objectDigest(o hdf5.Object, values bool) (sum uint64, ok bool, err error) {
+func objectDigest(o libhdf5.Object, values bool) (sum uint64, ok bool, err error) {
 	attrs, err := o.Attrs()
 	if err != nil || !values || !o.IsDataset() {
-		return digest(hdf5.Type{}, nil, attrs, false), err == nil, err
+		return digest(element.Type{}, nil, attrs, false), err == nil, err
 	}
 	contents, err := o.Contents()
 	if err != nil {
@@ -242,7 +243,7 @@ func objectDigest(o hdf5.Object, values bool) (sum uint64, ok bool, err error) {
 	return digest(contents.Type, contents.Shape, attrs, false) + hash.Sum64(), ok && err == nil, err
 }
 
-func digestAt(root hdf5.Object, name string, values bool) (uint64, error) {
+func digestAt(root libhdf5.Object, name string, values bool) (uint64, error) {
 	o, err := root.Open(name)
 	if err != nil {
 		return 0, err

@@ -7,9 +7,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/codec"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 const (
@@ -52,28 +52,28 @@ func (e *Entry) chunkShape() []int {
 	return count
 }
 
-func (e *Entry) chunkOffset(k int) hdf5.Offset {
+func (e *Entry) chunkOffset(k int) libhdf5.Offset {
 	if e.run > 0 {
-		return hdf5.Offset{e.run - 1, k * e.chunkRows()}
+		return libhdf5.Offset{e.run - 1, k * e.chunkRows()}
 	}
-	return hdf5.Offset{k * e.chunkRows()}
+	return libhdf5.Offset{k * e.chunkRows()}
 }
 
 // cell is an entry with its open dataset.
 type cell struct {
 	*Entry
-	dataset hdf5.Object
-	exact   bool         // see hdf5.Contents
-	layout  *hdf5.Layout // nil until needed
-	stored  []attr.Attr  // its attributes, as they are
+	dataset libhdf5.Object
+	exact   bool            // see libhdf5.Contents
+	layout  *libhdf5.Layout // nil until needed
+	stored  []attr.Attr     // its attributes, as they are
 }
 
 func (c *cell) digest() uint64 { return digest(c.Type, c.Shape, c.stored, c.run > 0) }
 
 func (c *cell) close() {
-	if c.run == 0 && c.dataset != (hdf5.Object{}) {
+	if c.run == 0 && c.dataset != (libhdf5.Object{}) {
 		_ = c.dataset.Close() // only read
-		c.dataset = hdf5.Object{}
+		c.dataset = libhdf5.Object{}
 	}
 }
 
@@ -191,6 +191,6 @@ type damage struct{ error }
 
 func isDamage(err error) bool {
 	_, ours := errors.AsType[*damage](err)
-	_, library := errors.AsType[*hdf5.Error](err)
+	_, library := errors.AsType[*libhdf5.Error](err)
 	return ours || library
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/hdf5"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/cast"
 )
 
 // addAgain decides about a table whose name an earlier run has stored.
@@ -31,7 +31,7 @@ func (w *Writer) addAgain(ctx context.Context, t *Table, earlier Ticket) (Ticket
 	}
 	var old *cell
 	var m match
-	err = hdf5.Do(func() (err error) {
+	err = libhdf5.Do(func() (err error) {
 		old, err = r.open(s.name, int(s.run))
 		defer old.close()
 		if err == nil {
@@ -98,7 +98,7 @@ func (w *Writer) compare(old *cell, t *Table) (m match, err error) {
 		return match{difference: "other contents"}, nil
 	case !sameShape:
 		return match{difference: fmt.Sprintf("another shape (%v)", Shape{old.Rows, old.Cols})}, nil
-	case convert && (!cast.IsNumber(old.Type) || !cast.IsNumber(t.Type)):
+	case convert && (!old.Type.IsNumber() || !t.Type.IsNumber()):
 		return match{difference: "other columns"}, nil
 	}
 
@@ -199,7 +199,7 @@ func (c *cell) amendment(t *Table, m match) ([]attr.Attr, error) {
 		return nil, nil
 	}
 	next := Entry{Name: c.Name}
-	if err := next.describe(hdf5.Contents{Type: c.Type, Shape: c.Shape}, slices.Concat(c.stored, m.lacks)); err != nil {
+	if err := next.describe(libhdf5.Contents{Type: c.Type, Shape: c.Shape}, slices.Concat(c.stored, m.lacks)); err != nil {
 		return nil, errors.Join(errAttrs, err)
 	}
 	if s := c.Source; s != nil && s.Values == m.values && s.Text == next.textSum() {

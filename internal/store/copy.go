@@ -5,9 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/cast"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // IsRun reports whether the entry stands for a source file, as opposed to a
@@ -35,11 +36,11 @@ func (w *Writer) Copy(ctx context.Context, r *Reader, e *Entry, p *Packer) (Tick
 		t.Shape = nil
 	}
 	// A shard may have happened to see only whole numbers.
-	widen := w.options.Integers == "float64" && r.Options != nil && r.Options.Integers == "int64" && e.Type.Equal(cast.Int64)
-	if w.cube != nil && e.Kind == Numbers && cast.IsNumber(e.Type) {
+	widen := w.options.Integers == "float64" && r.Options != nil && r.Options.Integers == "int64" && e.Type.Equal(element.Int64)
+	if w.cube != nil && e.Kind == Numbers && e.Type.IsNumber() {
 		t.Type = w.cube.Type
 	} else if widen && r.fitsFloat64(e) {
-		t.Type = cast.Float64
+		t.Type = element.Float64
 	}
 	switch {
 	case slices.ContainsFunc(e.Params, isUncopyable):
@@ -60,7 +61,7 @@ func (r *Reader) fitsFloat64(e *Entry) bool {
 	var buf []byte
 	return r.Read(e, func(rows []byte) error {
 		var exact bool
-		if buf, exact = cast.Exact(buf[:0], cast.Float64, e.Type, rows); !exact {
+		if buf, exact = cast.Exact(buf[:0], element.Float64, e.Type, rows); !exact {
 			return errors.ErrUnsupported
 		}
 		return nil

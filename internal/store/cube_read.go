@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // The stack layout is the tree transposed: each attribute of a run becomes a
@@ -30,15 +30,15 @@ var cubeDims = []string{cubeRun, "row", "column"}
 type cubeReader struct {
 	layer     *Cube // nil if the file has no table
 	runs      int
-	data      hdf5.Object
+	data      libhdf5.Object
 	exact     bool
-	layout    hdf5.Layout
+	layout    libhdf5.Layout
 	name      *variable
 	variables []*variable    // without name
 	index     map[string]int // made when first needed
 }
 
-func openCube(root hdf5.Object) (*cubeReader, error) {
+func openCube(root libhdf5.Object) (*cubeReader, error) {
 	c := &cubeReader{}
 	if has, err := root.Has(cubeRun); !has {
 		if rest, _ := root.Has(varName); rest && err == nil {
@@ -46,7 +46,7 @@ func openCube(root hdf5.Object) (*cubeReader, error) {
 		}
 		return c, err
 	}
-	var contents hdf5.Contents
+	var contents libhdf5.Contents
 	var err error
 	if c.data, contents, err = openDataset(root, cubeData, 3); err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func openCube(root hdf5.Object) (*cubeReader, error) {
 			return nil, err
 		}
 		t := contents.Type
-		if contents.Shape[0] != c.runs || t.Class != hdf5.String && !t.Equal(cast.Int64) && !t.Equal(cast.Float64) {
+		if contents.Shape[0] != c.runs || t.Class != element.String && !t.Equal(element.Int64) && !t.Equal(element.Float64) {
 			return nil, &damage{fmt.Errorf("/%s does not fit /%s", name, cubeData)}
 		}
 		if v := (&variable{name: name, dataset: dataset, typ: t, runs: c.runs}); name == varName {
@@ -83,7 +83,7 @@ func openCube(root hdf5.Object) (*cubeReader, error) {
 }
 
 // openDataset leaves the closing to the file.
-func openDataset(root hdf5.Object, name string, rank int) (d hdf5.Object, c hdf5.Contents, err error) {
+func openDataset(root libhdf5.Object, name string, rank int) (d libhdf5.Object, c libhdf5.Contents, err error) {
 	if d, err = root.Open(name); err == nil {
 		c, err = d.Contents()
 	}
@@ -157,7 +157,7 @@ func (c *cubeReader) open(run int) (*cell, error) {
 	if err != nil {
 		return opened, err
 	}
-	return opened, opened.fill(hdf5.Contents{Type: c.layer.Type, Exact: c.exact, Shape: []int{c.layer.Rows, c.layer.Cols}}, attrs)
+	return opened, opened.fill(libhdf5.Contents{Type: c.layer.Type, Exact: c.exact, Shape: []int{c.layer.Rows, c.layer.Cols}}, attrs)
 }
 
 func (c *cubeReader) attrs(run int) ([]attr.Attr, error) {
@@ -180,15 +180,15 @@ func (c *cubeReader) attrs(run int) ([]attr.Attr, error) {
 // variable reads a dataset over runs, a chunk at a time.
 type variable struct {
 	name    string
-	dataset hdf5.Object
-	typ     hdf5.Type
+	dataset libhdf5.Object
+	typ     element.Type
 	runs    int
 	first   int // the index of the first value in window
 	window  []byte
 }
 
 // variableChunk is the number of values in one chunk of a variable.
-func variableChunk(t hdf5.Type, runs int) int { return max(1, min(runs, 256<<10/t.Size)) }
+func variableChunk(t element.Type, runs int) int { return max(1, min(runs, 256<<10/t.Size)) }
 
 // get returns nil where the run has no such value, which NaN or "" stands for.
 func (v *variable) get(run int) (any, error) {
@@ -204,9 +204,9 @@ func (v *variable) get(run int) (any, error) {
 	}
 	var value any
 	switch b := v.window[(i-v.first)*size:][:size]; v.typ.Class {
-	case hdf5.Int:
+	case element.Int:
 		value = int64(binary.LittleEndian.Uint64(b))
-	case hdf5.Float:
+	case element.Float:
 		value = math.Float64frombits(binary.LittleEndian.Uint64(b))
 	default:
 		text, _, _ := bytes.Cut(b, []byte{0})

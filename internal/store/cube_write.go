@@ -8,33 +8,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/codec"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // cubeWriter appends layers to the cube. It keeps the variables in memory and
 // writes them last, when their types and lengths are known.
 type cubeWriter struct {
-	root  hdf5.Object
+	root  libhdf5.Object
 	level int
 	layer *Cube // nil until the first
-	data  hdf5.Object
+	data  libhdf5.Object
 	room  int // the cube's extent, which is ahead of runs
 
 	runs    int
 	dropped map[int]bool
-	names   []string             // of the variables, in order
-	values  map[string][]any     // by run, from 0; nil or absent if the run has none
-	old     map[string]hdf5.Type // the variables that the file has
+	names   []string                // of the variables, in order
+	values  map[string][]any        // by run, from 0; nil or absent if the run has none
+	old     map[string]element.Type // the variables that the file has
 	buf     []byte
 }
 
-func newCubeWriter(root hdf5.Object, level int) (*cubeWriter, error) {
-	w := &cubeWriter{root: root, level: level, dropped: map[int]bool{}, values: map[string][]any{}, old: map[string]hdf5.Type{}}
-	return w, hdf5.Do(func() error {
+func newCubeWriter(root libhdf5.Object, level int) (*cubeWriter, error) {
+	w := &cubeWriter{root: root, level: level, dropped: map[int]bool{}, values: map[string][]any{}, old: map[string]element.Type{}}
+	return w, libhdf5.Do(func() error {
 		r, err := openCube(root)
 		if err != nil || r.layer == nil {
 			return err
@@ -123,14 +123,14 @@ func (w *cubeWriter) put(t *Table, attrs []attr.Attr, writeChunks chunkWriter) e
 func (w *cubeWriter) create(t *Table) (err error) {
 	w.layer = &Cube{t.Type, t.Rows, t.Cols}
 	shape := []int{0, t.Rows, t.Cols}
-	w.data, err = w.root.CreateDataset(cubeData, hdf5.Spec{Type: t.Type, Shape: shape, Chunk: t.chunkShape(), Level: w.level, Grows: true})
+	w.data, err = w.root.CreateDataset(cubeData, libhdf5.Spec{Type: t.Type, Shape: shape, Chunk: t.chunkShape(), Level: w.level, Grows: true})
 	// The datasets for the dimensions are never written, and so take no room.
 	for i := 0; i < len(shape) && err == nil; i++ {
-		spec := hdf5.Spec{Type: cast.Float32, Shape: shape[i : i+1]}
+		spec := libhdf5.Spec{Type: element.Float32, Shape: shape[i : i+1]}
 		if cubeDims[i] == cubeRun {
 			spec.Chunk, spec.Grows = []int{1024}, true
 		}
-		var dim hdf5.Object
+		var dim libhdf5.Object
 		if dim, err = w.root.CreateDataset(cubeDims[i], spec); err == nil {
 			err = errors.Join(dim.MakeScale(shape[i]), dim.Close())
 		}
@@ -224,7 +224,7 @@ func (w *cubeWriter) writeVariable(name string, values []any) error {
 	var kept []attr.Attr // such as the units that somebody gave it
 	t := variableType(values)
 	if was, ok := w.old[name]; ok {
-		if was.Class == hdf5.String && t.Class != hdf5.String { // no value is left to say so
+		if was.Class == element.String && t.Class != element.String { // no value is left to say so
 			t = textType(values)
 		}
 		old, err := w.root.Open(name)
@@ -237,7 +237,7 @@ func (w *cubeWriter) writeVariable(name string, values []any) error {
 		}
 	}
 	step := variableChunk(t, len(values))
-	dataset, err := w.root.CreateDataset(name, hdf5.Spec{Type: t, Shape: []int{len(values)}, Chunk: []int{step}, Level: w.level, Grows: true})
+	dataset, err := w.root.CreateDataset(name, libhdf5.Spec{Type: t, Shape: []int{len(values)}, Chunk: []int{step}, Level: w.level, Grows: true})
 	if err != nil {
 		return err
 	}
@@ -249,7 +249,7 @@ func (w *cubeWriter) writeVariable(name string, values []any) error {
 			putValue(raw[i*t.Size:], t, v)
 		}
 		w.buf = encoder.Encode(w.buf[:0], raw, t.Size)
-		err = dataset.WriteChunk(hdf5.Offset{first}, w.buf)
+		err = dataset.WriteChunk(libhdf5.Offset{first}, w.buf)
 	}
 	return errors.Join(err, dataset.Close())
 }
@@ -257,14 +257,14 @@ func (w *cubeWriter) writeVariable(name string, values []any) error {
 // usersAttrs drops our own from the attributes of one of the cube's datasets.
 func usersAttrs(name string, attrs []attr.Attr) []attr.Attr {
 	return slices.DeleteFunc(attrs, func(a attr.Attr) bool {
-		return a.Name == hdf5.AttrScales || name == cubeRun && a.Name == attrVariables ||
-			slices.Contains(cubeDims, name) && slices.Contains(hdf5.ScaleAttrs, a.Name)
+		return a.Name == libhdf5.AttrScales || name == cubeRun && a.Name == attrVariables ||
+			slices.Contains(cubeDims, name) && slices.Contains(libhdf5.ScaleAttrs, a.Name)
 	})
 }
 
 // variableType returns the first of int64, float64 and string that holds all
 // values unchanged. Integers have no way to say that a value is absent.
-func variableType(values []any) hdf5.Type {
+func variableType(values []any) element.Type {
 	integers, floats := true, true
 	for _, v := range values {
 		switch v := v.(type) {
@@ -278,29 +278,29 @@ func variableType(values []any) hdf5.Type {
 	}
 	switch {
 	case integers && len(values) > 0:
-		return cast.Int64
+		return element.Int64
 	case floats:
-		return cast.Float64
+		return element.Float64
 	}
 	return textType(values)
 }
 
-func textType(values []any) hdf5.Type {
-	t := hdf5.Type{Class: hdf5.String, Size: 1}
+func textType(values []any) element.Type {
+	t := element.Type{Class: element.String, Size: 1}
 	for _, v := range values {
 		t.Size = max(t.Size, len(plainText(v)))
 	}
 	return t
 }
 
-func putValue(dst []byte, t hdf5.Type, v any) {
+func putValue(dst []byte, t element.Type, v any) {
 	integer, isInteger := v.(int64)
 	float, isFloat := v.(float64)
 	switch {
-	case t.Class == hdf5.String:
+	case t.Class == element.String:
 		copy(dst, plainText(v))
 		return
-	case t.Class == hdf5.Int:
+	case t.Class == element.Int:
 		binary.LittleEndian.PutUint64(dst, uint64(integer))
 		return
 	case isInteger:

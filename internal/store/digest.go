@@ -7,8 +7,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // textSum is Source.Text. Strings lie in a part of an HDF5 file that has no checksum of its own.
@@ -19,7 +19,7 @@ func (e *Entry) textSum() uint64 {
 // digest stands for an entry's type, shape and attributes, in any order, so
 // that a million can be compared with what is read back without being kept.
 // It is never stored. Parameters in a cube may widen, so there they count as text.
-func digest(t hdf5.Type, shape []int, attrs []attr.Attr, cube bool) uint64 {
+func digest(t element.Type, shape []int, attrs []attr.Attr, cube bool) uint64 {
 	sum := typeDigest(t, 0)
 	for _, n := range shape {
 		sum = xxh3.HashStringSeed("x", sum+uint64(n))
@@ -30,7 +30,7 @@ func digest(t hdf5.Type, shape []int, attrs []attr.Attr, cube bool) uint64 {
 	return sum
 }
 
-func typeDigest(t hdf5.Type, seed uint64) uint64 {
+func typeDigest(t element.Type, seed uint64) uint64 {
 	seed = xxh3.HashStringSeed("t", seed+uint64(t.Class)+uint64(t.Size)<<8)
 	for _, f := range t.Fields {
 		seed = typeDigest(f.Type, xxh3.HashStringSeed(f.Name, seed))

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -30,7 +30,7 @@ const FilesGroup = "_files"
 type Entry struct {
 	Name       string // without the leading slash
 	Kind       Kind
-	Type       hdf5.Type
+	Type       element.Type
 	Shape      []int // of the dataset, or of one layer of the cube
 	Rows, Cols int   // of the table, whatever the Shape; for Bytes, the size and 1
 
@@ -75,7 +75,7 @@ const (
 
 // RowSize returns the bytes in one row.
 func (e *Entry) RowSize() int {
-	if e.Type.Class == hdf5.Record {
+	if e.Type.Class == element.Record {
 		return e.Type.Size
 	}
 	return e.Cols * e.Type.Size
@@ -111,12 +111,12 @@ func appendText(attrs []attr.Attr, name, text string) []attr.Attr {
 
 // describe fills the entry from what is stored. An attribute of ours with a
 // type that we never write is somebody's parameter.
-func (e *Entry) describe(c hdf5.Contents, attrs []attr.Attr) error {
+func (e *Entry) describe(c libhdf5.Contents, attrs []attr.Attr) error {
 	e.Type, e.Shape, e.Rows, e.Cols = c.Type, c.Shape, 1, 1
 	switch rank := len(c.Shape); {
-	case c.Type.Class == hdf5.Record && rank == 1:
+	case c.Type.Class == element.Record && rank == 1:
 		e.Rows, e.Cols = c.Shape[0], len(c.Type.Fields)
-	case !cast.IsNumber(c.Type) || rank > 2:
+	case !c.Type.IsNumber() || rank > 2:
 		e.Kind, e.Rows, e.Cols = Other, 0, 0
 	case rank == 2:
 		e.Rows, e.Cols = c.Shape[0], c.Shape[1]
@@ -189,7 +189,9 @@ func (e *Entry) info() string {
 }
 
 // isRow reports whether the one dimension of the dataset runs along a row.
-func (e *Entry) isRow() bool { return len(e.Shape) == 1 && e.Cols > 1 && e.Type.Class != hdf5.Record }
+func (e *Entry) isRow() bool {
+	return len(e.Shape) == 1 && e.Cols > 1 && e.Type.Class != element.Record
+}
 
 // parseInfo passes over words that it does not know, which later versions may add.
 func (e *Entry) parseInfo(info string) error {
@@ -212,7 +214,7 @@ func (e *Entry) parseInfo(info string) error {
 		case "mtime":
 			s.Modified, err = strconv.ParseInt(value, 10, 64)
 		case "row":
-			if len(e.Shape) == 1 && cast.IsNumber(e.Type) {
+			if len(e.Shape) == 1 && e.Type.IsNumber() {
 				e.Rows, e.Cols = 1, e.Shape[0]
 			}
 		case "bytes":

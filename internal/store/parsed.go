@@ -1,46 +1,46 @@
 package store
 
 import (
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/value/cast"
+	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/parse"
 )
 
 // TypeOf returns the type of the elements in a parsed table's rows.
-func TypeOf(t *parse.Table) hdf5.Type {
+func TypeOf(t *parse.Table) element.Type {
 	if t.Kind != parse.Records {
 		return fieldType(t.Kind, 8)
 	}
-	record := hdf5.Type{Class: hdf5.Record}
+	record := element.Type{Class: element.Record}
 	for _, f := range t.Fields {
-		record.Fields = append(record.Fields, hdf5.Field{Name: f.Name, Type: fieldType(f.Kind, f.Size)})
+		record.Fields = append(record.Fields, element.Field{Name: f.Name, Type: fieldType(f.Kind, f.Size)})
 		record.Size += f.Size
 	}
 	return record
 }
 
-func fieldType(k parse.Kind, size int) hdf5.Type {
+func fieldType(k parse.Kind, size int) element.Type {
 	switch k {
 	case parse.Int64:
-		return cast.Int64
+		return element.Int64
 	case parse.Uint64:
-		return cast.Uint64
+		return element.Uint64
 	case parse.Text:
-		return hdf5.Type{Class: hdf5.String, Size: size}
+		return element.Type{Class: element.String, Size: size}
 	default:
-		return cast.Float64
+		return element.Float64
 	}
 }
 
-func kindOf(t hdf5.Type) parse.Kind {
+func kindOf(t element.Type) parse.Kind {
 	switch t.Class {
-	case hdf5.Int:
+	case element.Int:
 		return parse.Int64
-	case hdf5.Uint:
+	case element.Uint:
 		return parse.Uint64
-	case hdf5.String:
+	case element.String:
 		return parse.Text
-	case hdf5.Record:
+	case element.Record:
 		return parse.Records
 	default:
 		return parse.Float64
@@ -79,11 +79,11 @@ func (r *Reader) ReadTable(e *Entry, emit func(rows []byte) error) error {
 	})
 }
 
-func widen(dst []byte, to, from hdf5.Type, src []byte) []byte {
+func widen(dst []byte, to, from element.Type, src []byte) []byte {
 	switch {
 	case to.Equal(from):
 		return append(dst, src...)
-	case from.Class != hdf5.Record:
+	case from.Class != element.Record:
 		dst, _ = cast.Exact(dst, to, from, src)
 		return dst
 	}

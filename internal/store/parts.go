@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // partPath turns collect.h5 into collect.0001.h5.

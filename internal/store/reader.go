@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/hdf5"
-	"github.com/collecth5/collect-h5/internal/parallel"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // Reader reads a collection of either layout, or any other HDF5 file as a tree.
@@ -22,7 +23,7 @@ type Reader struct {
 
 	file      fsys.File // nil if borrowed
 	bytes     io.ReaderAt
-	h5        *hdf5.File
+	h5        *libhdf5.File
 	cube      *cubeReader // nil for a tree
 	rootSum   uint64
 	unpackers parallel.Pool[unpacker]
@@ -50,7 +51,7 @@ func Open(files fsys.FS, path string) (*Reader, error) {
 func NewReader(f fsys.File, size int64, path string) (*Reader, error) {
 	r := &Reader{Path: path, Size: size, bytes: f}
 	var err error
-	if r.h5, err = hdf5.Open(f, size); err != nil {
+	if r.h5, err = libhdf5.Open(f, size); err != nil {
 		return nil, r.openError(err)
 	}
 	if err := r.readRoot(); err != nil {
@@ -90,7 +91,7 @@ func (r *Reader) readRoot() error {
 	if err != nil {
 		return r.fail("", err)
 	}
-	r.rootSum = digest(hdf5.Type{}, nil, attrs, false)
+	r.rootSum = digest(element.Type{}, nil, attrs, false)
 	if r.Root, err = parseRoot(attrs); err != nil {
 		return fmt.Errorf("%s %w", r.Path, err)
 	}
@@ -156,7 +157,7 @@ func (r *Reader) walk(f Filter, visit func(*cell, error) error) error {
 	for {
 		var batch []*cell
 		var errs []error
-		_ = hdf5.Do(func() error {
+		_ = libhdf5.Do(func() error {
 			for size := 0; len(batch) < 256 && size < 1<<20; {
 				c, err := next()
 				if c == nil {
@@ -185,7 +186,7 @@ func (e *Entry) textSize() int {
 // Lookup returns the entry called name, or an error that matches [fs.ErrNotExist].
 func (r *Reader) Lookup(name string) (e *Entry, err error) {
 	name = strings.TrimPrefix(name, "/")
-	err = hdf5.Do(func() error {
+	err = libhdf5.Do(func() error {
 		run, err := r.find(name)
 		if err != nil {
 			return err
@@ -267,7 +268,7 @@ func (r *Reader) reopen(e *Entry) (c *cell, err error) {
 		return r.cube.cell(e), nil
 	}
 	c = &cell{Entry: e}
-	return c, hdf5.Do(func() error {
+	return c, libhdf5.Do(func() error {
 		dataset, err := r.h5.Root().Open(e.Name)
 		if err != nil {
 			return err
@@ -282,7 +283,7 @@ func (r *Reader) reopen(e *Entry) (c *cell, err error) {
 }
 
 // fill completes a cell from what is stored.
-func (c *cell) fill(contents hdf5.Contents, attrs []attr.Attr) error {
+func (c *cell) fill(contents libhdf5.Contents, attrs []attr.Attr) error {
 	c.exact, c.stored = contents.Exact, attrs
 	if err := c.describe(contents, attrs); err != nil {
 		return &damage{err}

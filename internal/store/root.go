@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // FormatVersion is the version of the files that this program writes.
@@ -62,7 +63,7 @@ type Root struct {
 
 // Cube describes the layers of the stack layout.
 type Cube struct {
-	Type       hdf5.Type
+	Type       element.Type
 	Rows, Cols int
 }
 
@@ -128,7 +129,7 @@ func splitLines(text string) []string {
 }
 
 // write sets the attributes of a root group that differ from r, and returns the digest of all.
-func (r Root) write(group hdf5.Object, creator string) (uint64, error) {
+func (r Root) write(group libhdf5.Object, creator string) (uint64, error) {
 	options, err := json.Marshal(r.Options)
 	if err != nil {
 		return 0, err
@@ -152,7 +153,7 @@ func (r Root) write(group hdf5.Object, creator string) (uint64, error) {
 		old := attr.Get(has, a.Name)
 		return old != nil && valueDigest(old, 0, false) == valueDigest(a.Value, 0, false)
 	})
-	return digest(hdf5.Type{}, nil, want, false), group.SetAttrs(changed...)
+	return digest(element.Type{}, nil, want, false), group.SetAttrs(changed...)
 }
 
 // setAttr returns attrs with a in place of its namesake.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/codec"
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // Table is an entry with its values compressed, ready for [Writer.Add]. The
@@ -72,7 +72,7 @@ func (t *Table) chunk(buf []byte, k int) ([]byte, error) {
 // setShape gives the table the shape that numpy.loadtxt would.
 func (t *Table) setShape(ndmin int) {
 	switch {
-	case t.Kind == Bytes || t.Type.Class == hdf5.Record:
+	case t.Kind == Bytes || t.Type.Class == element.Record:
 		t.Shape = []int{t.Rows}
 	case ndmin == 2 || t.Rows > 1 && t.Cols > 1:
 		t.Shape = []int{t.Rows, t.Cols}

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 )
 
 // treeWalk visits the objects below a group, depth first. It follows only hard
 // links, and enters no group twice.
 type treeWalk struct {
-	root    hdf5.Object
+	root    libhdf5.Object
 	pending []level
 	seen    map[uint64]bool
 	// skipped, if set, hears of the links that are not followed.
@@ -25,7 +25,7 @@ type level struct {
 }
 
 // enter queues the members of a group.
-func (w *treeWalk) enter(group hdf5.Object, name string) error {
+func (w *treeWalk) enter(group libhdf5.Object, name string) error {
 	id, err := group.Identify(".")
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (w *treeWalk) next() string {
 }
 
 // treeCursor goes through the datasets below top, which need not exist.
-func treeCursor(root hdf5.Object, top string, f Filter) cursor {
+func treeCursor(root libhdf5.Object, top string, f Filter) cursor {
 	w := &treeWalk{root: root}
 	start := func() error {
 		if top == "" {
@@ -136,7 +136,7 @@ func (w *treeWalk) rejects(name string, f Filter) (bool, error) {
 }
 
 // describeDataset returns a cell to close, even with an error.
-func describeDataset(dataset hdf5.Object, name string) (*cell, error) {
+func describeDataset(dataset libhdf5.Object, name string) (*cell, error) {
 	c := &cell{Entry: &Entry{Name: name}, dataset: dataset}
 	if !dataset.IsDataset() {
 		return c, errors.New("it is not a dataset")
@@ -153,7 +153,7 @@ func describeDataset(dataset hdf5.Object, name string) (*cell, error) {
 }
 
 // exists is Has for a path whose groups need not exist.
-func exists(root hdf5.Object, name string) (bool, error) {
+func exists(root libhdf5.Object, name string) (bool, error) {
 	if name == "" {
 		return false, nil
 	}
@@ -166,7 +166,7 @@ func exists(root hdf5.Object, name string) (bool, error) {
 }
 
 // isGroup needs the groups above name to exist.
-func isGroup(root hdf5.Object, name string) (bool, error) {
+func isGroup(root libhdf5.Object, name string) (bool, error) {
 	if has, err := root.Has(name); !has {
 		return false, err
 	}

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // treeWriter writes a dataset for each table.
 type treeWriter struct {
-	root hdf5.Object
+	root libhdf5.Object
 	// groups counts the new datasets below each group known to exist, plus one
 	// if the group was there before, so that none is left behind empty.
 	groups map[string]int
@@ -20,13 +20,13 @@ type treeWriter struct {
 // standIn is the name of a replacement until it is certain.
 func standIn(t Ticket) string { return ".replacement " + strconv.Itoa(int(t)) }
 
-type chunkWriter func(dataset hdf5.Object, t *Table) error
+type chunkWriter func(dataset libhdf5.Object, t *Table) error
 
 func (w *treeWriter) put(name string, t *Table, attrs []attr.Attr, level int, writeChunks chunkWriter) error {
 	if err := w.makeGroups(name); err != nil {
 		return err
 	}
-	dataset, err := w.root.CreateDataset(name, hdf5.Spec{Type: t.Type, Shape: t.Shape, Chunk: t.chunkShape(), Level: level})
+	dataset, err := w.root.CreateDataset(name, libhdf5.Spec{Type: t.Type, Shape: t.Shape, Chunk: t.chunkShape(), Level: level})
 	if err != nil {
 		if taken, _ := w.root.Has(name); taken {
 			return errors.Join(refuse("the output has a group or link named %q", name), w.release(name))

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/collecth5/collect-h5/internal/hdf5"
-	"github.com/collecth5/collect-h5/internal/parallel"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 var (
@@ -119,7 +119,7 @@ func (r *Reader) readBack(ctx context.Context, jobs int, fresh func(*cell) bool,
 // fetch does the library's share for a batch. An entry that needs the library
 // again stays open, and ends the batch if it is large.
 func (s *reading) fetch(batch []readBack, chunks []byte) ([]readBack, []byte) {
-	_ = hdf5.Do(func() error {
+	_ = libhdf5.Do(func() error {
 		for size := 0; len(batch) < batchEntries && size < batchBytes; {
 			c, err := s.next()
 			if c == nil {
@@ -144,7 +144,7 @@ func (s *reading) prefetch(b *readBack, chunks []byte) ([]byte, error) {
 	b.plain = !s.sampled[sort]
 	if b.layout == nil && !b.plain && s.fresh != nil && s.fresh(b.cell) {
 		// Asking costs as much as reading the chunk, and the header has its own checksum.
-		b.layout = &hdf5.Layout{Chunk: shape, Standard: shape != nil, Readable: true}
+		b.layout = &libhdf5.Layout{Chunk: shape, Standard: shape != nil, Readable: true}
 	}
 	if err := b.loadLayout(); err != nil || !b.direct() {
 		b.plain = true

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/attr"
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/hdf5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // volume is one file of a collection that is being added to. It is copied only
@@ -27,7 +27,7 @@ type volume struct {
 
 	lock  *commit.Lock
 	draft *commit.Draft
-	h5    *hdf5.File
+	h5    *libhdf5.File
 	tree  treeWriter
 	cube  *cubeWriter // nil for a tree, and once it is complete
 
@@ -131,9 +131,9 @@ func (w *Writer) edit(ctx context.Context, v *volume) (err error) {
 		indexK = cubeIndexK
 	}
 	if v.old == nil {
-		v.h5, err = hdf5.Create(v.draft, indexK)
+		v.h5, err = libhdf5.Create(v.draft, indexK)
 	} else {
-		v.h5, err = hdf5.Edit(v.draft, v.draft.Size())
+		v.h5, err = libhdf5.Edit(v.draft, v.draft.Size())
 	}
 	if err != nil {
 		return v.fail(err)
@@ -155,7 +155,7 @@ func (v *volume) fail(err error) error {
 
 // complete makes the changes that waited in case their tables were taken back.
 func (w *Writer) complete(v *volume) error {
-	return v.fail(hdf5.Do(func() error {
+	return v.fail(libhdf5.Do(func() error {
 		for ticket, attrs := range v.amendments {
 			if s := w.slots[ticket]; s.run > 0 {
 				v.cube.set(int(s.run), attrs)

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/attr"
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/report"
-	"github.com/collecth5/collect-h5/internal/sched"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/sched"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Config says where and how a [Writer] writes.

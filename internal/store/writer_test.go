@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/attr"
-	"github.com/collecth5/collect-h5/internal/cast"
-	"github.com/collecth5/collect-h5/internal/fsys"
-	"github.com/collecth5/collect-h5/internal/report"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/testenv"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 func check(t *testing.T, err error) {
@@ -39,7 +39,7 @@ func valuesOf(version int64) []byte {
 
 func table(t *testing.T, name string, version int64) *Table {
 	table := &Table{Entry: Entry{
-		Name: name, Filename: name, Type: cast.Int64, Rows: 3, Cols: 2,
+		Name: name, Filename: name, Type: element.Int64, Rows: 3, Cols: 2,
 		Params: []attr.Attr{{Name: fmt.Sprint("v", version), Value: version}},
 	}}
 	table.SetSource(Source{})

@@ -1,0 +1,77 @@
+package h5
+
+import (
+	"iter"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// Contents is a dataset to be written. Its chunks divide only the first dimension.
+type Contents struct {
+	Spec
+	Attrs []attr.Attr
+	// Chunks gives the values of a dataset that has chunks.
+	Chunks Chunks
+	// Scalar is the value of a dataset without dimensions. A dataset that has
+	// neither chunks nor a scalar has no elements.
+	Scalar []byte
+}
+
+// A Builder fills one file. Names are paths without a leading slash. A builder
+// is for one goroutine at a time, and keeps nothing that it is handed but names
+// and attribute values. After an error that is no [Refusal], only Close is left.
+type Builder interface {
+	// Put adds a dataset, and the groups above it. It refuses a name that is
+	// taken, and one that has a dataset or a link where a group should be.
+	Put(name string, c *Contents) error
+
+	// Replace is Put for a dataset that the file had before this builder. The
+	// old one goes only in Finish, so that Drop can bring it back.
+	Replace(name string, c *Contents) error
+
+	// Amend sets attributes of a dataset that the file had before this builder.
+	// An attribute whose value is nil is removed.
+	Amend(name string, attrs []attr.Attr) error
+
+	// Drop undoes the Put, Replace or Amend of name, and removes the groups that
+	// only it needed. Dropping the latest datasets, last first, frees their space.
+	Drop(name string) error
+
+	// Finish sets these attributes of the root group, and completes the file.
+	Finish(root []attr.Attr) error
+
+	// Close frees the builder, finished or not. It leaves the storage open.
+	Close()
+}
+
+// Null is the builder of a dry run. It accepts everything and writes nothing.
+type Null struct{}
+
+// Put implements [Builder].
+func (Null) Put(string, *Contents) error { return nil }
+
+// Replace implements [Builder].
+func (Null) Replace(string, *Contents) error { return nil }
+
+// Amend implements [Builder].
+func (Null) Amend(string, []attr.Attr) error { return nil }
+
+// Drop implements [Builder].
+func (Null) Drop(string) error { return nil }
+
+// Finish implements [Builder].
+func (Null) Finish([]attr.Attr) error { return nil }
+
+// Close implements [Builder].
+func (Null) Close() {}
+
+// GroupsOf yields the paths of the groups above name, from the top: a, then a/b, for a/b/c.
+func GroupsOf(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range len(name) {
+			if name[i] == '/' && !yield(name[:i]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package libhdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Object is an open group, dataset or named type. Names given to its methods
+// are paths from it.
+type Object struct {
+	file *File
+	id   C.hid_t
+}
+
+// Close closes the object.
+func (o Object) Close() error {
+	return o.file.do("close an object", func() { must(C.H5Oclose(o.id)) })
+}
+
+// IsGroup reports whether the object is a group.
+func (o Object) IsGroup() bool { return o.is(C.H5I_GROUP) }
+
+// IsDataset reports whether the object is a dataset.
+func (o Object) IsDataset() bool { return o.is(C.H5I_DATASET) }
+
+func (o Object) is(kind C.H5I_type_t) (is bool) {
+	_ = o.file.do("", func() { is = C.H5Iget_type(o.id) == kind })
+	return is
+}
+
+// Identity is what can be learnt of an object without opening it.
+type Identity struct {
+	IsDataset bool
+	Names     int    // how many hard links it has
+	Address   uint64 // tells it from the others in its file, whatever their names
+}
+
+// Identify describes the object called name, which may be ".".
+func (o Object) Identify(name string) (id Identity, err error) {
+	err = o.file.do("open it", func() {
+		found := C.shim_identify(o.id, cString(name))
+		id = Identity{must(found.kind) == C.H5O_TYPE_DATASET, int(found.names), uint64(found.address)}
+	})
+	return id, err
+}
+
+// Open opens the object called name.
+func (o Object) Open(name string) (Object, error) {
+	child := Object{file: o.file}
+	err := o.file.do("open it", func() { child.id = must(C.H5Oopen(o.id, cString(name), C.H5P_DEFAULT)) })
+	return child, err
+}
+
+// Has reports whether there is a link called name. Its group must exist.
+func (o Object) Has(name string) (has bool, err error) {
+	err = o.file.do("look up a name", func() { has = must(C.H5Lexists(o.id, cString(name), C.H5P_DEFAULT)) > 0 })
+	return has, err
+}
+
+// IsHard reports whether the link called name is a hard one.
+func (o Object) IsHard(name string) (hard bool, err error) {
+	err = o.file.do("look up a name", func() { hard = must(C.shim_is_hard(o.id, cString(name))) > 0 })
+	return hard, err
+}
+
+// CreateGroup adds a group that tracks the order of its members.
+func (o Object) CreateGroup(name string) error {
+	return o.file.do("create a group", func() {
+		closing(must(C.H5Gcreate2(o.id, cString(name), encoding(name, shared.utf8Link), shared.group, C.H5P_DEFAULT)))
+	})
+}
+
+// Links calls visit for each member of a group, in creation order if that is
+// tracked and otherwise by name. Soft and external links are not hard. visit
+// runs on the library's thread.
+func (o Object) Links(visit func(name string, hard bool)) error {
+	return o.file.do("list a group", func() {
+		eachName(func(buf *C.shim_buffer) C.herr_t { return C.shim_links(o.id, buf) },
+			func(tag byte, name string) {
+				o.file.countName()
+				visit(name, tag == 'h')
+			})
+	})
+}
+
+// Delete removes a link, and with the last one its object.
+func (o Object) Delete(name string) error {
+	return o.file.do("remove an object", func() { must(C.H5Ldelete(o.id, cString(name), C.H5P_DEFAULT)) })
+}
+
+// Move renames a link.
+func (o Object) Move(from, to string) error {
+	return o.file.do("rename an object", func() {
+		must(C.H5Lmove(o.id, cString(from), o.id, cString(to), encoding(to, shared.utf8Link), C.H5P_DEFAULT))
+	})
+}
+
+// CopyFrom copies the object called name, as it is stored, from a group of another file.
+func (o Object) CopyFrom(src Object, name string) error {
+	return o.file.do("copy an object", func() {
+		must(C.H5Ocopy(src.id, cString(name), o.id, cString(name), C.H5P_DEFAULT, encoding(name, shared.utf8Link)))
+	})
+}
+
+// encoding returns the property list that marks a name as UTF-8 if it needs
+// the mark, which makes libhdf5 convert a group of the oldest format.
+func encoding(name string, utf8List C.hid_t) C.hid_t {
+	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) && utf8.ValidString(name) {
+		return utf8List
+	}
+	return C.H5P_DEFAULT
+}

@@ -1,0 +1,90 @@
+package display
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// text is a string that reaches JSON whole, even if it is not UTF-8.
+type text string
+
+func (t text) MarshalJSON() ([]byte, error) { return safetext.AppendJSON(nil, string(t)), nil }
+
+type jsonMessage struct {
+	Path   text `json:"path"`
+	Member text `json:"member,omitempty"`
+	Line   int  `json:"line"`
+	Reason text `json:"reason"`
+}
+
+type jsonRow struct {
+	Path   text           `json:"path"`
+	Line   int            `json:"line"`
+	Number int            `json:"number"`
+	Text   text           `json:"text"`
+	Params map[string]any `json:"parameters"`
+}
+
+// jsonReport is an interface to scripts: keys may be added, but never changed.
+type jsonReport struct {
+	Output         text          `json:"output"`
+	Written        []text        `json:"written"`
+	Collected      int           `json:"collected"`
+	Replaced       int           `json:"replaced"`
+	AlreadyPresent int           `json:"already_present"`
+	Deleted        int           `json:"deleted"`
+	Gone           int           `json:"gone"`
+	TooYoung       int           `json:"too_young"`
+	Unread         int           `json:"unread"`
+	BytesIn        int64         `json:"bytes_in"`
+	BytesOut       int64         `json:"bytes_out"`
+	SpaceNeeded    int64         `json:"space_needed"`
+	DryRun         bool          `json:"dry_run"`
+	Stopped        bool          `json:"stopped"`
+	Refused        []jsonMessage `json:"refused"`
+	Warnings       []jsonMessage `json:"warnings"`
+	Missing        []jsonRow     `json:"missing"`
+	Error          text          `json:"error,omitempty"`
+}
+
+// JSON writes the outcome of a run as one object. failure may be nil.
+func JSON(out io.Writer, r *report.Report, w Wording, failure error) error {
+	j := jsonReport{
+		Output: text(w.Output), Written: []text{}, Missing: []jsonRow{}, DryRun: w.DryRun, Stopped: r.Stopped,
+		Collected: r.Collected, Replaced: r.Replaced, AlreadyPresent: r.AlreadyPresent,
+		Deleted: r.Deleted, Gone: r.Gone, TooYoung: r.Young, Unread: r.Unread,
+		BytesIn: r.Bytes, SpaceNeeded: r.SpaceNeeded(), Refused: jsonMessages(r.Refused), Warnings: jsonMessages(r.Warnings),
+	}
+	for _, f := range r.Files {
+		j.Written, j.BytesOut = append(j.Written, text(f.Path)), j.BytesOut+f.Size
+	}
+	for _, row := range r.Missing {
+		values := map[string]any{}
+		for _, a := range row.Params {
+			values[a.Name] = a.Value
+			if f, isFloat := a.Value.(float64); isFloat && (math.IsNaN(f) || math.IsInf(f, 0)) {
+				values[a.Name] = attr.Format(f)
+			}
+		}
+		j.Missing = append(j.Missing, jsonRow{text(row.File), row.Line, row.Number, text(row.Text), values})
+	}
+	if failure != nil {
+		j.Error = text(failure.Error())
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(j)
+}
+
+func jsonMessages(messages []report.Message) []jsonMessage {
+	list := make([]jsonMessage, len(messages))
+	for i, m := range messages {
+		list[i] = jsonMessage{text(m.Path), text(m.Member), m.Line, text(m.Reason)}
+	}
+	return list
+}

@@ -1,0 +1,134 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/params"
+)
+
+// Wording is what differs between the summaries of commands.
+type Wording struct {
+	Output string
+	Verb   string // what was done to the things: "collected"
+	Thing  string // "table"
+	DryRun bool
+}
+
+// Summary stops the display, and says what was stored, what was deleted, and what was left.
+func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
+	d.Stop()
+	if failed && len(r.Files) == 0 && r.Deleted == 0 {
+		d.missing(r)
+		return
+	}
+	d.stored(r, w)
+	switch {
+	case w.DryRun:
+		d.Note("Nothing was written or deleted (--dry-run).")
+	case r.Kept > 0:
+		d.Note("Kept %s (--keep).", plural(r.Kept, "source"))
+	case r.Deleted > 0:
+		d.Note("Deleted %s.", plural(r.Deleted, "source"))
+	}
+	if r.Gone > 0 {
+		d.Note("Already done: %s, which an earlier run stored and deleted.", plural(r.Gone, "input"))
+	}
+	if r.Young > 0 {
+		d.Note("Passed over %s, newer than --min-age.", plural(r.Young, "input"))
+	}
+	if r.Left > 0 {
+		d.Alert("Left %s in place, for the reasons above.", plural(r.Left, "input"))
+	}
+	d.missing(r)
+	if r.Stopped && r.Unread > 0 {
+		d.Alert("Stopped by a signal with %s to go. Run the same command again to finish.", plural(r.Unread, "input"))
+	} else if r.Stopped {
+		d.Alert("Stopped by a signal.")
+	}
+}
+
+func (d *Display) stored(r *report.Report, w Wording) {
+	var total, added int64
+	for _, f := range r.Files {
+		total, added = total+f.Size, added+max(f.Size-f.Before, 0)
+	}
+	where := w.Output
+	if n := len(r.Files); n == 1 {
+		where = r.Files[0].Path
+	} else if n > 1 {
+		where = fmt.Sprintf("%d parts, %s to %s", n, r.Files[0].Path, r.Files[n-1].Path)
+	}
+	things := plural(r.Collected, w.Thing)
+	if r.Replaced > 0 {
+		things += fmt.Sprintf(" (%s replacing others)", count(r.Replaced))
+	}
+	switch {
+	case r.Collected == 0 && len(r.Files) > 0 && !w.DryRun:
+		d.Note("No new table for %s; only attributes were added.", where)
+	case r.Collected == 0:
+		d.Note("Nothing new for %s.", w.Output)
+	case w.DryRun:
+		d.Note("Would have %s %s into %s: %s → about %s. That needs about %s of free space.",
+			w.Verb, things, where, size(r.Bytes), size(added), size(r.SpaceNeeded()))
+	default:
+		line := fmt.Sprintf("%s %s into %s: %s → %s", strings.ToUpper(w.Verb[:1])+w.Verb[1:], things, where, size(r.Bytes), size(added))
+		if total > added {
+			line += fmt.Sprintf(" (%s in all)", size(total))
+		}
+		d.Note("%s, verified, in %s.", line, duration(time.Since(d.started)))
+	}
+	if r.AlreadyPresent > 0 {
+		d.Note("Found %s stored already, and compared.", plural(r.AlreadyPresent, w.Thing))
+	}
+}
+
+func (d *Display) missing(r *report.Report) {
+	if len(r.Missing) == 0 {
+		return
+	}
+	d.Alert("warning: no result for %s of the parameter list:", plural(len(r.Missing), "row"))
+	const shown = 10
+	for i, row := range r.Missing {
+		if i == shown && d.level < Verbose {
+			d.Alert("  and %s more (-v lists all)", count(len(r.Missing)-shown))
+			break
+		}
+		d.Alert("  %v", row)
+	}
+	ready := ", ready to resubmit"
+	if r.Young > 0 {
+		ready = ""
+		d.Alert("Some may still be running: --min-age passed over %s.", plural(r.Young, "input"))
+	}
+	if r.Missing[0].Numbered {
+		ready = ""
+		d.Alert(params.KeepNumbers)
+	}
+	if r.MissingList == "" {
+		d.Note("--missing-out FILE saves these lines%s.", ready)
+	} else {
+		d.Note("These lines are in %s%s.", r.MissingList, ready)
+	}
+}
+
+func count(n int) string  { return humanize.Comma(int64(n)) }
+func size(n int64) string { return humanize.Bytes(uint64(n)) }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+func duration(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
