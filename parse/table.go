@@ -68,6 +68,11 @@ type Table struct {
 	// Format is one printable line that says how the text was printed: number
 	// formats, separators, line ends, encoding. docs/input.md has its grammar.
 	Format string
+
+	// Reprints is true only if the parser has shown that printing the values,
+	// Header, Footer and Notes as Format says gives the text byte for byte.
+	// False means that it was not shown; the text may come back all the same.
+	Reprints bool
 }
 
 // RowSize returns the number of bytes that one row takes in Data.
