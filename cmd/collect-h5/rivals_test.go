@@ -1,43 +1,50 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
-func TestFourCollectorsAtOnce(t *testing.T) {
-	for name, glob := range map[string]func(int) string{
-		"their own inputs": func(i int) string { return fmt.Sprintf("output_%d??.dat", i+1) },
-		"the same inputs":  func(int) string { return "output_*.dat" },
-	} {
-		t.Run(name, func(t *testing.T) {
-			dir := writeFiles(t, t.TempDir(), tableSet(100, 500))
-			var rivals []*process
-			for i := range 4 {
-				rivals = append(rivals, newProcess(dir, binary(t), glob(i)))
-				check(t, rivals[i].Start())
-			}
-			for _, p := range rivals {
-				p.finish(t).expect(t, 0)
-			}
-			expectStored(t, dir, tableSet(100, 500))
-			expectFiles(t, dir, "collect.h5")
-		})
-	}
+func TestAPartIsDeletedOnlyUnderItsLock(t *testing.T) {
+	dir := WriteFiles(t, t.TempDir(), TableSet(0, 2))
+	t.Chdir(dir)
+	Run(t, dir, "-opart.h5", "output_0.dat").Expect(t, 0)
+	adder := suspended(t, dir, "rename", "part.h5", "-opart.h5", "output_1.dat")
+	runOn(fsystest.Hook(func(op, path string) error {
+		if op == "read" && path == ".part.h5.lock" {
+			return adder.Process.Signal(syscall.SIGCONT)
+		}
+		return nil
+	}), "merge", "part.h5").Expect(t, 3, "changed after it was read")
+	adder.Finish(t).Expect(t, 0)
+	Run(t, dir, "merge", "part.h5").Expect(t, 0)
+	ExpectStored(t, dir, TableSet(0, 2))
+}
+
+func TestTwoMergesDoNotDeleteEachOthersOutput(t *testing.T) {
+	dir := WriteFiles(t, t.TempDir(), TableSet(0, 2))
+	Run(t, dir, "-oa.h5", "*.dat").Expect(t, 0)
+	Run(t, dir, "merge", "-kob.h5", "a.h5").Expect(t, 0)
+	Run(t, dir, "merge", "-koa.h5", "b.h5").Expect(t, 0)
+	Run(t, dir, "merge", "-kob.h5", "a.h5").Expect(t, 0)
+	first := suspended(t, dir, "open", ".b.h5.lock", "merge", "-oa.h5", "b.h5")
+	Run(t, dir, "merge", "-ob.h5", "a.h5").Expect(t, 0)
+	Check(t, first.Process.Signal(syscall.SIGCONT))
+	first.Finish(t).Expect(t, 3, "changed after it was read")
+	ExpectNothingLost(t, dir, TableSet(0, 2))
 }
 
 // suspended starts a run, and returns when it has stopped itself before the given call.
-func suspended(t *testing.T, dir, op, glob string, args ...string) *process {
+func suspended(t *testing.T, dir, op, glob string, args ...string) *Process {
 	t.Helper()
 	p := trappedProcess(t, dir, syscall.SIGSTOP, 1, op, glob, args...)
-	check(t, p.Start())
+	Check(t, p.Start())
 	t.Cleanup(func() { _ = p.Process.Kill() })
 	var status syscall.WaitStatus
 	if _, err := syscall.Wait4(p.Process.Pid, &status, syscall.WUNTRACED, nil); err != nil || !status.Stopped() {
@@ -50,53 +57,37 @@ func TestASuspendedCollectorCannotPublish(t *testing.T) {
 	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "300ms")
 	// The last two are after all its checks: only the loss of its draft stops it there.
 	for _, at := range [][2]string{{"open", "output_1.dat"}, {"open", "*.tmp"}, {"sync", "*.tmp"}, {"rename", "collect.h5"}, {"link", "collect.h5"}} {
-		dir := writeFiles(t, t.TempDir(), tableSet(0, 3))
+		dir := WriteFiles(t, t.TempDir(), TableSet(0, 3))
 		if at[0] != "link" {
-			run(t, dir, "output_0.dat").expect(t, 0)
+			Run(t, dir, "output_0.dat").Expect(t, 0)
 		}
 		first := suspended(t, dir, at[0], at[1], "output_1.dat")
-		run(t, dir, "output_2.dat").expect(t, 0, "waiting")
-		check(t, first.Process.Signal(syscall.SIGCONT))
-		first.finish(t).expect(t, 1, "run again")
-		expectNothingLost(t, dir, tableSet(0, 3))
-		run(t, dir, "*.dat").expect(t, 0)
-		expectStored(t, dir, tableSet(0, 3))
-		expectFiles(t, dir, "collect.h5")
+		Run(t, dir, "output_2.dat").Expect(t, 0, "waiting")
+		Check(t, first.Process.Signal(syscall.SIGCONT))
+		first.Finish(t).Expect(t, 1, "run again")
+		ExpectNothingLost(t, dir, TableSet(0, 3))
+		Run(t, dir, "*.dat").Expect(t, 0)
+		ExpectStored(t, dir, TableSet(0, 3))
+		ExpectFiles(t, dir, "collect.h5")
 	}
-}
-
-func TestALockFromAnotherHost(t *testing.T) {
-	dir := writeFiles(t, t.TempDir(), union(tableSet(0, 1), map[string]string{
-		".collect.h5.lock": `{"host":"far","pid":4194305,"token":"T"}`, ".collect.h5.AAAAAAAAAAAA.tmp": "",
-	}))
-	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "2s")
-	p := newProcess(dir, binary(t), "*.dat")
-	check(t, p.Start())
-	for range 150 {
-		check(t, os.Chtimes(filepath.Join(dir, ".collect.h5.lock"), time.Now(), time.Now()))
-		time.Sleep(20 * time.Millisecond)
-	}
-	expectFiles(t, dir, ".collect.h5.lock", ".collect.h5.AAAAAAAAAAAA.tmp", "output_0.dat")
-	p.finish(t).expect(t, 0, "process 4194305 on far")
-	expectFiles(t, dir, "collect.h5")
 }
 
 func TestAnOutputChangedBehindTheLockIsNotOverwritten(t *testing.T) {
 	for _, existing := range []bool{false, true} {
-		dir := writeFiles(t, t.TempDir(), tableSet(0, 3))
+		dir := WriteFiles(t, t.TempDir(), TableSet(0, 3))
 		t.Chdir(dir)
 		if existing {
-			run(t, dir, "output_0.dat").expect(t, 0)
+			Run(t, dir, "output_0.dat").Expect(t, 0)
 		}
-		run(t, dir, "-o", "theirs.h5", "output_2.dat").expect(t, 0)
+		Run(t, dir, "-o", "theirs.h5", "output_2.dat").Expect(t, 0)
 		runOn(fsystest.Hook(func(op, path string) error {
 			if op == "sync" && strings.HasSuffix(path, ".tmp") {
 				return os.Rename("theirs.h5", "collect.h5")
 			}
 			return nil
-		}), "output_1.dat").expect(t, 1, "another program")
-		expectStored(t, dir, tableSet(2, 3))
-		expectNothingLost(t, dir, tableSet(1, 2))
+		}), "output_1.dat").Expect(t, 1, "another program")
+		ExpectStored(t, dir, TableSet(2, 3))
+		ExpectNothingLost(t, dir, TableSet(1, 2))
 	}
 }
 
@@ -120,12 +111,12 @@ func TestOddFileSystems(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := writeFiles(t, t.TempDir(), tableSet(0, 2))
+			dir := WriteFiles(t, t.TempDir(), TableSet(0, 2))
 			t.Chdir(dir)
-			runOn(hook, "output_0.dat").expect(t, 0)
-			runOn(hook, "output_1.dat").expect(t, 0)
-			expectStored(t, dir, tableSet(0, 2))
-			expectFiles(t, dir, "collect.h5")
+			runOn(hook, "output_0.dat").Expect(t, 0)
+			runOn(hook, "output_1.dat").Expect(t, 0)
+			ExpectStored(t, dir, TableSet(0, 2))
+			ExpectFiles(t, dir, "collect.h5")
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package test
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/bench/workload"
 	"github.com/collecth5/collect-h5/internal/testenv"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
 // storedChunk is where libhdf5 says that a chunk of a run lies.
@@ -27,13 +28,14 @@ for name in ["data"] if "data" in f else f:
 `)) {
 		var c storedChunk
 		_, err := fmt.Sscan(line, &c.name, &c.offset, &c.size)
-		check(t, err)
+		Check(t, err)
 		chunks = append(chunks, c)
 	}
 	return chunks
 }
 
 func TestVerifyNamesTheDatasetOfAFlippedByte(t *testing.T) {
+	t.Parallel()
 	texts := map[string]string{}
 	for i, style := range workload.Styles {
 		texts[style+".dat"] = strings.ReplaceAll(string(workload.Text(style, uint64(i), 200)), ",", " ")
@@ -44,20 +46,20 @@ func TestVerifyNamesTheDatasetOfAFlippedByte(t *testing.T) {
 		"tree": collected(t, texts), "stack": collected(t, texts, "--layout=stack"), "recipe": collectedByRecipe(t, texts),
 		"long tree": collected(t, long), "long stack": collected(t, long, "--layout=stack"),
 	} {
-		run(t, dir, "verify", "collect.h5").expect(t, 0)
+		Run(t, dir, "verify", "collect.h5").Expect(t, 0)
 		random, chunks := rand.New(rand.NewPCG(7, 7)), storedChunks(t, dir)
 		if len(chunks) < 3 {
 			t.Fatalf("%s: only %d chunks", name, len(chunks))
 		}
-		whole := contentOf(t, dir, "collect.h5")
+		whole := ContentOf(t, dir, "collect.h5")
 		for _, c := range chunks {
 			for _, at := range []int{0, c.size - 1, random.IntN(c.size), random.IntN(c.size), random.IntN(c.size)} {
 				damaged := []byte(whole)
 				damaged[c.offset+at] ^= 0xff
-				writeFiles(t, dir, map[string]string{"damaged.h5": string(damaged)})
-				r := run(t, dir, "verify", "-j2", "damaged.h5")
-				if r.code != 1 || !strings.Contains(r.stderr, c.name+" is damaged") || !strings.Contains(r.stderr, "1 dataset DAMAGED") {
-					t.Fatalf("%s: byte %d of %+v: exit code %d\n%s", name, at, c, r.code, r.stderr)
+				WriteFiles(t, dir, map[string]string{"damaged.h5": string(damaged)})
+				r := Run(t, dir, "verify", "-j2", "damaged.h5")
+				if r.Code != 1 || !strings.Contains(r.Stderr, c.name+" is damaged") || !strings.Contains(r.Stderr, "1 dataset DAMAGED") {
+					t.Fatalf("%s: byte %d of %+v: exit code %d\n%s", name, at, c, r.Code, r.Stderr)
 				}
 			}
 		}
@@ -65,6 +67,7 @@ func TestVerifyNamesTheDatasetOfAFlippedByte(t *testing.T) {
 }
 
 func TestDamageIsNotHandedBack(t *testing.T) {
+	t.Parallel()
 	dir := collected(t, fourRuns())
 	// Both leave a valid HDF5 file, so only our checksums can tell.
 	testenv.Python(t, dir, `
@@ -72,9 +75,9 @@ with h5py.File("collect.h5", "r+") as f:
     f["o_L6_T0.5.dat"][1, 1] = 7
     f["o_L8_T0.5.dat"].attrs["header"] = "# other"
 `)
-	run(t, dir, "verify", "-q", "collect.h5").expect(t, 1, "o_L6_T0.5.dat is damaged", "o_L8_T0.5.dat is damaged", "2 datasets verified")
-	run(t, dir, "extract", "collect.h5").expect(t, 1, "damaged: o_L6_T0.5.dat", "damaged: o_L8_T0.5.dat", "2 files byte for byte")
-	run(t, dir, "extract", "collect.h5", "--stdout").expect(t, 1, "damaged: o_L6_T0.5.dat")
-	run(t, dir, "plot", "collect.h5", "-o", "f.png").expect(t, 1, "damaged: o_L6_T0.5.dat")
-	expectFiles(t, dir, "collect.h5", "o_L6_T1.5.dat", "o_L8_T1.5.dat")
+	Run(t, dir, "verify", "-q", "collect.h5").Expect(t, 1, "o_L6_T0.5.dat is damaged", "o_L8_T0.5.dat is damaged", "2 datasets verified")
+	Run(t, dir, "extract", "collect.h5").Expect(t, 1, "damaged: o_L6_T0.5.dat", "damaged: o_L8_T0.5.dat", "2 files byte for byte")
+	Run(t, dir, "extract", "collect.h5", "--stdout").Expect(t, 1, "damaged: o_L6_T0.5.dat")
+	Run(t, dir, "plot", "collect.h5", "-o", "f.png").Expect(t, 1, "damaged: o_L6_T0.5.dat")
+	ExpectFiles(t, dir, "collect.h5", "o_L6_T1.5.dat", "o_L8_T1.5.dat")
 }

@@ -1,4 +1,4 @@
-package main
+package test
 
 import (
 	"encoding/xml"
@@ -9,14 +9,15 @@ import (
 	"testing"
 
 	"github.com/collecth5/collect-h5/internal/view/figure"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
 // expectLabels plots collect.h5 as SVG, and checks that each label is in it.
-func expectLabels(t *testing.T, dir string, flags []string, labels ...string) result {
+func expectLabels(t *testing.T, dir string, flags []string, labels ...string) Result {
 	t.Helper()
-	r := run(t, dir, append([]string{"plot", "collect.h5", "-o", "f.svg"}, flags...)...).expect(t, 0)
+	r := Run(t, dir, append([]string{"plot", "collect.h5", "-o", "f.svg"}, flags...)...).Expect(t, 0)
 	var texts []string
-	for d := xml.NewDecoder(strings.NewReader(contentOf(t, dir, "f.svg"))); ; {
+	for d := xml.NewDecoder(strings.NewReader(ContentOf(t, dir, "f.svg"))); ; {
 		token, err := d.Token()
 		if err != nil {
 			break
@@ -34,36 +35,39 @@ func expectLabels(t *testing.T, dir string, flags []string, labels ...string) re
 }
 
 func TestPlotOverlaysRuns(t *testing.T) {
+	t.Parallel()
 	inEachKind(t, func(t *testing.T, dir string) {
 		// The energies of these two runs lie between 2.25 and 3.75.
 		expectLabels(t, dir, []string{"--where", "L=8"}, "2 runs:  L = 8", "T = 0.5", "T = 1.5", "3.5")
-		expectLabels(t, dir, []string{"-x0", "-y3", "--logy", "--color-by", "L"}, "row", "L = 6").expect(t, 0, "not positive")
+		expectLabels(t, dir, []string{"-x0", "-y3", "--logy", "--color-by", "L"}, "row", "L = 6").Expect(t, 0, "not positive")
 
-		run(t, dir, "plot", "collect.h5", "-o", "f.PNG").expect(t, 0)
-		_, err := png.Decode(strings.NewReader(contentOf(t, dir, "f.PNG")))
-		check(t, err)
-		run(t, dir, "plot", "collect.h5", "-o", "f.pdf").expect(t, 0)
-		expectText(t, contentOf(t, dir, "f.pdf")[:5], "%PDF-")
+		Run(t, dir, "plot", "collect.h5", "-o", "f.PNG").Expect(t, 0)
+		_, err := png.Decode(strings.NewReader(ContentOf(t, dir, "f.PNG")))
+		Check(t, err)
+		Run(t, dir, "plot", "collect.h5", "-o", "f.pdf").Expect(t, 0)
+		ExpectText(t, ContentOf(t, dir, "f.pdf")[:5], "%PDF-")
 	})
 }
 
 func TestPlotPicksColumns(t *testing.T) {
+	t.Parallel()
 	dir := collected(t, fourRuns())
 	expectLabels(t, dir, nil, "time", "energy")
 	expectLabels(t, dir, []string{"-x", "energy", "-y", "spin,1"}, "time", "energy", "spin")
-	run(t, dir, "plot", "collect.h5", "-o", "f.png", "-y", "4").expect(t, 1, "1 time, 2 energy, 3 spin")
-	run(t, dir, "plot", "collect.h5", "-o", "f.png", "--where", "L=1").expect(t, 1, "no table")
-	run(t, dir, "plot", "collect.h5", "-o", "collect.h5").expect(t, 2, ".png")
-	run(t, dir, "plot", "collect.h5").expect(t, 2, "-o")
-	expectFiles(t, dir, "collect.h5", "f.svg")
+	Run(t, dir, "plot", "collect.h5", "-o", "f.png", "-y", "4").Expect(t, 1, "1 time, 2 energy, 3 spin")
+	Run(t, dir, "plot", "collect.h5", "-o", "f.png", "--where", "L=1").Expect(t, 1, "no table")
+	Run(t, dir, "plot", "collect.h5", "-o", "collect.h5").Expect(t, 2, ".png")
+	Run(t, dir, "plot", "collect.h5").Expect(t, 2, "-o")
+	ExpectFiles(t, dir, "collect.h5", "f.svg")
 
 	dir = collected(t, map[string]string{"records.dat": "# model n e\nising 1 70.5\nxy 2 75.5\nxy 3 80.5\n", "column.dat": "1.5\n2.5\n"})
 	expectLabels(t, dir, []string{"records.dat"}, "n", "e", "80")
 	expectLabels(t, dir, []string{"column.dat"}, "row", "column 1")
-	run(t, dir, "plot", "collect.h5", "records.dat", "-o", "f.png", "-y", "model").expect(t, 1, "holds text")
+	Run(t, dir, "plot", "collect.h5", "records.dat", "-o", "f.png", "-y", "model").Expect(t, 1, "holds text")
 }
 
 func TestPlotSamplesManyRuns(t *testing.T) {
+	t.Parallel()
 	dir := collected(t, map[string]string{"all.dat": strings.Repeat("1 2\n2 3\n", figure.MaxRuns+10)}, "--split-rows=2")
-	expectLabels(t, dir, nil, fmt.Sprint(figure.MaxRuns, " of ", figure.MaxRuns+10, " runs")).expect(t, 0, "drew a random")
+	expectLabels(t, dir, nil, fmt.Sprint(figure.MaxRuns, " of ", figure.MaxRuns+10, " runs")).Expect(t, 0, "drew a random")
 }
