@@ -52,3 +52,23 @@ func TestConversions(t *testing.T) {
 		}
 	}
 }
+
+func TestExactKeepsTheSignOfZero(t *testing.T) {
+	negativeZero := math.Copysign(0, -1)
+	for _, c := range []struct {
+		from, to element.Type
+		value    any
+		want     bool
+	}{
+		{element.Float64, element.Int64, negativeZero, false},
+		{element.Float32, element.Uint64, float32(negativeZero), false},
+		{element.Float64, element.Float32, negativeZero, true},
+		{element.Float64, element.Int64, 0.0, true},
+		{element.Float64, element.Int64, 0.5, false},
+	} {
+		src, _ := binary.Append(nil, binary.LittleEndian, c.value)
+		if _, exact := Exact(nil, c.to, c.from, src); exact != c.want {
+			t.Errorf("%v %v as %v: exact is %v", c.from, c.value, c.to, exact)
+		}
+	}
+}
