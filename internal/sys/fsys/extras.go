@@ -74,5 +74,9 @@ func Free(f File) (int64, bool) {
 // for writing. Where the system cannot tell, it reports true.
 func KeepWritersOut(f File) bool {
 	err := unix.Flock(f.Fd(), unix.LOCK_SH|unix.LOCK_NB)
-	return !errors.Is(err, unix.EWOULDBLOCK) && !hasWriter(f.Fd())
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return false
+	}
+	var st unix.Stat_t
+	return unix.Fstat(f.Fd(), &st) != nil || !HasWriter(f, infoOf(&st))
 }

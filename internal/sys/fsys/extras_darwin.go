@@ -14,6 +14,9 @@ func Clone(_, _ File) bool { return false }
 // DirectBuffer returns ordinary memory, since [OpenDirect] opens nothing here.
 func DirectBuffer(size int) []byte { return make([]byte, size) }
 
+// HasWriter sees no writer, since there are no leases here.
+func HasWriter(File, Info) bool { return false }
+
 const directFlag = 0
 
 // fsync alone leaves the data in the drive's cache.
@@ -26,4 +29,3 @@ func fullSync(fd int) error {
 
 func fastCopy(_, _ int, _ int64) int64 { return 0 }
 func copyExtendedAttrs(_, _ int)       {}
-func hasWriter(int) bool               { return false }

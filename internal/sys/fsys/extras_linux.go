@@ -1,9 +1,7 @@
 package fsys
 
 import (
-	"errors"
 	"strings"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -58,27 +56,4 @@ func copyExtendedAttrs(dst, src int) {
 			}
 		}
 	}
-}
-
-// hasWriter finds writers that take no lock: a read lease is denied while the
-// file is open for writing. Network file systems deny it for other reasons too.
-func hasWriter(fd int) bool {
-	var st unix.Statfs_t
-	if unix.Fstatfs(fd, &st) != nil {
-		return false
-	}
-	switch uint32(st.Type) {
-	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.TMPFS_MAGIC:
-	default:
-		return false
-	}
-	// A process that has forked holds its parent's files for a moment.
-	for range 20 {
-		if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK); !errors.Is(err, unix.EAGAIN) {
-			_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
-			return false
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	return true
 }
