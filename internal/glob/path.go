@@ -90,11 +90,13 @@ func (p Path) Expand(dir string, list Lister, found func(path string)) {
 }
 
 // WouldFind reports whether [Path.Expand] would find path if it existed. Both
-// must be clean, and start from the same folder.
+// must start from the same folder, and be clean but for a slash after a folder.
 func (p Path) WouldFind(path string) bool {
 	first, rest := p[0], p[1:]
 	name, below, isFolder := strings.Cut(path, "/")
 	switch {
+	case len(rest) == 0 && name == "":
+		return first.typed == "" // both end in a slash
 	case len(rest) == 0:
 		return !isFolder && first.finds(name)
 	case first.spansFolders():

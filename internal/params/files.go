@@ -1,6 +1,7 @@
 package params
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,12 +21,24 @@ type ListFile struct {
 // ExpandLists replaces each glob among the values of --params by its files, in natural order.
 func ExpandLists(values []string) (paths []string) {
 	for _, value := range values {
-		matches, _ := filepath.Glob(value)
-		if _, err := os.Lstat(value); err == nil || len(matches) == 0 {
-			matches = []string{value}
+		paths = append(paths, expand(value)...)
+	}
+	return paths
+}
+
+// expand returns value itself if it is a file's real name, or matches none.
+func expand(value string) []string {
+	// A folder that cannot be listed shows when the list is read.
+	inputs, _, _ := source.Find(context.Background(), fsys.OS{}, source.Query{Args: []string{value}})
+	if len(inputs) == 0 {
+		return []string{value}
+	}
+	var paths []string
+	for _, in := range inputs {
+		if in.Path == value {
+			return []string{value}
 		}
-		slices.SortFunc(matches, source.Compare)
-		paths = append(paths, matches...)
+		paths = append(paths, filepath.Clean(in.Path))
 	}
 	return paths
 }

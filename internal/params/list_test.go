@@ -2,6 +2,7 @@ package params
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -121,5 +122,21 @@ func TestTally(t *testing.T) {
 	tally.Add("o_2.dat", nil)
 	if text := tally.MissingList(); len(text) != 0 {
 		t.Errorf("with every run done, missing %q", text)
+	}
+}
+
+func TestListsAreFoundLikeInputs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"p.1", "p.2", "p.10", "p.[1]", "._p.1"} {
+		if err := os.WriteFile(name, nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for pattern, want := range map[string]string{
+		"*.[0-9]*": "p.1 p.2 p.10", "./p.[!1]": "p.2", "p.[1]": "p.[1]", "q.*": "q.*", "./p.1": "./p.1",
+	} {
+		if got := strings.Join(ExpandLists([]string{pattern}), " "); got != want {
+			t.Errorf("%s gives %s, want %s", pattern, got, want)
+		}
 	}
 }

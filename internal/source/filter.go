@@ -5,6 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/collecth5/collect-h5/internal/glob"
 )
 
 // Filter chooses among the files in a folder or a bundle. A glob is matched
@@ -16,50 +19,54 @@ type Filter struct {
 
 // Validate reports a malformed glob.
 func (f Filter) Validate() error {
-	for _, glob := range slices.Concat(f.Include, f.Exclude) {
-		if _, err := path.Match(shellGlob(glob), ""); err != nil {
-			return fmt.Errorf("%q is not a valid glob", glob)
+	for _, pattern := range slices.Concat(f.Include, f.Exclude) {
+		if !glob.NewPath(pattern).Valid() {
+			return fmt.Errorf("%q is not a valid glob", pattern)
 		}
 	}
 	return nil
 }
 
 // Takes reports whether the file with the given [Clean] name is chosen.
-func (f Filter) Takes(name string) bool {
+func (f Filter) Takes(name string) bool { return f.includes(name) && !f.excludes(name) }
+
+func (f Filter) includes(name string) bool {
 	if len(f.Include) == 0 {
-		return strings.EqualFold(path.Ext(name), ".dat") && !f.excludes(name)
+		return strings.EqualFold(path.Ext(name), ".dat")
 	}
-	return matchAny(f.Include, name) && !f.excludes(name)
+	return anyMatchesEnd(f.Include, name)
 }
 
+// excludes reports whether name, or a folder on the way to it, is excluded.
 func (f Filter) excludes(name string) bool {
-	for ; len(f.Exclude) > 0 && name != "." && name != ""; name = path.Dir(name) {
-		if matchAny(f.Exclude, name) {
+	if len(f.Exclude) == 0 {
+		return false
+	}
+	for name != "" {
+		if anyMatchesEnd(f.Exclude, name) {
 			return true
 		}
+		name = name[:max(strings.LastIndexByte(name, '/'), 0)]
 	}
 	return false
 }
 
-func matchAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob = Clean(glob)
-		start := len(name)
-		for range strings.Count(glob, "/") + 1 {
-			start = strings.LastIndexByte(name[:max(start, 0)], '/')
-		}
-		return match(glob, name[start+1:])
-	})
+func anyMatchesEnd(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return prepare(pattern).MatchesEnd(name) })
 }
 
-func match(glob, name string) bool {
-	ok, _ := path.Match(shellGlob(glob), name)
-	return ok
+// prepared holds a glob.Path for each pattern, since a Filter is a plain value
+// that flags fill in, and is asked about every file.
+var prepared sync.Map
+
+func prepare(pattern string) glob.Path {
+	if p, known := prepared.Load(pattern); known {
+		return p.(glob.Path)
+	}
+	p := glob.NewPath(Clean(pattern))
+	prepared.Store(pattern, p)
+	return p
 }
-
-func shellGlob(glob string) string { return strings.ReplaceAll(glob, "[!", "[^") }
-
-func hasWildcard(s string) bool { return strings.ContainsAny(s, "*?[") }
 
 // CutBundleExt returns a bundle's name without its extension, and whether it has one of a bundle.
 func CutBundleExt(name string) (string, bool) {

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,70 +9,67 @@ import (
 
 // Clean turns any path into a name: no leading slash, and no "." or ".." parts.
 func Clean(p string) string {
-	if c := path.Clean(p); c != "." && c != ".." && c[0] != '/' && !strings.HasPrefix(c, "../") {
-		return c
+	clean := path.Clean(p)
+	if clean == "." || clean == ".." || clean[0] == '/' || strings.HasPrefix(clean, "../") {
+		return path.Clean("/" + p)[1:]
 	}
-	return path.Clean("/" + p)[1:]
+	return clean
 }
 
 // Namer returns a function that gives the name of an input: its [Clean] path,
 // from the working directory if it lies inside that.
-func Namer() func(path string) string {
-	var homes []string // as the shell spells it, and as the system does
-	if dir, err := os.Getwd(); err == nil {
-		homes = append(homes, dir)
-		if dir, err := filepath.EvalSymlinks(dir); err == nil {
-			homes = append(homes, dir)
-		}
+func Namer() func(path string) string { return findWorkingDir().name }
+
+// workingDir holds the spellings of the working directory: the shell's, and
+// then the system's, which has no symbolic links. It is empty if they are unknown.
+type workingDir []string
+
+func findWorkingDir() workingDir {
+	shell, err := os.Getwd()
+	if err != nil {
+		return nil
 	}
-	return func(p string) string {
-		if filepath.IsAbs(p) || strings.Contains(p, "..") {
-			for _, home := range homes {
-				full := filepath.Clean(p)
-				if !filepath.IsAbs(p) {
-					full = filepath.Join(home, p)
-				}
-				if inside, ok := strings.CutPrefix(full, home+"/"); ok {
-					return inside
-				}
-			}
-		}
-		return Clean(p)
+	system, err := filepath.EvalSymlinks(shell)
+	if err != nil {
+		return workingDir{shell}
 	}
+	return workingDir{shell, system}
 }
 
-// Compare orders names as people do: output_2 before output_10.
-func Compare(a, b string) int {
-	i, j := 0, 0
-	for i < len(a) && j < len(b) {
-		if !isDigit(a[i]) || !isDigit(b[j]) {
-			if a[i] != b[j] {
-				return cmp.Compare(a[i], b[j])
-			}
-			i, j = i+1, j+1
-			continue
-		}
-		var x, y string
-		x, i = number(a, i)
-		y, j = number(b, j)
-		if len(x) != len(y) {
-			return cmp.Compare(len(x), len(y))
-		} else if x != y {
-			return strings.Compare(x, y)
+func (w workingDir) name(typed string) string {
+	if !path.IsAbs(typed) && !strings.Contains(typed, "..") {
+		return Clean(typed)
+	}
+	for _, home := range w {
+		if inside, ok := strings.CutPrefix(absolute(home, typed), home+"/"); ok {
+			return inside
 		}
 	}
-	return cmp.Or(cmp.Compare(len(a)-i, len(b)-j), strings.Compare(a, b))
+	return Clean(typed)
 }
 
-// number returns the digits that start at s[i], less leading zeros, and their end.
-func number(s string, i int) (digits string, end int) {
-	for i < len(s) && s[i] == '0' {
-		i++
+// root is the location of the file system's root.
+const root = ""
+
+// locate returns a path's location: one spelling for all ways to type it, which
+// is absolute and clean and has no slash at its end.
+func (w workingDir) locate(typed string) string {
+	if len(w) == 0 {
+		return strings.TrimSuffix(absolute("/", typed), "/")
 	}
-	for end = i; end < len(s) && isDigit(s[end]); {
-		end++
+	shell, system := w[0], w[len(w)-1]
+	location := absolute(system, typed)
+	if shell != system {
+		if inside, ok := strings.CutPrefix(location+"/", shell+"/"); ok {
+			location = path.Join(system, inside)
+		}
 	}
-	return s[i:end], end
+	return strings.TrimSuffix(location, "/")
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func absolute(dir, typed string) string {
+	if path.IsAbs(typed) {
+		return path.Clean(typed)
+	}
+	return path.Clean(dir + "/" + typed)
+}

@@ -1,0 +1,64 @@
+// Package source finds a job's inputs, opens them, and tells whether they are
+// still what was read.
+package source
+
+import "io"
+
+// DefaultInFlight is how many calls to the file system overlap. On a network
+// each is a round trip, to a server that everyone shares.
+const DefaultInFlight = 64
+
+// Query says which files a job is about.
+type Query struct {
+	Args      []string // files, folders and globs
+	FilesFrom string   // a list of more files and folders; "-" is Stdin
+	Null      bool     // NULs end the entries of that list, not line ends
+	Stdin     io.Reader
+	Recursive bool
+	// Filter applies in folders. Globs that it was given apply to named files too.
+	Filter Filter
+	// Bundles means that folders are searched for bundles, and Filter is for their members.
+	Bundles  bool
+	InFlight int
+}
+
+// Input is a file to read. Nothing says yet that it exists.
+type Input struct {
+	Path string // as typed
+	Name string // see [Namer]
+}
+
+// Problem is an argument that led to no input.
+type Problem struct {
+	Path, Reason string
+	// Empty means only that a glob or a folder had no file to offer, as after a finished job.
+	Empty bool
+}
+
+// takesNamed reports whether a file that an argument or the list names is an input.
+func (q *Query) takesNamed(name string) bool {
+	if q.Bundles || len(q.Filter.Include) == 0 {
+		return !q.Filter.excludes(name)
+	}
+	return q.Filter.Takes(name)
+}
+
+// takesInFolder reports whether a file that lies in a searched folder is an input.
+func (q *Query) takesInFolder(name string) bool {
+	if q.Bundles {
+		_, isBundle := CutBundleExt(name)
+		return isBundle && !q.Filter.excludes(name)
+	}
+	return q.Filter.Takes(name)
+}
+
+// whyNoneInFolder says what a folder without inputs was searched for.
+func (q *Query) whyNoneInFolder() string {
+	switch {
+	case q.Bundles:
+		return "no bundle in this folder"
+	case len(q.Filter.Include) > 0:
+		return "no file in this folder matches --include"
+	}
+	return "no *.dat file in this folder; --include chooses others"
+}
