@@ -1,5 +1,5 @@
-// Package sched asks the batch scheduler, if there is one, which job this is
-// and how many CPUs it may use.
+// Package sched asks the batch scheduler and the kernel which job this is, and
+// how many CPUs and how much memory it may use.
 package sched
 
 import (
@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,115 +17,93 @@ import (
 // where the number comes from, such as "SLURM_CPUS_PER_TASK=4".
 func CPUs() (n int, why string) { return thisHost().cpus() }
 
+// MemoryLimit returns the tightest limit that a cgroup, of version 1 or 2, puts
+// on the memory of this process. It is not known if there is none.
+func MemoryLimit() (bytes int64, known bool) { return thisHost().memoryLimit() }
+
 // JobID returns the scheduler and its name for this job, such as
 // "slurm 123_4", or "" outside a job.
 func JobID() string { return thisHost().jobID() }
 
-// A scheduler is known by what it puts into a job's environment.
-type scheduler struct {
-	name   string
-	submit string   // the command that submits a job
-	id     string   // the variable that is set in every job
-	cpus   []string // variables that each bound the CPUs of this process
-}
-
-// Slurm is first because its compatibility layer sets PBS_JOBID too.
-var schedulers = []scheduler{
-	// SLURM_CPUS_PER_TASK is set only by --cpus-per-task.
-	{"slurm", "sbatch", "SLURM_JOB_ID", []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"}},
-	// PBS Professional and OpenPBS set NCPUS, Torque sets PBS_NUM_PPN.
-	{"pbs", "qsub", "PBS_JOBID", []string{"NCPUS", "PBS_NUM_PPN"}},
-	// LSB_DJOB_NUMPROC counts the slots on all hosts together.
-	{"lsf", "bsub", "LSB_JOBID", []string{lsfHosts, "LSB_DJOB_NUMPROC"}},
-}
-
-// lsfHosts lists each host of an LSF job with its slots: "hostA 2 hostB 1".
-const lsfHosts = "LSB_MCPU_HOSTS"
-
 // A host is all that this package reads from the system.
 type host struct {
 	name     string
-	affinity int // CPUs on which this process may run
+	affinity int // the CPUs on which this process may run
 	root     fs.FS
-	getenv   func(string) string
-	onPath   func(string) bool
+	getenv   func(name string) string
+	onPath   func(command string) bool
 }
 
 func thisHost() host {
-	name, _ := os.Hostname() // without it, LSF's total is the bound
-	return host{name, runtime.NumCPU(), os.DirFS("/"), os.Getenv, func(command string) bool {
-		_, err := exec.LookPath(command)
-		return err == nil
-	}}
+	name, _ := os.Hostname() // without it, a job's slots on all hosts are the limit
+	return host{
+		name:     name,
+		affinity: runtime.NumCPU(),
+		root:     os.DirFS("/"),
+		getenv:   os.Getenv,
+		onPath: func(command string) bool {
+			_, err := exec.LookPath(command)
+			return err == nil
+		},
+	}
 }
 
-func (h host) job() (s scheduler, ok bool) {
-	for _, s := range schedulers {
-		if h.getenv(s.id) != "" {
-			return s, true
-		}
-	}
-	return s, false
+// read returns the text of a file, or "" if it cannot be read.
+func (h host) read(elements ...string) string {
+	text, _ := fs.ReadFile(h.root, strings.TrimPrefix(path.Join(elements...), "/"))
+	return string(text)
 }
 
-func (h host) jobID() string {
-	s, ok := h.job()
-	if !ok {
-		return ""
+// A limit is one bound on the number of CPUs. Below 1 it counts for nothing.
+type limit struct {
+	cpus int
+	why  string
+}
+
+// limitFrom reads a limit from the value that a variable gives for it.
+func limitFrom(variable, value string) limit {
+	cpus, err := strconv.Atoi(value)
+	if err != nil {
+		return limit{}
 	}
-	// An element of a job array is written as its scheduler writes it. PBS has
-	// the index in the id already, and LSF gives other jobs the index 0.
-	id := h.getenv(s.id)
-	switch s.name {
-	case "slurm":
-		if array, index := h.getenv("SLURM_ARRAY_JOB_ID"), h.getenv("SLURM_ARRAY_TASK_ID"); array != "" && index != "" {
-			id = array + "_" + index
-		}
-	case "lsf":
-		if index := h.getenv("LSB_JOBINDEX"); index != "" && index != "0" {
-			id += "[" + index + "]"
-		}
-	}
-	return s.name + " " + id
+	return limit{cpus, fmt.Sprintf("%s=%d", variable, cpus)}
 }
 
 func (h host) cpus() (n int, why string) {
-	n, why = h.affinity, "the CPUs that this process may run on"
-	limit := func(bound int, reason string) {
-		if bound >= 1 && bound < n {
-			n, why = bound, reason
+	tightest := limit{h.affinity, "the CPUs that this process may run on"}
+	for _, l := range h.limits() {
+		if l.cpus >= 1 && l.cpus < tightest.cpus {
+			tightest = l
 		}
 	}
-	limit(cgroupCPUs(h.root), "the cgroup's CPU quota")
-
-	if s, ok := h.job(); ok {
-		for _, name := range s.cpus {
-			value := h.getenv(name)
-			if name == lsfHosts {
-				value = slotsOn(h.name, value)
-			}
-			if bound, err := strconv.Atoi(value); err == nil {
-				limit(bound, fmt.Sprintf("%s=%d", name, bound))
-			}
-		}
-	} else if i := slices.IndexFunc(schedulers, func(s scheduler) bool { return h.onPath(s.submit) }); i >= 0 {
-		limit(max(h.affinity/10, 1), fmt.Sprintf(
-			"a tenth of %d cores, as this looks like a login node: %s is on PATH and this is no job",
-			h.affinity, schedulers[i].submit))
-	}
-	return n, why
+	return tightest.cpus, tightest.why
 }
 
-// slotsOn returns the count that follows the host's name in an lsfHosts list.
-func slotsOn(hostname, list string) string {
-	short := func(name string) string {
-		name, _, _ = strings.Cut(name, ".")
-		return name
+func (h host) limits() (limits []limit) {
+	if quota, known := h.cpuQuota(); known {
+		limits = append(limits, limit{quota, "the cgroup's CPU quota"})
 	}
-	for pair := range slices.Chunk(strings.Fields(list), 2) {
-		if len(pair) == 2 && short(pair[0]) == short(hostname) {
-			return pair[1]
+	if s, inJob := h.scheduler(); inJob {
+		return append(limits, s.limits(h)...)
+	}
+	for _, s := range schedulers {
+		if h.onPath(s.submitCommand) {
+			return append(limits, h.loginNodeShare(s.submitCommand+" is on PATH and this is no job"))
 		}
 	}
-	return ""
+	return limits
+}
+
+// loginNodeShare is what we take of a machine that many people work on.
+func (h host) loginNodeShare(evidence string) limit {
+	why := fmt.Sprintf("a tenth of %d cores, as this looks like a login node: %s", h.affinity, evidence)
+	return limit{max(h.affinity/10, 1), why}
+}
+
+func (h host) jobID() string {
+	s, inJob := h.scheduler()
+	if !inJob {
+		return ""
+	}
+	return s.name + " " + s.jobID(h)
 }

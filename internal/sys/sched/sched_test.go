@@ -14,7 +14,13 @@ func fakeHost(cores int, env, files vars, command string) host {
 	for name, text := range files {
 		root[name] = &fstest.MapFile{Data: []byte(text + "\n")}
 	}
-	return host{"n2.example.org", cores, root, func(k string) string { return env[k] }, func(c string) bool { return c == command }}
+	return host{
+		name:     "n2.example.org",
+		affinity: cores,
+		root:     root,
+		getenv:   func(name string) string { return env[name] },
+		onPath:   func(name string) bool { return name == command },
+	}
 }
 
 func TestCPUs(t *testing.T) {
@@ -36,6 +42,15 @@ func TestCPUs(t *testing.T) {
 		{name: "affinity is tighter", cores: 2, env: vars{"SLURM_JOB_ID": "1", "SLURM_CPUS_ON_NODE": "16"}, want: 2},
 		{name: "nonsense", cores: 64, want: 64,
 			env: vars{"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "0", "SLURM_CPUS_ON_NODE": "many"}},
+		{name: "salloc on a login node", cores: 64, want: 6, why: "salloc",
+			env: vars{"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "32", "SLURM_JOB_CPUS_PER_NODE": "32"}},
+		{name: "salloc on a compute node", cores: 64, want: 32,
+			env: vars{"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "32", "SLURMD_NODENAME": "n2"}},
+		{name: "grid engine", cores: 64, command: "qsub", env: vars{"JOB_ID": "1", "NSLOTS": "16"}, want: 16, why: "NSLOTS=16"},
+		{name: "grid engine on two hosts", cores: 64, command: "qsub", want: 4,
+			env:   vars{"JOB_ID": "1", "NSLOTS": "12", "PE_HOSTFILE": "/spool/pe_hostfile"},
+			files: vars{"spool/pe_hostfile": "n1 8 all.q@n1 UNDEFINED\nn2.example.org 4 all.q@n2 UNDEFINED"}},
+		{name: "another program's JOB_ID", cores: 64, command: "qsub", env: vars{"JOB_ID": "1"}, want: 6, why: "login node"},
 		{name: "pbs", cores: 64, env: vars{"PBS_JOBID": "1.s", "NCPUS": "3"}, want: 3, why: "NCPUS=3"},
 		{name: "torque", cores: 64, env: vars{"PBS_JOBID": "1.s", "PBS_NUM_PPN": "5"}, want: 5},
 		{name: "lsf on two hosts", cores: 64, want: 4,
@@ -50,6 +65,10 @@ func TestCPUs(t *testing.T) {
 			"proc/self/cgroup":                            "3:cpuset:/x\n2:cpu,cpuacct:/docker/1f",
 			"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us":  "50000",
 			"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000"}},
+		{name: "cgroup 1 on RHEL 7", cores: 64, want: 2, files: vars{
+			"proc/self/cgroup": "4:cpuacct,cpu:/user.slice",
+			"sys/fs/cgroup/cpu,cpuacct/user.slice/cpu.cfs_quota_us":  "200000",
+			"sys/fs/cgroup/cpu,cpuacct/user.slice/cpu.cfs_period_us": "100000"}},
 		{name: "cgroup 1, no quota", cores: 64, want: 64, files: vars{
 			"proc/self/cgroup":                    "1:cpu:/",
 			"sys/fs/cgroup/cpu/cpu.cfs_quota_us":  "-1",
@@ -62,12 +81,44 @@ func TestCPUs(t *testing.T) {
 	}
 }
 
+func TestMemoryLimit(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		files vars
+		want  int64 // 0 if there is no limit
+	}{
+		{"no cgroups", nil, 0},
+		{"version 2, no limit", vars{"proc/self/cgroup": "0::/job", "sys/fs/cgroup/job/memory.max": "max"}, 0},
+		{"version 2 in a container", vars{"proc/self/cgroup": "0::/", "sys/fs/cgroup/memory.max": "4096"}, 4096},
+		{"version 2, tighter above", vars{
+			"proc/self/cgroup":                       "0::/job/step/task",
+			"sys/fs/cgroup/job/memory.max":           "8589934592",
+			"sys/fs/cgroup/job/step/memory.max":      "17179869184",
+			"sys/fs/cgroup/job/step/task/memory.max": "max"}, 8 << 30},
+		{"version 1, no limit", vars{
+			"proc/self/cgroup":                           "5:memory:/",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "9223372036854771712"}, 0},
+		{"version 1 beside version 2", vars{
+			"proc/self/cgroup":                                 "6:cpu:/other\n5:memory:/slurm\n0::/",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes":       "9223372036854771712",
+			"sys/fs/cgroup/memory/other/memory.limit_in_bytes": "4096",
+			"sys/fs/cgroup/memory/slurm/memory.limit_in_bytes": "524288000"}, 500 << 20},
+	} {
+		limit, known := fakeHost(1, nil, c.files, "").memoryLimit()
+		if limit != c.want || known != (c.want > 0) {
+			t.Errorf("%s: %d (known: %v), want %d", c.name, limit, known, c.want)
+		}
+	}
+}
+
 func TestJobID(t *testing.T) {
 	for want, env := range map[string]vars{
 		"":               {},
 		"slurm 7":        {"SLURM_JOB_ID": "7", "PBS_JOBID": "7"},
 		"slurm 123_0":    {"SLURM_JOB_ID": "127", "SLURM_ARRAY_JOB_ID": "123", "SLURM_ARRAY_TASK_ID": "0"},
 		"pbs 9[2].admin": {"PBS_JOBID": "9[2].admin"},
+		"gridengine 8":   {"JOB_ID": "8", "NSLOTS": "1", "SGE_TASK_ID": "undefined"},
+		"gridengine 8.2": {"JOB_ID": "8", "NSLOTS": "1", "SGE_TASK_ID": "2"},
 		"lsf 5":          {"LSB_JOBID": "5", "LSB_JOBINDEX": "0"},
 		"lsf 5[3]":       {"LSB_JOBID": "5", "LSB_JOBINDEX": "3"},
 	} {
