@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 	"testing"
+	"unsafe"
 
 	"github.com/collecth5/collect-h5/bench/workload"
 )
@@ -38,7 +39,7 @@ func benchmarkParser(b *testing.B, p *Parser) {
 func BenchmarkParse(b *testing.B) { benchmarkParser(b, new(Parser)) }
 
 // BenchmarkPlain is the path of odd lines, and of processors without AVX2.
-func BenchmarkPlain(b *testing.B) { benchmarkParser(b, &Parser{plainOnly: true}) }
+func BenchmarkPlain(b *testing.B) { benchmarkParser(b, &Parser{pass: pass{plainOnly: true}}) }
 
 // BenchmarkStrconv is the peer: it only cuts fields and converts them.
 func BenchmarkStrconv(b *testing.B) {
@@ -48,7 +49,7 @@ func BenchmarkStrconv(b *testing.B) {
 		for len(text) > 0 {
 			end := bytes.IndexFunc(text, func(r rune) bool { return r <= ' ' || r == ',' })
 			if end > 0 {
-				v, err := strconv.ParseFloat(viewString(text[:end]), 64)
+				v, err := strconv.ParseFloat(unsafe.String(&text[0], end), 64)
 				if err != nil {
 					return err
 				}

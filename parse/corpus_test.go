@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
 )
 
 // The corpus holds output of real programs. It is not part of the repository.
@@ -62,7 +64,7 @@ func checksum(t *Table) string {
 	var data []byte
 	for _, word := range view[uint64](t.Data) {
 		if t.Kind == Float64 && math.IsNaN(math.Float64frombits(word)) {
-			word = nanBits
+			word = literal.NaNBits
 		}
 		data = binary.LittleEndian.AppendUint64(data, word)
 	}

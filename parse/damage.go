@@ -5,134 +5,167 @@ import (
 	"fmt"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
+	"github.com/collecth5/collect-h5/parse/internal/detect"
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
-const openQuote = " has a quote that does not close on its line"
-
 // whyNoRow says what is wrong with the line just split.
-func (p *Parser) whyNoRow(misfit int) string {
-	s := &p.split
-	if isCrashMessage(s.line) {
-		return "an error message has broken into this row: " + quote(s.line)
+func (r *rowReader) whyNoRow(misfit int) string {
+	s := r.split
+	if detect.IsCrashMessage(s.Line) {
+		return "an error message has broken into this row: " + message.Quote(s.Line)
 	}
 	if misfit >= 0 {
-		f := &s.fields[misfit]
-		if f.class == finite {
-			return fmt.Sprintf("column %d holds text above and the number %s here; if that text stands for no value, --missing makes it NaN",
-				misfit+1, quote(s.text(f)))
-		}
-		if s.hasOpenQuote(f) {
-			return quote(s.text(f)) + openQuote
-		}
-		if p.in.end == "" && int(f.end) == len(s.line) && f.class == word && startsNumber(s.text(f)) {
-			f.class = cutOff
-		}
-		return whyNoNumber(f, s.text(f))
+		return r.whyMisfit(misfit)
 	}
-	if f := s.firstFlaw(); f != nil {
-		return whyNoNumber(f, s.text(f))
+	if f := s.FirstFlaw(); f != nil {
+		return split.WhyNoNumber(f, s.Text(f))
 	}
-	kind, hint := "long", "; if its fields are cut wrongly, use --delimiter or --widths"
-	if len(s.fields) < len(p.columns) {
+	return r.whyWrongWidth()
+}
+
+// whyMisfit says why field i cannot stand in its column.
+func (r *rowReader) whyMisfit(i int) string {
+	s := r.split
+	f := &s.Fields[i]
+	text := s.Text(f)
+	if f.Class == split.Finite {
+		return fmt.Sprintf("column %d holds text above and the number %s here; if that text stands for no value, --missing makes it NaN",
+			i+1, message.Quote(text))
+	}
+	if s.HasOpenQuote(f) {
+		return message.Quote(text) + split.OpenQuote
+	}
+	endsText := r.in.End == "" && int(f.End) == len(s.Line)
+	if endsText && f.Class == split.Word && startsNumber(text) {
+		f.Class = split.CutOff
+	}
+	return split.WhyNoNumber(f, text)
+}
+
+func (r *rowReader) whyWrongWidth() string {
+	fields, cols := len(r.split.Fields), len(r.profile.Columns)
+	kind := "long"
+	if fields < cols {
 		kind = "short"
-		if p.in.end == "" {
-			hint = "; the file was cut short"
-		}
 	}
-	if p.laterTable != 0 {
+	hint := "; if its fields are cut wrongly, use --delimiter or --widths"
+	switch {
+	case r.laterStart != 0: // the hint for --skip-rows is the better one
 		hint = ""
-	} else if p.rows <= maxNumericLines && p.in.end != "" {
+	case r.in.End == "" && fields < cols:
+		hint = "; the file was cut short"
+	case r.in.End != "" && r.profile.Rows <= detect.MaxNumericLines:
 		hint += ", and if the lines above are header, --skip-rows"
 	}
-	return fmt.Sprintf("%s row: the table has %d columns, this row %d%s", kind, len(p.columns), len(s.fields), hint)
+	return fmt.Sprintf("%s row: the table has %d columns, this row %d%s", kind, cols, fields, hint)
 }
 
 // startsNumber reports whether one more digit would make text a number.
 func startsNumber(text []byte) bool {
-	var n number
-	return n.scan(append(bytes.Clone(text), '0'), tMark) > len(text)
+	return literal.IsNumber(append(bytes.Clone(text), '0'), literal.AnyMark)
 }
 
 // isMeantAsRow tells a damaged row from a line of a footer.
-func (p *Parser) isMeantAsRow(line []byte, wide bool) bool {
-	s := &p.split
-	c := s.census()
-	p.roles = p.roles[:0]
-	for i := range p.columns {
-		p.roles = append(p.roles, p.columns[i].role)
-	}
+func (r *rowReader) isMeantAsRow(line []byte, wide bool) bool {
+	s, roles := r.split, r.profile.Roles
+	c := s.Census()
 	switch {
-	case p.in.end == "" && len(s.fields) == 1 && startsNumber(s.text(&s.fields[0])),
-		wide && (s.damagedField(p.roles, c) != nil || c.stars == len(p.columns)),
-		s.startsLikeRow(p.roles, c):
+	case r.in.End == "" && len(s.Fields) == 1 && startsNumber(s.Text(&s.Fields[0])),
+		wide && (s.DamagedField(roles, c) != nil || c.Stars == len(roles)),
+		startsLikeRow(s, roles, c):
 		return true
 	}
 	// Its separator may be what is wrong with it.
-	if _, c = p.chooseDialect(line); c.mostlyValues() {
-		p.numericFooter++
+	_, c = r.detector.ChooseDialect(line)
+	if !c.MostlyValues() {
+		return false
 	}
-	return c.mostlyValues() && (c.words == 0 || p.numericFooter > maxNumericLines)
+	r.numericFooter++
+	return c.Words == 0 || r.numericFooter > detect.MaxNumericLines
 }
 
-// startsLikeRow reports whether the line is the start of a row, perhaps with
-// the message of whatever cut it short.
-func (s *splitter) startsLikeRow(roles []role, c census) bool {
+// startsLikeRow reports whether the line just split is the start of a row,
+// perhaps with the message of whatever cut it short.
+func startsLikeRow(s *split.Splitter, roles []split.Role, c split.Census) bool {
 	values := 0
-	for i := range s.fields[:min(len(s.fields), len(roles))] {
-		f := &s.fields[i]
-		role, ok := roles[i].next(f)
-		if !ok {
-			var n number
-			if f.class == word && n.scan(s.text(f), tMark) > 0 && (values > 0 || n.traits.has(tMark) && !n.traits.has(tBarePoint)) {
+	for i := range min(len(s.Fields), len(roles)) {
+		f := &s.Fields[i]
+		role, fits := roles[i].Next(f)
+		if !fits {
+			var n literal.Number
+			startsWithNumber := f.Class == split.Word && n.Scan(s.Text(f), literal.AnyMark) > 0
+			isFraction := n.Traits.Has(literal.AnyMark) && !n.Traits.Has(literal.BarePoint)
+			if startsWithNumber && (values > 0 || isFraction) {
 				return true
 			}
 			break
 		}
-		if role != textual && f.start < f.end && f.class != stars {
+		if role != split.Textual && f.Start < f.End && f.Class != split.Stars {
 			values++
 		}
 	}
-	return values > 1 || values == 1 && c.values() >= c.words
+	return values > 1 || values == 1 && c.Values() >= c.Words
 }
 
-func (p *Parser) interruption() error {
-	return &Error{p.prose, fmt.Sprintf("text inside the table: %s; if it is a comment, name every comment mark with --comments%s",
-		p.proseText, p.split.skipHint(p.laterTable))}
+// interruption refuses what seemed to be the footer, since a row follows it.
+func (r *rowReader) interruption() error {
+	return message.Refusef(r.footerLine, "text inside the table: %s; if it is a comment, name every comment mark with --comments%s",
+		r.footerQuote, r.split.SkipHint(r.laterStart))
 }
 
 // howCutShort says why the last value of the line just split seems incomplete,
 // if it does. A job that is restarted prints its header onto such a value.
-func (p *Parser) howCutShort() string {
-	s := &p.split
-	comment := s.line[s.content:]
+func (r *rowReader) howCutShort() string {
+	s := r.split
+	comment := s.Comment()
 	if len(comment) == 0 {
-		if p.in.end == "" && p.looksCutShort() {
+		if r.in.End == "" && r.looksCutShort() {
 			return "is shorter than those above it and has no line end"
 		}
 		return ""
 	}
-	if last := &s.fields[len(p.columns)-1]; last.class != finite || int(last.end) != s.content || isBlank[comment[0]] {
+	last := &s.Fields[len(s.Fields)-1]
+	if last.Class != split.Finite || int(last.End) != s.Content || split.IsBlank(comment[0]) {
 		return ""
 	}
-	if top, _, _ := bytes.Cut(p.header, []byte("\n")); p.looksCutShort() || len(top) > 1 && bytes.Equal(top, comment) {
-		return "runs into " + quote(comment) + ", as when a job is killed and restarted"
+	top, _, _ := bytes.Cut(r.kept.header, []byte("\n"))
+	if r.looksCutShort() || len(top) > 1 && bytes.Equal(top, comment) {
+		return "runs into " + message.Quote(comment) + ", as when a job is killed and restarted"
 	}
 	return ""
 }
 
 // looksCutShort reports whether the line's last value is incomplete, judging by those above it.
-func (p *Parser) looksCutShort() bool {
-	f, c := &p.split.fields[len(p.columns)-1], &p.columns[len(p.columns)-1]
-	if p.rows < 2 || int(f.end) != p.split.content || c.role != numeric {
+func (r *rowReader) looksCutShort() bool {
+	c := len(r.profile.Columns) - 1
+	f := &r.split.Fields[c]
+	if r.profile.Rows < 2 || int(f.End) != r.split.Content || r.profile.Roles[c] != split.Numeric {
 		return false
 	}
-	if f.class != finite {
-		return f.isEmpty() && (c.words[textformat.NaN] == 0 || p.words[c.words[textformat.NaN]-1] != "")
+	if f.Class != split.Finite {
+		nan, seen := r.profile.Word(c, textformat.NaN)
+		emptyAbove := seen && nan == ""
+		return f.IsEmpty() && !emptyAbove
 	}
-	if own, above := f.traits&tExponent, c.traits&tExponent; own != 0 {
-		return above != 0 && own < above&-above && (own == tExp1 || !c.traits.has(tFixed|tNoLetter))
+	return isShorter(f.Traits, r.profile.Columns[c].Traits)
+}
+
+// isShorter reports whether a number lacks digits that all those above it have.
+func isShorter(own, above literal.Traits) bool {
+	switch {
+	case own.Has(literal.Exp1):
+		return above.Has(literal.AnyExponent) && !above.Has(literal.Exp1)
+	case own.Has(literal.Exp2):
+		return above.Has(literal.Exp3) && !above.Has(literal.Exp1|literal.Exp2|literal.Fixed|literal.NoLetter)
+	case own.Has(literal.Exp3):
+		return false
+	case above.Has(literal.AnyExponent) && !above.Has(literal.Fixed):
+		return true
 	}
-	own, _ := f.traits.fraction()
-	above, same := c.traits.fraction()
-	return c.traits.has(tExponent) && !c.traits.has(tFixed) || same && own < above
+	ownDecimals, _ := own.Fraction()
+	decimals, same := above.Fraction()
+	return same && ownDecimals < decimals
 }

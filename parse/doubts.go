@@ -1,107 +1,141 @@
 package parse
 
-import "bytes"
+import (
+	"bytes"
 
-// The checks in this file look at texts that read cleanly, but that a person
-// would read in another way. They only warn.
+	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/names"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
+	"github.com/collecth5/collect-h5/parse/internal/split"
+)
 
-// doubtTop looks at where the table starts, once all its rows are known.
-func (p *Parser) doubtTop() {
-	if p.headerLines > p.SkipRows {
-		rest, above := cutLastLine(p.header)
-		if p.endsWithRow(above) {
-			p.warn(warnJoinedRow, p.headerLines, above)
+// A doubter looks at a text that read cleanly, but that a person might read in
+// another way. It only warns.
+type doubter struct {
+	options  *Options
+	split    *split.Splitter
+	profile  *profile.Profile
+	names    *names.Finder
+	kept     *keptText
+	warnings *message.Warnings
+}
+
+// doubtTop looks at where t starts, once all its rows are known.
+func (d *doubter) doubtTop(t *Table, firstLine int) {
+	o, first := d.options, d.profile.Layout.First
+	if d.kept.headerLines > o.SkipRows {
+		rest, above := lines.CutLast(d.kept.header)
+		if endsWithRow(above, d.split, d.profile) {
+			d.warnings.Add(message.JoinedRow, d.kept.headerLines, above)
 		}
 		// The rules of a banner come in pairs.
-		if len(above) == len(p.layout.first) && len(bytes.Trim(above, "*")) == 0 && !bytes.Contains(rest, []byte("***")) {
-			p.warn(warnStarsHeader, p.headerLines, nil)
+		if len(above) == len(first) && len(bytes.Trim(above, "*")) == 0 && !bytes.Contains(rest, []byte("***")) {
+			d.warnings.Add(message.StarsHeader, d.kept.headerLines, nil)
 		}
 	}
-	if p.SkipRows == 0 && p.startsWithHeading() {
-		p.warn(warnHeadingAsRow, p.firstLine, p.layout.first)
+	if o.SkipRows == 0 && d.startsWithHeading() {
+		d.warnings.Add(message.HeadingAsRow, firstLine, first)
 	}
-	if p.dialect.separator == ',' && p.Delimiter == "" && p.Decimal == 0 && len(p.names) == 0 && p.commasMayJoin() {
-		p.warn(warnCutAtCommas, p.firstLine, nil)
+	if d.profile.Dialect.Separator == ',' && o.Delimiter == "" && o.Decimal == 0 && len(t.Columns) == 0 && d.commasMayJoin() {
+		d.warnings.Add(message.CutAtCommas, firstLine, nil)
+	}
+	if d.profile.Marks == literal.Comma && !d.profile.SureComma && o.Decimal == 0 {
+		d.warnings.Add(message.Grouped, firstLine, nil)
 	}
 }
 
 // endsWithRow reports whether a line of text lost its line end, so that a row
 // was printed onto it. That row is spelled like the others, and either touches
 // the text or has their padding.
-func (p *Parser) endsWithRow(line []byte) bool {
-	s, cols, first := &p.split, len(p.columns), p.layout.first
-	if cols < 2 || len(line) == 0 || !isDigit(line[len(line)-1]) {
+func endsWithRow(line []byte, s *split.Splitter, p *profile.Profile) bool {
+	if len(p.Columns) < 2 || len(line) == 0 || !literal.IsDigit(line[len(line)-1]) {
 		return false
 	}
-	text := p.uncomment(line)
-	if n := len(text) - len(first); n > 0 && isBlank[first[0]] && !bytes.ContainsAny(text[:n], "=:") {
-		if s.split(text[n:], p.dialect); len(s.fields) == cols && int(s.fields[0].end) == p.layout.firstFields[0].end &&
-			p.spelledAlike(s.fields) {
-			return true
-		}
-	}
-	if s.split(text, p.dialect); len(s.fields) < cols {
-		return false
-	}
-	row := s.fields[len(s.fields)-cols:]
-	joint := s.text(&row[0])
-	return row[0].class == word && isDigit(joint[len(joint)-1]) && bytes.IndexByte(joint, '=') < 0 && p.spelledAlike(row[1:])
+	text := s.Uncomment(line)
+	return endsWithPaddedRow(text, s, p) || touchesRow(text, s, p)
 }
 
-// spelledAlike reports whether fields, among them a float, are printed like the last columns.
-func (p *Parser) spelledAlike(fields []field) bool {
-	const spelling = (tFirstFlag-1)&^tScale | tFixed | tExponent
-	columns, all := p.columns[len(p.columns)-len(fields):], traits(0)
+func endsWithPaddedRow(text []byte, s *split.Splitter, p *profile.Profile) bool {
+	first := p.Layout.First
+	start := len(text) - len(first)
+	if start <= 0 || !split.IsBlank(first[0]) || bytes.ContainsAny(text[:start], "=:") {
+		return false
+	}
+	s.Split(text[start:], p.Dialect)
+	return len(s.Fields) == len(p.Columns) && int(s.Fields[0].End) == p.Layout.FirstFields[0].End && spelledAlike(s.Fields, p.Columns)
+}
+
+func touchesRow(text []byte, s *split.Splitter, p *profile.Profile) bool {
+	s.Split(text, p.Dialect)
+	if len(s.Fields) < len(p.Columns) {
+		return false
+	}
+	row := s.Fields[len(s.Fields)-len(p.Columns):]
+	joint := s.Text(&row[0])
+	return row[0].Class == split.Word && literal.IsDigit(joint[len(joint)-1]) && bytes.IndexByte(joint, '=') < 0 &&
+		spelledAlike(row[1:], p.Columns[1:])
+}
+
+// spelledAlike reports whether fields, among them a float, are printed like these columns.
+func spelledAlike(fields []split.Field, columns []profile.Column) bool {
+	const spelling = literal.AnyFraction | literal.Fixed | literal.AnyExponent
+	var all literal.Traits
 	for i := range fields {
 		f := &fields[i]
-		if all |= f.traits; f.class != finite || f.traits&spelling&^columns[i].traits != 0 {
+		if f.Class != split.Finite || f.Traits&spelling&^columns[i].Traits != 0 {
 			return false
 		}
+		all |= f.Traits
 	}
-	return all.has(tFloat)
+	return all.Has(literal.Float)
 }
 
 // startsWithHeading reports whether the first row, above floats, is the count
 // of the others, the 0,1,2 of pandas, or headings beside an empty corner.
-func (p *Parser) startsWithHeading() bool {
-	s := &p.split
-	if all, text := p.allTraits(); text || !all.has(tFloat) || p.rows < 3 {
+func (d *doubter) startsWithHeading() bool {
+	s, rows := d.split, d.profile.Rows
+	if all, hasText := d.profile.AllTraits(); hasText || !all.Has(literal.Float) || rows < 3 {
 		return false
 	}
-	s.split(p.layout.first, p.dialect)
-	c, corner := s.census(), &s.fields[0]
-	if !c.floats && c.empty == 0 && corner.class == finite && corner.whole == uint64(p.rows-1) && p.rows > 3 {
+	s.Split(d.profile.Layout.First, d.profile.Dialect)
+	c := s.Census()
+	corner := &s.Fields[0]
+	if !c.Floats && c.Empty == 0 && corner.Class == split.Finite && corner.Whole == uint64(rows-1) && rows > 3 {
 		return true
 	}
-	if p.headerLines > 0 || p.dialect.separator == blanks || c.numbers < 2 {
+	if d.kept.headerLines > 0 || d.profile.Dialect.Separator == split.Blanks || c.Numbers < 2 {
 		return false
 	}
 	// Headings ascend, which tells them from most rows that lack their first value.
-	for i := 2; i < len(s.fields); i++ {
-		if f := &s.fields[i]; f.class != finite || f.value <= s.fields[i-1].value {
+	for i := 2; i < len(s.Fields); i++ {
+		if f := &s.Fields[i]; f.Class != split.Finite || f.Value <= s.Fields[i-1].Value {
 			return false
 		}
 	}
-	last := len(s.fields) - 1
-	return corner.isEmpty() || !c.floats && last > 1 && corner.value == 0 && s.fields[1].value == 1 && s.fields[last].value == float64(last)
+	last := len(s.Fields) - 1
+	countsFromZero := !c.Floats && last > 1 && corner.Value == 0 && s.Fields[1].Value == 1 && s.Fields[last].Value == float64(last)
+	return corner.IsEmpty() || countsFromZero
 }
 
 // commasMayJoin reports whether commas that were taken for separators may be
 // decimal marks or mark thousands: the header has too few names, or the second
 // of two integers has leading zeros.
-func (p *Parser) commasMayJoin() bool {
-	if bytes.Contains(p.layout.first, []byte(", ")) {
+func (d *doubter) commasMayJoin() bool {
+	if bytes.Contains(d.profile.Layout.First, []byte(", ")) {
 		return false
 	}
-	all, text := p.allTraits()
-	pair := len(p.columns) == 2 && !text && !all.has(tMark) && !p.columns[1].traits.has(tNegative)
-	if pair && p.columns[1].traits.has(tPadded) {
+	columns := d.profile.Columns
+	all, hasText := d.profile.AllTraits()
+	isPair := len(columns) == 2 && !hasText && !all.Has(literal.AnyMark) && !columns[1].Traits.Has(literal.Negative)
+	if isPair && columns[1].Traits.Has(literal.Padded) {
 		return true
 	}
-	_, above := cutLastLine(p.header)
-	if p.headerLines <= p.SkipRows || p.split.isAside(above) || bytes.Contains(above, []byte(", ")) {
+	_, above := lines.CutLast(d.kept.header)
+	if d.kept.headerLines <= d.options.SkipRows || d.split.IsAside(above) || bytes.Contains(above, []byte(", ")) {
 		return false
 	}
-	p.cutAt(above, ",")
-	return len(p.pieces) < len(p.columns) && (pair || len(p.pieces) > 1) && areNames(p.pieces)
+	named := d.names.CountAtCommas(above)
+	return named < len(columns) && (named > 1 || named == 1 && isPair)
 }

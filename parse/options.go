@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
 // Options settle what detection will not guess. The zero value detects everything.
@@ -55,13 +58,12 @@ func (o Options) Validate() error {
 		return errors.New("--widths and --delimiter cannot be used together")
 	}
 	for _, w := range o.Widths {
-		if w < 1 || w > maxLine {
-			return fmt.Errorf("--widths %d: want 1 to %d", w, maxLine)
+		if w < 1 || w > lines.MaxLength {
+			return fmt.Errorf("--widths %d: want 1 to %d", w, lines.MaxLength)
 		}
 	}
 	for _, mark := range o.Comments {
-		if mark == "" || !utf8.ValidString(mark) || strings.ContainsAny(mark, "\r\n\x00") ||
-			strings.ContainsAny(mark[:1], "0123456789+-. \t") && !strings.HasPrefix(mark, "--") {
+		if !isCommentMark(mark) {
 			return fmt.Errorf("--comments %q: want a mark that starts with neither a blank nor a number", mark)
 		}
 		if mark == string(rune(delimiter)) {
@@ -74,6 +76,19 @@ func (o Options) Validate() error {
 		}
 	}
 	return nil
+}
+
+func isCommentMark(mark string) bool {
+	if mark == "" || !utf8.ValidString(mark) || strings.ContainsAny(mark, "\r\n\x00") {
+		return false
+	}
+	return !strings.ContainsAny(mark[:1], "0123456789+-. \t") || strings.HasPrefix(mark, "--")
+}
+
+// forSplitter returns the options that concern the fields of a line.
+func (o *Options) forSplitter() split.Options {
+	delimiter, _ := o.delimiter()
+	return split.Options{Delimiter: delimiter, Decimal: o.Decimal, Comments: o.Comments, Widths: o.Widths, Missing: o.Missing}
 }
 
 // delimiter returns the separator asked for: 0 for none, ' ' for blanks.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -17,10 +18,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/collecth5/collect-h5/bench/workload"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
+	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
 // Shared, so that whatever one text leaves behind shows in the next.
-var vectorParser, plainParser, streamParser = Parser{}, Parser{plainOnly: true}, Parser{}
+var vectorParser, plainParser, streamParser = Parser{}, Parser{pass: pass{plainOnly: true}}, Parser{}
 
 // The race detector makes these tests ten times slower, and has no goroutines to watch.
 var racing = func() bool {
@@ -97,7 +100,7 @@ func cells(t *Table) (rows [][]string) {
 	for data := t.Data; len(data) > 0; {
 		row := make([]string, t.Cols)
 		for c := range row {
-			f := (&sink{want: t}).field(c)
+			f := t.field(c)
 			switch f.Kind {
 			case Text:
 				row[c] = strconv.Quote(string(bytes.TrimRight(data[:f.Size], "\x00")))
@@ -260,8 +263,8 @@ func TestLimits(t *testing.T) {
 		{"", "#" + line, "text outside the table"},
 		{strings.Repeat("1 2\n", 10), "\n", "text outside the table"},
 		{strings.Repeat("1 2\n", 10), line, "text outside the table"},
-		{strings.Repeat("1 ", maxColumns+1) + "\n", "#" + line, "limit of 1048576 columns"},
-		{"a,1\nb,2\n" + strings.Repeat("c", maxText+1) + ",3\n", "d,4\n", "text field is longer"},
+		{strings.Repeat("1 ", split.MaxColumns+1) + "\n", "#" + line, "limit of 1048576 columns"},
+		{"a,1\nb,2\n" + strings.Repeat("c", profile.MaxText+1) + ",3\n", "d,4\n", "text field is longer"},
 	} {
 		rest := &endless{text: c.repeated}
 		_, err := new(Parser).Scan(io.MultiReader(strings.NewReader(c.start), rest))
@@ -269,7 +272,7 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.20q and %.20q for ever: %v after %d bytes", c.start, c.repeated, err, rest.read)
 		}
 	}
-	blown := strings.Repeat("x", maxText) + ",1\n" + strings.Repeat("y,2\n", 1000)
+	blown := strings.Repeat("x", profile.MaxText) + ",1\n" + strings.Repeat("y,2\n", 1000)
 	if _, err := parseAllWays(t, []byte(blown), Options{}); err == nil || !strings.Contains(err.Error(), "times as large") {
 		t.Errorf("one long text among short ones: %v", err)
 	}
@@ -282,19 +285,22 @@ func TestLargeButAllowed(t *testing.T) {
 		fmt.Fprint(&row, float64(i)/8, " ")
 	}
 	table := mustParse(t, header+row.String()+"\n"+row.String()+"\n"+header, Options{})
-	if table.Header+"\n" != header || table.Footer != table.Header || table.Cols != 20_000 || len(table.Format) > maxFormat {
+	if table.Header+"\n" != header || table.Footer != table.Header || table.Cols != 20_000 || len(table.Format) > profile.MaxFormat {
 		t.Errorf("header %d, footer %d, %d columns, format %d", len(table.Header), len(table.Footer), table.Cols, len(table.Format))
 	}
 }
 
 func TestScanStaysSmall(t *testing.T) {
 	var p Parser
-	table, err := p.Scan(io.LimitReader(&endless{text: strings.Repeat("1.25 2.50 3.750\n", 64)}, 4<<20))
-	if err != nil || table.Rows != 4<<20/16 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	table, err := p.Scan(io.LimitReader(&endless{text: strings.Repeat("1.25 2.50 3.750\n", 64)}, 8<<20))
+	runtime.ReadMemStats(&after)
+	if err != nil || table.Rows != 8<<20/16 {
 		t.Fatal(table, err)
 	}
-	if held := cap(p.in.own) + cap(p.out.data); held > 2<<20 {
-		t.Errorf("the buffers hold %d bytes", held)
+	if held := after.TotalAlloc - before.TotalAlloc; held > 2<<20 {
+		t.Errorf("%d bytes were allocated", held)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
 )
 
 // Kind is the type of a table or of one field of a record.
@@ -24,6 +26,17 @@ func (k Kind) String() string {
 		return fmt.Sprintf("Kind(%d)", k)
 	}
 	return [...]string{"float64", "int64", "uint64", "text", "records"}[k]
+}
+
+// holds reports whether k holds all numbers with these traits unchanged.
+func (k Kind) holds(t literal.Traits) bool {
+	switch k {
+	case Int64:
+		return t.FitInt64()
+	case Uint64:
+		return t.FitUint64()
+	}
+	return k == Float64 && t.FitFloat64()
 }
 
 // A Field is one column of a table of records.
@@ -87,6 +100,14 @@ func (t *Table) RowSize() int {
 	return size
 }
 
+// field returns the type of column i.
+func (t *Table) field(i int) Field {
+	if t.Kind == Records {
+		return t.Fields[i]
+	}
+	return Field{Kind: t.Kind, Size: 8}
+}
+
 // Dense returns the values as a matrix. That of a Float64 table shares Data;
 // that of an integer table is a copy. It reports false for records, for a
 // table without Data, and if float64 would change an integer.
@@ -102,9 +123,10 @@ func (t *Table) Dense() (*mat.Dense, bool) {
 	for i, v := range view[uint64](t.Data) {
 		sign := 1.0
 		if t.Kind == Int64 && int64(v) < 0 {
-			v, sign = -v, -1
+			v = -v
+			sign = -1
 		}
-		if !fitsFloat(v) {
+		if !literal.FitsFloat(v) {
 			return nil, false
 		}
 		values[i] = sign * float64(v)

@@ -7,6 +7,3 @@ import "unsafe"
 func view[T float64 | int64 | uint64](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/8)
 }
-
-// viewString returns text as a string, for a function that does not keep it.
-func viewString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

@@ -1,0 +1,95 @@
+package message
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/collecth5/collect-h5/parse/internal/intern"
+)
+
+// A Doubt is a kind of warning. A table gets at most one warning of each kind.
+type Doubt uint8
+
+// The doubts. Their reasons below explain them.
+const (
+	NumericHeader Doubt = iota
+	CrashHeader
+	Footer
+	Unterminated
+	CutShort
+	EmptyRow
+	CommentedRow
+	Underflow
+	Grouped
+	NumberAsText
+	Prose
+	JoinedRow
+	HeadingAsRow
+	CutAtCommas
+	StarsHeader
+	doubtCount
+)
+
+// reasons hold what comes before and after the text in question.
+var reasons = [doubtCount][2]string{
+	NumericHeader: {"a line with numbers, ", ", is kept as header; --skip-rows confirms that"},
+	CrashHeader:   {"the header holds what may be an error message: ", ""},
+	Footer:        {"the text after the table is kept as footer, but may be a crash message: ", ""},
+	Unterminated:  {"the last line has no line end (no final newline), so the file may be cut short", ""},
+	CutShort:      {"the last value, ", ", looks cut short"},
+	EmptyRow:      {"a row has no numbers, and is filled with NaN: ", ""},
+	CommentedRow:  {"a line that could be a row is kept as a comment: ", "; --comments names the marks"},
+	Underflow:     {"", " is too small for float64, and is read as zero"},
+	Grouped:       {"commas are read as decimal marks, although each could mark thousands; --decimal , confirms that", ""},
+	NumberAsText:  {"", " looks like a number, but stands in a column that is stored as text"},
+	Prose:         {"the rows are mostly words, and may be a log rather than a table", ""},
+	JoinedRow:     {"a line that is kept as text ends like a row, so a line end may be missing: ", ""},
+	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows makes it header"},
+	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; --delimiter , confirms the first, and --decimal , reads decimal commas", ""},
+	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; --skip-rows confirms the first", ""},
+}
+
+// A Warning is something about a table that its owner should look at.
+type Warning struct {
+	Line   int // from 1
+	Reason string
+}
+
+// Warnings gathers the warnings about one table.
+type Warnings struct {
+	list    []Warning
+	given   [doubtCount]bool
+	texts   intern.Pool
+	scratch []byte
+}
+
+// Reset forgets all warnings.
+func (w *Warnings) Reset() {
+	w.list = w.list[:0]
+	clear(w.given[:])
+}
+
+// Add warns about text, which may be nil, at line.
+func (w *Warnings) Add(doubt Doubt, line int, text []byte) {
+	if w.given[doubt] {
+		return
+	}
+	w.given[doubt] = true
+	reason := append(w.scratch[:0], reasons[doubt][0]...)
+	if text != nil {
+		reason = appendQuoted(reason, text)
+	}
+	w.scratch = append(reason, reasons[doubt][1]...)
+	w.list = append(w.list, Warning{line, w.texts.String(w.scratch)})
+}
+
+// DropFrom takes back the warnings about line and the lines below it.
+func (w *Warnings) DropFrom(line int) {
+	w.list = slices.DeleteFunc(w.list, func(warning Warning) bool { return warning.Line >= line })
+}
+
+// Sorted returns the warnings in the order of their lines. They are valid until Reset.
+func (w *Warnings) Sorted() []Warning {
+	slices.SortStableFunc(w.list, func(a, b Warning) int { return cmp.Compare(a.Line, b.Line) })
+	return w.list
+}

@@ -1,0 +1,35 @@
+package split
+
+var isBlank = [256]bool{' ': true, '\t': true, '\v': true, '\f': true}
+
+// IsBlank reports whether c is a space, a tab or the like.
+func IsBlank(c byte) bool { return isBlank[c] }
+
+// SkipBlanks returns the index of the first byte from line[i] on that is no blank.
+func SkipBlanks(line []byte, i int) int {
+	for i < len(line) && isBlank[line[i]] {
+		i++
+	}
+	return i
+}
+
+// skipPadding is like SkipBlanks, but stops at a blank that is the separator.
+func skipPadding(line []byte, i int, separator byte) int {
+	for i < len(line) && isBlank[line[i]] && line[i] != separator {
+		i++
+	}
+	return i
+}
+
+// trimmedEnd returns end less the blanks before it, but at least start.
+func trimmedEnd(line []byte, start, end int) int {
+	for end > start && isBlank[line[end-1]] {
+		end--
+	}
+	return end
+}
+
+// HasPrefix reports whether text starts with prefix.
+func HasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}

@@ -1,0 +1,84 @@
+package split
+
+import "bytes"
+
+func isOpening(c byte) bool { return c == '(' || c == '[' }
+func isClosing(c byte) bool { return c == ')' || c == ']' }
+
+// IsBracketed reports whether text starts and ends with a bracket.
+func IsBracketed(text []byte) bool {
+	return len(text) > 1 && isOpening(text[0]) && isClosing(text[len(text)-1])
+}
+
+// hasBracket reports whether f, which is not empty, could be one end of a vector.
+func (s *Splitter) hasBracket(f *Field) bool {
+	return !f.Quoted && (isOpening(s.Line[f.Start]) || isClosing(s.Line[f.End-1]))
+}
+
+// openBrackets turns vectors such as (1 2 3) into their numbers. It leaves the
+// line alone unless all brackets pair up and hold two numbers or more: (5) may
+// be an error bar or an accountant's minus, and (1,2) is a complex number.
+func (s *Splitter) openBrackets(d Dialect) {
+	if s.walkBrackets(d, false) {
+		s.walkBrackets(d, true)
+	}
+	for i := range s.Fields {
+		if f := &s.Fields[i]; f.Class == Word && s.hasBracket(f) {
+			f.Class = flawOf(s.Text(f), false)
+		}
+	}
+}
+
+// walkBrackets reports whether the brackets can be opened, and opens them if asked to.
+func (s *Splitter) walkBrackets(d Dialect, open bool) bool {
+	depth := 0
+	numbers := 0 // since the last opening bracket
+	kept := s.Fields[:0]
+	for _, f := range s.Fields {
+		opened, closed := s.stripBrackets(&f, depth > 0)
+		if opened > 0 {
+			depth += opened
+			numbers = 0
+		}
+		isBare := f.Start == f.End
+		if depth > 0 && !isBare {
+			s.scanWhole(&f, int(f.End), d.Marks)
+			numbers++
+		}
+		onlyBrackets := isBare && opened+closed > 0
+		isComplex := closed > 0 && numbers == 2 && d.Separator == ',' && bytes.IndexByte(s.Line, ')') >= 0
+		switch {
+		case onlyBrackets && d.Separator != Blanks,
+			!onlyBrackets && depth > 0 && (isBare || !f.Class.IsValue()),
+			closed > depth,
+			closed > 0 && numbers < 2,
+			isComplex:
+			return false
+		}
+		depth -= closed
+		if open && !onlyBrackets {
+			kept = append(kept, f)
+		}
+	}
+	if open {
+		s.Fields = kept
+	}
+	return depth == 0
+}
+
+// stripBrackets takes the opening brackets off the start of f and, inside
+// brackets, the closing ones off its end.
+func (s *Splitter) stripBrackets(f *Field, inside bool) (opened, closed int) {
+	if f.Quoted || f.Class.IsValue() {
+		return 0, 0
+	}
+	start, end := int(f.Start), int(f.End)
+	for ; start < end && isOpening(s.Line[start]); opened++ {
+		start = SkipBlanks(s.Line[:end], start+1)
+	}
+	for ; (inside || opened > 0) && start < end && isClosing(s.Line[end-1]); closed++ {
+		end = trimmedEnd(s.Line, start, end-1)
+	}
+	f.Start, f.End = int32(start), int32(end)
+	return opened, closed
+}

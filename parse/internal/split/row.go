@@ -1,0 +1,129 @@
+package split
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// A Role is what a column has held so far.
+type Role uint8
+
+// The roles.
+const (
+	Undecided Role = iota // only empty fields
+	Absent                // only missing values
+	Numeric
+	Textual
+)
+
+// Next returns the role of a column after f, and whether f can stand in it.
+// A flaw passes for a number here.
+func (r Role) Next(f *Field) (Role, bool) {
+	switch {
+	case r == Textual:
+		return r, f.Class != Finite || f.Quoted
+	case f.Class == Word:
+		return Textual, r == Undecided || r == Absent && f.Quoted
+	case f.Class != Missing:
+		return Numeric, true
+	case f.Start < f.End:
+		return max(r, Absent), true
+	}
+	return r, true
+}
+
+// SplitRow cuts line, and reports whether it has a field for each of roles.
+// With openEnd, a separator is expected after the last field.
+func (s *Splitter) SplitRow(line []byte, d Dialect, roles []Role, openEnd bool) bool {
+	cols := len(roles)
+	lastHasValues := roles[cols-1] != Undecided
+	s.Split(line, d)
+	if n := len(s.Fields); n > 1 && d.Separator != ByWidths && s.Fields[n-1].IsEmpty() {
+		// A separator that was not expected is overlooked only where it cannot
+		// hide a shifted field.
+		if openEnd || n == cols+1 && lastHasValues && s.Census().Empty == 1 {
+			s.Fields = s.Fields[:n-1]
+		}
+	}
+	tabsWereDetected := d.Separator == '\t' && s.Options.Delimiter == 0
+	if !tabsWereDetected || !lastHasValues && !openEnd {
+		return len(s.Fields) == cols
+	}
+	if len(s.Fields) == cols && s.Census().Flaws == 0 {
+		return true
+	}
+
+	// Such tabs may be mixed with spaces, or doubled to line columns up.
+	fields := len(s.Fields)
+	s.Split(line, Dialect{Blanks, d.Marks})
+	if len(s.Fields) == cols && s.Census().Numbers == cols {
+		return true
+	}
+	s.Split(line, d)
+	s.Fields = s.Fields[:fields]
+	return fields == cols
+}
+
+// IsCutWrongly reports whether a field holds several numbers, or a part of a
+// vector or of a complex number.
+func (s *Splitter) IsCutWrongly() bool {
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		if f.Quoted || f.Class.IsValue() {
+			continue
+		}
+		if f.Class.hintsAtWrongCut() {
+			return true
+		}
+		text := s.Text(f)
+		hasHalfBrackets := bytes.ContainsAny(text, "([") != bytes.ContainsAny(text, ")]")
+		if looksNumeric(text) && (hasHalfBrackets || bytes.ContainsAny(text, ";\t")) {
+			return true
+		}
+	}
+	return false
+}
+
+// FirstFlaw returns the first field that was meant as a number but is none, or nil.
+func (s *Splitter) FirstFlaw() *Field {
+	for i := range s.Fields {
+		if s.Fields[i].Class.IsFlaw() {
+			return &s.Fields[i]
+		}
+	}
+	return nil
+}
+
+// DamagedField returns the word that spoils the line, if the rest of it shows
+// that it was meant as a row of columns with these roles. c is the line's census.
+func (s *Splitter) DamagedField(roles []Role, c Census) *Field {
+	var spoiler *Field
+	values, others := 0, 0
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		if roles[i] == Textual || roles[i] == Undecided {
+			continue
+		}
+		if !f.Class.IsValue() && spoiler == nil {
+			spoiler = f
+		}
+		if f.Start == f.End || f.Class == Stars && c.Words > 0 || f.Class == Word && !looksNumeric(s.Text(f)) {
+			others++
+		} else {
+			values++
+		}
+	}
+	if values > others || values == others && s.Fields[0].Class == Finite {
+		return spoiler
+	}
+	return nil
+}
+
+// SkipHint names the flag that makes header of so many lines, unless the line
+// just split has Fortran's stars, and so is surely a row.
+func (s *Splitter) SkipHint(lines int) string {
+	if lines == 0 || s.Census().Stars > 0 {
+		return ""
+	}
+	return fmt.Sprintf("; if the table starts at line %d, use --skip-rows %d", lines+1, lines)
+}

@@ -1,0 +1,16 @@
+//go:build !amd64 || purego
+
+package vector
+
+// Available says whether this processor can run the kernels.
+const Available = false
+
+type blocks struct{}
+
+// Reset starts on another table.
+func (*Reader) Reset() {}
+
+// Read takes no rows, for want of vector instructions.
+func (*Reader) Read() error { return nil }
+
+func toIntegers([]float64) int { return 0 }

@@ -1,0 +1,100 @@
+package parse
+
+import (
+	"github.com/collecth5/collect-h5/internal/text/textformat"
+	"github.com/collecth5/collect-h5/parse/internal/intern"
+	"github.com/collecth5/collect-h5/parse/internal/lines"
+)
+
+// noteCost is what each line inside or below the table counts towards
+// lines.MaxKept, besides its text.
+const noteCost = 16
+
+// keptText holds the text that is no part of a row, as UTF-8.
+type keptText struct {
+	in *lines.Reader
+
+	header      []byte // its lines are joined by "\n"
+	headerLines int
+	notes       []Note // and then the lines of the footer
+	size        int
+
+	texts   intern.Pool
+	scratch []byte
+}
+
+func (k *keptText) reset(in *lines.Reader) {
+	k.in = in
+	k.header = k.header[:0]
+	k.headerLines = 0
+	k.notes = k.notes[:0]
+	k.size = 0
+}
+
+// readHeader keeps the lines from the reader's position to end.
+func (k *keptText) readHeader(end lines.Position) error {
+	for k.in.Offset < end.Offset {
+		line, _ := k.in.Next()
+		if err := k.in.CheckText(line); err != nil {
+			return err
+		}
+		if k.headerLines > 0 {
+			k.header = append(k.header, '\n')
+		}
+		k.header = k.in.AppendUTF8(k.header, line)
+		k.headerLines++
+	}
+	return k.count(len(k.header))
+}
+
+// addNote keeps a line that stands before row, or the trailing comment of that row.
+func (k *keptText) addNote(text []byte, row int, trailing bool) error {
+	if err := k.in.CheckText(text); err != nil {
+		return err
+	}
+	if err := k.count(len(text) + noteCost); err != nil {
+		return err
+	}
+	k.scratch = k.in.AppendUTF8(k.scratch[:0], text)
+	k.notes = append(k.notes, Note{row, trailing, k.texts.String(k.scratch)})
+	return nil
+}
+
+func (k *keptText) count(size int) error {
+	k.size += size
+	if k.size > lines.MaxKept {
+		return lines.TooMuchText(k.in.Line)
+	}
+	return nil
+}
+
+// describe sets the header, the notes and the footer of t, whose rows are
+// counted. It returns the flags that printing them needs.
+func (k *keptText) describe(t *Table) (flags textformat.Flags) {
+	inside := len(k.notes)
+	for inside > 0 && k.notes[inside-1].Row == t.Rows {
+		inside--
+	}
+	footer := k.notes[inside:]
+	t.Header = k.texts.String(k.header)
+	t.Notes = orNil(k.notes[:inside])
+	t.Footer = k.join(footer)
+	if t.Header == "" && k.headerLines > 0 {
+		flags |= textformat.EmptyHeader
+	}
+	if t.Footer == "" && len(footer) > 0 {
+		flags |= textformat.EmptyFooter
+	}
+	return flags
+}
+
+func (k *keptText) join(notes []Note) string {
+	k.scratch = k.scratch[:0]
+	for i, note := range notes {
+		if i > 0 {
+			k.scratch = append(k.scratch, '\n')
+		}
+		k.scratch = append(k.scratch, note.Text...)
+	}
+	return k.texts.String(k.scratch)
+}

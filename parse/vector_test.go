@@ -1,0 +1,106 @@
+//go:build unix
+
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/collecth5/collect-h5/bench/workload"
+	"github.com/collecth5/collect-h5/parse/internal/vector"
+)
+
+func needVectors(t *testing.T) {
+	if !vector.Available {
+		t.Skip("this processor has no AVX2")
+	}
+}
+
+// The other tests would pass as well if the vector path declined every row.
+func TestCleanRowsTakeTheVectorPath(t *testing.T) {
+	needVectors(t)
+	texts := map[string]string{}
+	for _, row := range []string{
+		"1.5,2.5,\n", "1.5, -2.5\r\n", "1,25;2,5\n", "1\t2\t\n", "  1.0D+00  2.5-101    \n", "1.5 NaN -inf\n",
+	} {
+		texts[row] = "title\n" + strings.Repeat(row, 1000)
+	}
+	for _, style := range workload.Styles {
+		texts[style] = string(workload.Text(style, 1, 1000))
+	}
+	for name, text := range texts {
+		var p pass
+		p.start(&Options{}, input{text: []byte(text)}, destination{})
+		if err := p.readHeader(0); err != nil {
+			t.Fatal(err)
+		}
+		plain := 0
+		for line, ok := p.in.Next(); ok; line, ok = p.in.Next() {
+			plain++
+			if p.rows.readLine(line) != nil || p.vector.Read() != nil {
+				t.Fatalf("%q is refused", name)
+			}
+		}
+		if plain > 30 || p.profile.Rows != 1000 {
+			t.Errorf("%q: %d of %d rows took the plain path", name, plain, p.profile.Rows)
+		}
+	}
+}
+
+// Any byte in any place of a row, amid rows that the kernels take.
+func TestVectorPathChecksEveryByte(t *testing.T) {
+	needVectors(t)
+	for _, row := range []string{"-1.5e+07 2\n", "1.234567890123456789e-101,-2\r\n"} {
+		text := []byte(strings.Repeat(row, 12+100/len(row)))
+		for i := range len(row) {
+			for c := uint64(0); c < 256; c += 256 / trials(256) {
+				changed := bytes.Clone(text)
+				changed[9*len(row)+i] = byte(c)
+				_, _ = parseAllWays(t, changed, Options{}) // a refusal is fine, if all paths give it
+			}
+		}
+	}
+}
+
+func TestManyShapes(t *testing.T) {
+	var literals []string
+	for whole := range 16 {
+		for fraction := 1; fraction < 16; fraction++ {
+			for _, format := range []string{"%s.%s", "-%s.%se5", "%s.%sE5", "+%s.%se-100"} {
+				literals = append(literals, fmt.Sprintf(format, "987654321098765"[:whole], "123456789012345"[:fraction]))
+			}
+		}
+	}
+	checkAgainstStrconv(t, literals)
+}
+
+// The text lies against pages that must not be touched, and is read-only.
+func TestKernelsStayInsideTheText(t *testing.T) {
+	needVectors(t)
+	page := os.Getpagesize()
+	memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(err)
+	defer func() { must(unix.Munmap(memory)) }()
+	inside := memory[page : 2*page]
+	must(unix.Mprotect(inside, unix.PROT_READ|unix.PROT_WRITE))
+	copy(inside, strings.Repeat("1\n", page/2))
+	must(unix.Mprotect(inside, unix.PROT_READ))
+	var p Parser
+	for size := 2; size < 400; size += 2 {
+		for _, text := range [][]byte{inside[:size], inside[page-size:]} {
+			if table, err := p.Parse(text); err != nil || table.Rows != size/2 {
+				t.Fatalf("%d bytes: %v", size, err)
+			}
+		}
+	}
+}
