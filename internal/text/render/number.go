@@ -1,10 +1,8 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
@@ -13,16 +11,101 @@ import (
 // appendShortest appends the fewest digits that read back as x. Unless the
 // column held integers, a whole number keeps a point, so that it stays a float.
 func appendShortest(b []byte, x float64, integers bool) []byte {
-	if integers && x == math.Trunc(x) {
+	whole := x == math.Trunc(x)
+	if integers && whole {
 		return strconv.AppendFloat(b, x, 'f', 0, 64)
 	}
 	if size := math.Abs(x); size != 0 && (size < 1e-4 || size >= 1e16) {
 		return strconv.AppendFloat(b, x, 'e', -1, 64)
 	}
-	if b = strconv.AppendFloat(b, x, 'f', -1, 64); x == math.Trunc(x) {
+	b = strconv.AppendFloat(b, x, 'f', -1, 64)
+	if whole {
 		b = append(b, ".0"...)
 	}
 	return b
+}
+
+// appendFloat appends the finite x in the notation of v, and returns the count
+// of blanks that belong after it.
+func (s *speller) appendFloat(b []byte, x float64, v *textformat.Value) (_ []byte, blanks int) {
+	keepZeros := v.Options&textformat.KeepZeros != 0
+	switch v.Verb {
+	case textformat.Integer, textformat.Fixed:
+		b = s.rounder.appendPlaces(b, x, v.Digits)
+		if keepZeros && v.Digits == 0 {
+			b = append(b, '.')
+		}
+		return b, 0
+	case textformat.Exponent:
+		if v.Options&textformat.Scale0 != 0 {
+			return s.rounder.round(x, v.Digits).appendZeroFirst(b, v), 0
+		}
+		return s.rounder.round(x, v.Digits+1).appendDigitFirst(b, v), 0
+	case textformat.FortranG:
+		return s.appendFortranG(b, x, v, v.Padding())
+	}
+	if keepZeros && s.scale == scale0 { // This is Fortran's G0.
+		return s.appendFortranG(b, x, v, 0)
+	}
+	return s.appendGeneral(b, x, v, keepZeros), 0
+}
+
+// appendFortranG returns padding as the count of blanks if it prints no exponent.
+func (s *speller) appendFortranG(b []byte, x float64, v *textformat.Value, padding int) (_ []byte, blanks int) {
+	digits := v.Digits
+	if s.scale == scale1 {
+		digits = max(digits-1, 0)
+	}
+	d := s.rounder.round(x, digits)
+	if 0 <= d.point && d.point <= digits {
+		return d.appendFixed(b, true), padding
+	}
+	d = s.rounder.round(x, v.Digits)
+	if s.scale == scale0 {
+		return d.appendZeroFirst(b, v), 0
+	}
+	return d.appendDigitFirst(b, v), 0
+}
+
+// appendGeneral appends x as %g does, or as the language of the style does by default.
+func (s *speller) appendGeneral(b []byte, x float64, v *textformat.Value, keepZeros bool) []byte {
+	digits := v.Digits
+	if digits > 15 && s.general != byPrintf && s.general != byR {
+		digits = fewestDigits
+	}
+	d := s.rounder.round(x, digits)
+	if !keepZeros {
+		d.trimZeros()
+	}
+	if s.general == byR {
+		return d.appendShorter(b, v)
+	}
+	if d.point < -3 || d.point > s.general.mostWholeDigits(v) {
+		if s.general == byJulia && len(d.digits) == 1 {
+			d.digits = append(d.digits, '0')
+		}
+		return d.appendDigitFirst(b, v)
+	}
+	b = d.appendFixed(b, keepZeros)
+	isWhole := d.point >= len(d.digits)
+	if (s.general == byPython || s.general == byJulia) && isWhole && !keepZeros {
+		b = append(b, ".0"...)
+	}
+	return b
+}
+
+// mostWholeDigits returns how many digits may stand before the point of a number
+// that has no exponent.
+func (g general) mostWholeDigits(v *textformat.Value) int {
+	switch g {
+	case byPython:
+		return 16
+	case byShortest:
+		return 21
+	case byJulia:
+		return 6
+	}
+	return v.Digits
 }
 
 // A decimal is a rounded number: 0.digits × 10^point.
@@ -32,118 +115,70 @@ type decimal struct {
 	point    int
 }
 
-// round returns x with n significant digits, or the fewest that tell it apart if n is 0.
-func round(buffer []byte, x float64, n int) decimal {
-	text := strconv.AppendFloat(buffer, math.Abs(x), 'e', n-1, 64)
-	letter := bytes.LastIndexByte(text, 'e')
-	exponent, _ := strconv.Atoi(string(text[letter+1:]))
-	digits := text[:letter]
-	if len(digits) > 1 {
-		digits[1] = digits[0]
-		digits = digits[1:]
+// trimZeros drops the zeros at the end, but keeps one digit.
+func (d *decimal) trimZeros() {
+	n := len(d.digits)
+	for n > 1 && d.digits[n-1] == '0' {
+		n--
 	}
-	return decimal{math.Signbit(x), digits, exponent + 1}
+	d.digits = d.digits[:n]
 }
 
-// appendFloat appends the finite x in the notation of v, and returns the count
-// of blanks that belong after it.
-func (s style) appendFloat(b []byte, x float64, v *textformat.Value) ([]byte, int) {
-	var buffer [48]byte
-	zeros := v.Options&textformat.KeepZeros != 0
-	switch v.Verb {
-	case textformat.Integer, textformat.Fixed:
-		if b = strconv.AppendFloat(b, x, 'f', v.Digits, 64); zeros && v.Digits == 0 {
-			b = append(b, '.')
-		}
-		return b, 0
-	case textformat.Exponent:
-		if v.Options&textformat.Scale0 != 0 {
-			return round(buffer[:0], x, v.Digits).appendExponent(b, v, true), 0
-		}
-		return round(buffer[:0], x, v.Digits+1).appendExponent(b, v, false), 0
-	case textformat.FortranG:
-		return s.appendFortranG(b, x, v, v.Padding())
-	}
-	if zeros && s.scale == scale0 { // G0
-		return s.appendFortranG(b, x, v, 0)
-	}
-	return s.appendGeneral(b, x, v, zeros), 0
-}
-
-func (s style) appendFortranG(b []byte, x float64, v *textformat.Value, padding int) ([]byte, int) {
-	var buffer [48]byte
-	n := v.Digits
-	if s.scale == scale1 {
-		n = max(n-1, 0)
-	}
-	if d := round(buffer[:0], x, n); 0 <= d.point && d.point <= n {
-		return d.appendFixed(b, true), padding
-	}
-	return round(buffer[:0], x, v.Digits).appendExponent(b, v, s.scale == scale0), 0
-}
-
-func (s style) appendGeneral(b []byte, x float64, v *textformat.Value, zeros bool) []byte {
-	var buffer [48]byte
-	n, limit := v.Digits, v.Digits
-	switch s.general {
-	case byPython:
-		limit = 16
-	case byShortest:
-		limit = 21
-	case byJulia:
-		limit = 6
-	}
-	if n > 15 && s.general != byPrintf && s.general != byR {
-		n = 0
-	}
-	d := round(buffer[:0], x, n)
-	if !zeros {
-		d.digits = d.digits[:max(len(bytes.TrimRight(d.digits, "0")), 1)]
-	}
-	if s.general == byR {
-		fixed := d.appendFixed(b, false)
-		if other := d.appendExponent(nil, v, false); len(other) < len(fixed)-len(b) {
-			return append(b, other...)
-		}
-		return fixed
-	}
-	if d.point < -3 || d.point > limit {
-		if s.general == byJulia && len(d.digits) == 1 {
-			d.digits = append(d.digits, '0')
-		}
-		return d.appendExponent(b, v, false)
-	}
-	if b = d.appendFixed(b, zeros); (s.general == byPython || s.general == byJulia) && !zeros && d.point >= len(d.digits) {
-		b = append(b, ".0"...)
-	}
-	return b
-}
-
-// appendFixed appends d without an exponent. With point, a whole number ends in one.
-func (d decimal) appendFixed(b []byte, point bool) []byte {
+// appendFixed appends d without an exponent. With alwaysPoint, a whole number ends in a point.
+func (d *decimal) appendFixed(b []byte, alwaysPoint bool) []byte {
 	if d.negative {
 		b = append(b, '-')
 	}
-	whole := min(max(d.point, 0), len(d.digits))
-	b = appendZeros(append(b, d.digits[:whole]...), max(d.point, 1)-whole)
-	if point || whole < len(d.digits) {
-		b = append(appendZeros(append(b, '.'), -d.point), d.digits[whole:]...)
+	switch {
+	case d.point <= 0:
+		b = append(b, '0', '.')
+		b = appendRepeated(b, '0', -d.point)
+		return append(b, d.digits...)
+	case d.point < len(d.digits):
+		b = appendShort(b, d.digits[:d.point])
+		b = append(b, '.')
+		return append(b, d.digits[d.point:]...)
+	}
+	b = append(b, d.digits...)
+	b = appendRepeated(b, '0', d.point-len(d.digits))
+	if alwaysPoint {
+		b = append(b, '.')
 	}
 	return b
 }
 
-// appendExponent appends d with one digit before the point, or with zero there.
-func (d decimal) appendExponent(b []byte, v *textformat.Value, zeroFirst bool) []byte {
-	exponent := d.point - 1
-	if d.point = 1; zeroFirst {
-		if d.point = 0; d.digits[0] != '0' {
-			exponent++
-		}
-	}
+// appendShorter appends d with an exponent only if that is shorter.
+func (d *decimal) appendShorter(b []byte, v *textformat.Value) []byte {
+	start := len(b)
 	b = d.appendFixed(b, false)
-	var buffer [8]byte
-	digits := strconv.AppendInt(buffer[:0], int64(max(exponent, -exponent)), 10)
-	if len(digits) < 3 || v.Options&textformat.NoLetter == 0 {
+	middle := len(b)
+	b = d.appendDigitFirst(b, v)
+	if len(b)-middle < middle-start {
+		return append(b[:start], b[middle:]...)
+	}
+	return b[:middle]
+}
+
+// appendDigitFirst appends d as in 1.5e+00.
+func (d *decimal) appendDigitFirst(b []byte, v *textformat.Value) []byte {
+	mantissa := decimal{d.negative, d.digits, 1}
+	b = mantissa.appendFixed(b, false)
+	return appendExponent(b, d.point-1, v)
+}
+
+// appendZeroFirst appends d as in 0.15e+01.
+func (d *decimal) appendZeroFirst(b []byte, v *textformat.Value) []byte {
+	mantissa := decimal{d.negative, d.digits, 0}
+	b = mantissa.appendFixed(b, false)
+	if d.digits[0] == '0' {
+		return appendExponent(b, 0, v)
+	}
+	return appendExponent(b, d.point, v)
+}
+
+func appendExponent(b []byte, exponent int, v *textformat.Value) []byte {
+	size := max(exponent, -exponent)
+	if size < 100 || v.Options&textformat.NoLetter == 0 {
 		b = append(b, cmp.Or(v.Letter, 'e'))
 	}
 	if exponent < 0 {
@@ -151,35 +186,8 @@ func (d decimal) appendExponent(b []byte, v *textformat.Value, zeroFirst bool) [
 	} else if v.Options&textformat.NoExpPlus == 0 {
 		b = append(b, '+')
 	}
-	return append(appendZeros(b, cmp.Or(v.ExpDigits, 2)-len(digits)), digits...)
-}
-
-func appendZeros(b []byte, n int) []byte {
-	for range n {
-		b = append(b, '0')
-	}
-	return b
-}
-
-// decorate gives a number the sign, zeros and decimal mark that v asks for.
-func decorate(number []byte, v *textformat.Value, comma bool) []byte {
-	negative := number[0] == '-'
-	if !negative && v.Options&textformat.Plus != 0 {
-		number = slices.Insert(number, 0, '+')
-	}
-	first := 0
-	if number[0] < '0' {
-		first = 1
-	}
-	if bytes.HasPrefix(number[first:], []byte("0.")) && len(number) > first+2 &&
-		(v.Options&textformat.NoZero != 0 || negative && v.Options&textformat.NoZeroMinus != 0) {
-		number = slices.Delete(number, first, first+1)
-	}
-	if short := v.Width - len(number); short > 0 {
-		number = slices.Insert(number, first, appendZeros(nil, short)...)
-	}
-	if i := bytes.IndexByte(number, '.'); comma && i >= 0 {
-		number[i] = ','
-	}
-	return number
+	digits := [3]byte{'0' + byte(size/100), '0' + byte(size/10%10), '0' + byte(size%10)}
+	length := digitCount(uint64(size))
+	b = appendRepeated(b, '0', cmp.Or(v.ExpDigits, 2)-length)
+	return appendShort(b, digits[3-length:])
 }

@@ -1,13 +1,8 @@
 package render
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -18,97 +13,194 @@ import (
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// A printer lays out the lines of one table.
-type printer struct {
-	table    *parse.Table
+// flushSize is how much text a Printer gathers before it writes.
+const flushSize = 256 << 10
+
+// A Printer prints one table after another, and keeps its buffers between them.
+// The zero value is ready for use.
+//
+// It uses a table's Cols, Kind, Fields, Header, Footer, Notes and Format, and
+// prints a value alike whichever of the kinds holds it exactly.
+type Printer struct {
+	// The last format line and its meaning, since tables mostly share one.
+	line     string
+	lineCols int
 	format   *textformat.Format
-	negative []bool // by column: a value with a minus was seen
-	first    []int  // by column: the length of its field in the first row
 
-	// The state of one printing.
-	style
 	w       io.Writer
+	table   *parse.Table
 	flags   textformat.Flags
-	encoder *encoding.Encoder
-	notes   []parse.Note
-	row     int
-	lines   int
-	text    []byte // not yet written
-	field   []byte
+	encoder *encoding.Encoder // nil for UTF-8
+	plain   bool              // ignore the format's numbers and gaps
+	padding padding
+	speller speller
+	columns []column
+
+	notes   []parse.Note // those not printed yet
+	row     int          // the number of the next row
+	started bool         // a line has begun
+	text    []byte       // printed, but not written yet
+	field   []byte       // a field that waits for the gap before it
 }
 
-func newPrinter(t *parse.Table, f *textformat.Format) *printer {
-	return &printer{table: t, format: f, negative: make([]bool, t.Cols), first: make([]int, t.Cols)}
-}
-
-func (p *printer) print(w io.Writer, rows Rows, s style) error {
-	t := p.table
-	p.style, p.w, p.flags, p.notes, p.row, p.lines, p.text = s, w, p.format.Flags, t.Notes, 0, 0, p.text[:0]
-	if s.plain {
-		p.flags &= textformat.EmptyHeader | textformat.EmptyFooter
+// Print writes all of t: it is Begin, Rows and End.
+func (p *Printer) Print(w io.Writer, t *parse.Table, rows Rows, style Style) error {
+	if err := p.Begin(w, t, style); err != nil {
+		return err
 	}
-	p.chooseEncoding()
+	if err := rows(p.Rows); err != nil {
+		return err
+	}
+	return p.End()
+}
+
+// Begin starts to print t, which must not change before End. It fails if
+// t.Format is missing, damaged or of a later version.
+func (p *Printer) Begin(w io.Writer, t *parse.Table, style Style) error {
+	if err := checkColumns(t); err != nil {
+		return err
+	}
+	if err := p.readFormat(t); err != nil {
+		return err
+	}
+	p.plain = false
+	p.begin(w, t, p.format, style)
+	return nil
+}
+
+// PrintPlain writes t as UTF-8, with the fewest digits that read back as the same
+// values. It needs no format line, and its text is no part of the file format.
+func (p *Printer) PrintPlain(w io.Writer, t *parse.Table, rows Rows) error {
+	if err := checkColumns(t); err != nil {
+		return err
+	}
+	format := textformat.Format{Cells: []textformat.Cell{{Count: t.Cols}}}
+	if p.readFormat(t) == nil {
+		format = *p.format
+		format.Flags &= textformat.EmptyHeader | textformat.EmptyFooter
+	}
+	p.plain = true
+	p.begin(w, t, &format, Style{})
+	if err := rows(p.Rows); err != nil {
+		return err
+	}
+	return p.End()
+}
+
+func checkColumns(t *parse.Table) error {
+	if t.Cols < 1 || t.Kind == parse.Records && len(t.Fields) != t.Cols {
+		return fmt.Errorf("a table of %d columns and %d fields cannot be printed", t.Cols, len(t.Fields))
+	}
+	return nil
+}
+
+func (p *Printer) readFormat(t *parse.Table) error {
+	if p.format != nil && p.line == t.Format && p.lineCols == t.Cols {
+		return nil
+	}
+	format, err := textformat.Parse(t.Format, t.Cols)
+	if err != nil {
+		return &FormatError{err}
+	}
+	p.format = format
+	p.line = strings.Clone(t.Format)
+	p.lineCols = t.Cols
+	return nil
+}
+
+// A FormatError says that a table has no format line that this version can read.
+type FormatError struct{ error }
+
+func (p *Printer) begin(w io.Writer, t *parse.Table, format *textformat.Format, style Style) {
+	p.w = w
+	p.table = t
+	p.flags = format.Flags
+	p.encoder = encoderFor(format.Flags)
+	p.padding = style.padding
+	p.speller = speller{
+		general:      style.general,
+		scale:        style.scale,
+		plain:        p.plain,
+		decimalComma: format.Flags&textformat.DecimalComma != 0,
+		separator:    format.Separator,
+	}
+	p.planColumns(format, style)
+
+	p.notes = t.Notes
+	p.row = 0
+	p.started = false
+	p.text = p.text[:0]
+	if p.flags&(textformat.BOM|textformat.UTF16LE|textformat.UTF16BE) != 0 {
+		p.text = append(p.text, "\ufeff"...)
+	}
 	if t.Header != "" || p.flags&textformat.EmptyHeader != 0 {
 		p.addLines(t.Header)
 	}
-	size := t.RowSize()
-	err := rows(func(data []byte) error {
-		if size == 0 || len(data)%size != 0 {
-			return fmt.Errorf("%d bytes are no whole rows of %d bytes", len(data), size)
-		}
-		for ; len(data) > 0; data = data[size:] {
-			if p.addRow(data[:size]); len(p.text) < 64<<10 {
-				continue
-			}
-			if err := p.flush(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+}
+
+func encoderFor(flags textformat.Flags) *encoding.Encoder {
+	switch {
+	case flags&textformat.UTF16LE != 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder()
+	case flags&textformat.UTF16BE != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder()
+	case flags&textformat.Latin1 != 0:
+		return encoding.ReplaceUnsupported(charmap.ISO8859_1.NewEncoder())
 	}
-	for _, note := range p.notes { // only in a damaged table
+	return nil
+}
+
+// Rows prints the next rows, which are whole and laid out as in parse.Table.Data.
+func (p *Printer) Rows(rows []byte) error {
+	size := p.table.RowSize()
+	if size == 0 || len(rows)%size != 0 {
+		return fmt.Errorf("%d bytes are no whole rows of %d bytes", len(rows), size)
+	}
+	for ; len(rows) > 0; rows = rows[size:] {
+		p.addRow(rows[:size])
+		if len(p.text) < flushSize {
+			continue
+		}
+		if err := p.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// End prints the footer and writes what is left.
+func (p *Printer) End() error {
+	for _, note := range p.notes { // Only a damaged table has notes beyond its rows.
 		p.addLines(note.Text)
 	}
-	if t.Footer != "" || p.flags&textformat.EmptyFooter != 0 {
-		p.addLines(t.Footer)
+	if p.table.Footer != "" || p.flags&textformat.EmptyFooter != 0 {
+		p.addLines(p.table.Footer)
 	}
 	if p.flags&textformat.Unterminated == 0 {
 		p.startLine()
 	}
-	return p.flush()
+	return p.Flush()
 }
 
-func (p *printer) chooseEncoding() {
-	switch p.encoder = nil; {
-	case p.flags&textformat.UTF16LE != 0:
-		p.encoder = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder()
-	case p.flags&textformat.UTF16BE != 0:
-		p.encoder = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder()
-	case p.flags&textformat.Latin1 != 0:
-		p.encoder = encoding.ReplaceUnsupported(charmap.ISO8859_1.NewEncoder())
-	}
-	if p.flags&(textformat.BOM|textformat.UTF16LE|textformat.UTF16BE) != 0 {
-		p.text = append(p.text, "\ufeff"...)
-	}
-}
-
-func (p *printer) flush() (err error) {
+// Flush writes all that was printed so far. The last row still lacks its line end.
+func (p *Printer) Flush() error {
 	text := p.text
-	if p.text = p.text[:0]; p.encoder != nil {
-		if text, err = p.encoder.Bytes(text); err != nil {
+	p.text = p.text[:0]
+	if p.encoder != nil {
+		encoded, err := p.encoder.Bytes(text)
+		if err != nil {
 			return err
 		}
+		text = encoded
 	}
-	_, err = p.w.Write(text)
+	_, err := p.w.Write(text)
 	return err
 }
 
 // startLine ends the line before, if there is one.
-func (p *printer) startLine() {
-	if p.lines++; p.lines == 1 {
+func (p *Printer) startLine() {
+	if !p.started {
+		p.started = true
 		return
 	}
 	if p.flags&(textformat.CR|textformat.CRLF) != 0 {
@@ -119,151 +211,24 @@ func (p *printer) startLine() {
 	}
 }
 
-func (p *printer) addLines(text string) {
+func (p *Printer) addLines(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		p.startLine()
 		p.text = append(p.text, line...)
 	}
 }
 
-func (p *printer) addRow(data []byte) {
-	comment := ""
-	for ; len(p.notes) > 0 && p.notes[0].Row <= p.row; p.notes = p.notes[1:] {
-		if note := p.notes[0]; note.Trailing {
+// addNotes adds the lines that stand before the next row, and returns the
+// comment that ends that row.
+func (p *Printer) addNotes() (comment string) {
+	for len(p.notes) > 0 && p.notes[0].Row <= p.row {
+		note := &p.notes[0]
+		if note.Trailing {
 			comment = note.Text
 		} else {
 			p.addLines(note.Text)
 		}
+		p.notes = p.notes[1:]
 	}
-	p.startLine()
-	col, before, owed := 0, 0, 0
-	for i := range p.format.Cells {
-		cell := &p.format.Cells[i]
-		for range cell.Count {
-			field := parse.Field{Kind: p.table.Kind, Size: 8}
-			if p.table.Kind == parse.Records {
-				field = p.table.Fields[col]
-			}
-			padding := p.spell(data[:field.Size], field.Kind, cell)
-			if p.plain && col > 0 {
-				p.text = append(p.text, cmp.Or(p.format.Separator, ' '))
-			} else if !p.plain {
-				p.addSpaces(owed)
-				p.addGap(&cell.Gap, col, before, p.gapWidth(cell, col, before, padding))
-			}
-			p.text = append(p.text, p.field...)
-			if before, owed = len(p.field), padding; p.row == 0 {
-				p.first[col] = before
-			}
-			data, col = data[field.Size:], col+1
-		}
-	}
-	switch end := &p.format.End; {
-	case p.plain && comment != "" && comment[0] != ' ' && comment[0] != '\t':
-		p.text = append(p.text, ' ')
-	case p.plain:
-	case comment != "":
-		p.text = append(p.text, strings.TrimRight(end.Text, " \t")...)
-	default:
-		p.addSpaces(owed)
-		p.addGap(end, col, before, end.Width(before, 0))
-	}
-	p.text = append(p.text, comment...)
-	p.row++
-}
-
-// gapWidth returns the width of the gap before p.field.
-func (p *printer) gapWidth(cell *textformat.Cell, col, before, padding int) int {
-	width := cell.Gap.Width(before, len(p.field)+padding)
-	if bytes.HasPrefix(p.field, []byte("-")) {
-		p.negative[col] = true
-	} else if p.signSpace && p.negative[col] {
-		width = max(width, cell.Gap.Min+1)
-	}
-	return width
-}
-
-// addGap adds the gap before column col. Its spaces go before and after its
-// separator as they did in the first row.
-func (p *printer) addGap(g *textformat.Gap, col, before, width int) {
-	rest := strings.TrimLeft(g.Text, " ")
-	separator := strings.TrimRight(rest, " ")
-	spaces, left := max(width-len(separator), 0), len(g.Text)-len(rest)
-	switch {
-	case p.padding == padRight || g.Left == 0 || col == 0:
-	case g.Right == 0: // what follows the separator is fixed
-		left = max(spaces-len(rest)+len(separator), 0)
-	case left > 0 && p.padding == padLeft:
-		left = max(left+p.first[col-1]-before, 0)
-	case left > 0:
-		field := g.Left - g.Min
-		left = max(left+max(field-before, 0)-max(field-p.first[col-1], 0), 0)
-	}
-	left = min(left, spaces)
-	p.addSpaces(left)
-	p.text = append(p.text, separator...)
-	p.addSpaces(spaces - left)
-}
-
-func (p *printer) addSpaces(n int) {
-	for range n {
-		p.text = append(p.text, ' ')
-	}
-}
-
-// spell sets p.field to a value, and returns the count of blanks that belong after it.
-func (p *printer) spell(data []byte, kind parse.Kind, cell *textformat.Cell) (padding int) {
-	v, b := &cell.Value, p.field[:0]
-	if kind == parse.Text {
-		p.field = p.appendText(b, bytes.TrimRight(data, "\x00"), strings.HasSuffix(cell.Gap.Text, `"`))
-		return 0
-	}
-	word := binary.LittleEndian.Uint64(data)
-	x, whole := math.Float64frombits(word), p.plain || v.Verb == textformat.Integer
-	switch {
-	case kind == parse.Int64 && whole:
-		b = strconv.AppendInt(b, int64(word), 10)
-	case kind == parse.Uint64 && whole:
-		b = strconv.AppendUint(b, word, 10)
-	case kind == parse.Int64:
-		b, padding = p.appendFloat(b, float64(int64(word)), v)
-	case kind == parse.Uint64:
-		b, padding = p.appendFloat(b, float64(word), v)
-	case math.IsNaN(x) || math.IsInf(x, 0):
-		p.field = p.appendWord(b, x, v)
-		return 0
-	case p.plain:
-		b = appendShortest(b, x, v.Verb == textformat.Integer)
-	default:
-		b, padding = p.appendFloat(b, x, v)
-	}
-	if !p.plain {
-		b = decorate(b, v, p.flags&textformat.DecimalComma != 0)
-	}
-	p.field = b
-	return padding
-}
-
-func (p *printer) appendWord(b []byte, x float64, v *textformat.Value) []byte {
-	which := textformat.WordIndex(x)
-	if w := v.Words[which]; w.Seen && !p.plain {
-		return append(b, w.Text...)
-	}
-	return append(b, textformat.WordNames[which]...)
-}
-
-// appendText appends a text field, in quotes if it needs them and its gaps have none.
-func (p *printer) appendText(b, text []byte, enclosed bool) []byte {
-	escaped := bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))
-	if enclosed && !p.plain {
-		return append(b, escaped...)
-	}
-	quote := bytes.IndexByte(text, cmp.Or(p.format.Separator, ' ')) >= 0 || bytes.HasPrefix(text, []byte(`"`))
-	if p.plain {
-		quote = quote || len(text) == 0 || text[0] < 'A' || text[0] == '[' || bytes.ContainsAny(text, " \t\v\f,;|)]\"")
-	}
-	if quote {
-		return append(append(append(b, '"'), escaped...), '"')
-	}
-	return append(b, text...)
+	return comment
 }

@@ -1,20 +1,22 @@
 package render
 
 import (
-	"iter"
+	"fmt"
 	"slices"
-
-	"github.com/collecth5/collect-h5/internal/text/textformat"
+	"strconv"
+	"strings"
 )
 
-// A style settles what a format leaves open, because finding it out would have
-// slowed the parser down. The original's hash tells which style is right.
-type style struct {
-	plain     bool // ignore the format's numbers and gaps
-	general   general
-	scale     scale
-	padding   padding
-	signSpace bool // printf's space flag
+// A Style settles what a format line leaves open, because finding it out would
+// have slowed the parser down. The zero Style is that of printf and of Fortran's
+// list-directed output.
+type Style struct {
+	general general
+	scale   scale
+	padding padding
+
+	// spaced lists, in ascending order, the columns that have printf's space flag.
+	spaced []int
 }
 
 // general says who printed the columns whose count of digits varies.
@@ -41,48 +43,64 @@ const (
 type padding uint8
 
 const (
-	padRight    padding = iota
-	padLeft             // the field before it is aligned left
-	padOverflow         // and some of its values are too long for it
+	padLeft     padding = iota // the field before the separator is aligned left
+	padRight                   // all spaces that vary follow the separator
+	padOverflow                // as padLeft, and some values are too long for their field
 )
 
-// styles yields those that make a difference to this table, the likeliest first.
-func (p *printer) styles() iter.Seq[style] {
-	generals, scales, pads := []general{byPrintf}, []scale{listDirected}, []padding{padRight}
-	notePadding := func(g *textformat.Gap) {
-		if g.Text != "" && g.Left > 0 {
-			pads = []padding{padLeft, padRight, padOverflow}
+// The words of a Style's text, by value. The default of each kind has none.
+var (
+	generalWords = []string{"", "python", "shortest", "r", "julia"}
+	scaleWords   = []string{"", "0P", "1P"}
+	paddingWords = []string{"", "pad-right", "pad-overflow"}
+)
+
+// spacedPrefix is followed by the number of a column, from 0.
+const spacedPrefix = "space"
+
+// String returns words joined by commas, and "" for the zero Style.
+func (s Style) String() string {
+	words := []string{generalWords[s.general], scaleWords[s.scale], paddingWords[s.padding]}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	for _, column := range s.spaced {
+		words = append(words, spacedPrefix+strconv.Itoa(column))
+	}
+	return strings.Join(words, ",")
+}
+
+// ParseStyle is the inverse of [Style.String].
+func ParseStyle(text string) (Style, error) {
+	var s Style
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		if !s.addWord(word) {
+			return Style{}, fmt.Errorf("%.40q is no style of printing", word)
 		}
 	}
-	notePadding(&p.format.End)
-	for i := range p.format.Cells {
-		cell := &p.format.Cells[i]
-		notePadding(&cell.Gap)
-		switch cell.Value.Verb {
-		case textformat.General:
-			generals = []general{byPrintf, byPython, byShortest, byR, byJulia}
-			if cell.Value.Options&textformat.KeepZeros != 0 && len(scales) == 1 {
-				scales = append(scales, scale0)
-			}
-		case textformat.FortranG:
-			scales = []scale{listDirected, scale0, scale1}
-		}
+	return s, nil
+}
+
+// addWord reports whether it knows the word.
+func (s *Style) addWord(word string) bool {
+	if i := slices.Index(generalWords, word); i >= 0 {
+		s.general = general(i)
+		return true
 	}
-	return func(yield func(style) bool) {
-		for _, space := range []bool{false, true} {
-			// By now a trial has seen the values.
-			if space && !slices.Contains(p.negative, true) {
-				return
-			}
-			for _, g := range generals {
-				for _, s := range scales {
-					for _, pad := range pads {
-						if !yield(style{general: g, scale: s, padding: pad, signSpace: space}) {
-							return
-						}
-					}
-				}
-			}
-		}
+	if i := slices.Index(scaleWords, word); i >= 0 {
+		s.scale = scale(i)
+		return true
 	}
+	if i := slices.Index(paddingWords, word); i >= 0 {
+		s.padding = padding(i)
+		return true
+	}
+	number, isSpaced := strings.CutPrefix(word, spacedPrefix)
+	column, err := strconv.Atoi(number)
+	if !isSpaced || err != nil {
+		return false
+	}
+	if n := len(s.spaced); n > 0 && column <= s.spaced[n-1] {
+		return false
+	}
+	s.spaced = append(s.spaced, column)
+	return true
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/text/render"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
 )
 
 // A file is what one entry gives back, or all that --split-rows cut from one source.
@@ -123,7 +123,7 @@ func (f *file) write(w io.Writer) (Outcome, error) {
 		}
 		t.Rows, t.Footer = t.Rows+piece.Rows, piece.Footer
 	}
-	exact, err := render.Write(w, t, rows, render.Original{Size: f.source.Size, XXH3: f.source.Sum})
+	exact, err := new(reprint.Restorer).Write(w, t, rows, reprint.Original{Size: f.source.Size, XXH3: f.source.Sum})
 	if exact {
 		return Exact, err
 	}

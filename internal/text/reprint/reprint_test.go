@@ -1,4 +1,4 @@
-package render
+package reprint
 
 import (
 	"bytes"
@@ -19,6 +19,8 @@ import (
 
 	"github.com/collecth5/collect-h5/bench/workload"
 	"github.com/collecth5/collect-h5/internal/testenv"
+	"github.com/collecth5/collect-h5/internal/text/difference"
+	"github.com/collecth5/collect-h5/internal/text/render"
 	"github.com/collecth5/collect-h5/internal/value/precision"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -32,32 +34,64 @@ func mustParse(t *testing.T, text string, o parse.Options) *parse.Table {
 	return table
 }
 
-func write(t *testing.T, table *parse.Table, original Original) (string, bool) {
-	t.Helper()
-	var out strings.Builder
-	exact, err := Write(&out, table, func(emit func([]byte) error) error {
+func rowsOf(table *parse.Table) render.Rows {
+	return func(emit func([]byte) error) error {
 		for piece := range slices.Chunk(table.Data, 7*table.RowSize()) {
 			if err := emit(piece); err != nil {
 				return err
 			}
 		}
 		return nil
-	}, original)
+	}
+}
+
+// All tests share these, so that state left over from one table would show.
+var (
+	recorder Recorder
+	restorer Restorer
+)
+
+func write(t *testing.T, table *parse.Table, original Original) (string, bool) {
+	t.Helper()
+	var out strings.Builder
+	exact, err := restorer.Write(&out, table, rowsOf(table), original)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return out.String(), exact
 }
 
-func originalOf(text string) Original { return Original{int64(len(text)), xxh3.HashString(text)} }
+// record returns the difference, after checking that text comes back with it.
+func record(t *testing.T, table *parse.Table, text string) string {
+	t.Helper()
+	recorder.Begin(strings.NewReader(text), table)
+	if err := rowsOf(table)(recorder.Rows); err != nil {
+		t.Fatal(err)
+	}
+	line, err := recorder.Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	original := originalOf(text)
+	original.Difference = line
+	if got, exact := write(t, table, original); !exact || got != text {
+		t.Errorf("with the difference %.80s, %.200q comes back as %.200q", line, text, got)
+	}
+	return line
+}
 
-// roundTrip checks the plain form of text, and reports whether it comes back byte for byte.
+func originalOf(text string) Original {
+	return Original{Size: int64(len(text)), XXH3: xxh3.HashString(text)}
+}
+
+// roundTrip checks the plain form of text, and that it comes back with its
+// difference. It reports whether it also comes back without one.
 func roundTrip(t *testing.T, text string, o parse.Options) bool {
 	t.Helper()
 	table := mustParse(t, text, o)
 	plain, exact := write(t, table, Original{})
 	again := mustParse(t, plain, parse.Options{Float: o.Float})
-	again.Format, again.Warnings = table.Format, table.Warnings
+	again.Format, again.Warnings, again.Reprints = table.Format, table.Warnings, table.Reprints
 	if exact || !bytes.Equal(table.Data, again.Data) || fmt.Sprint(table) != fmt.Sprint(again) {
 		t.Errorf("the plain form of %.200q differs:\n%.2000s", text, cmp.Diff(table, again))
 	}
@@ -65,13 +99,16 @@ func roundTrip(t *testing.T, text string, o parse.Options) bool {
 	if exact && got != text || !exact && got != plain {
 		t.Errorf("%.200q comes back as %.200q, exact: %v", text, got, exact)
 	}
+	if line := record(t, table, text); exact == strings.Contains(line, difference.Tag) {
+		t.Errorf("%.200q has the difference %.80q, and some style prints it: %v", text, line, exact)
+	}
 	return exact
 }
 
 func checkExact(t *testing.T, name, text string, o parse.Options) {
 	t.Helper()
 	if !roundTrip(t, text, o) {
-		t.Errorf("%s does not come back byte for byte from the format %s:\n%.400s", name, mustParse(t, text, o).Format, text)
+		t.Errorf("%s needs edits beyond the format %s:\n%.400s", name, mustParse(t, text, o).Format, text)
 	}
 }
 
@@ -125,10 +162,59 @@ func TestIrregularTextKeepsItsValues(t *testing.T) {
 	}
 }
 
+func TestDifferences(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.5 2\n2.5 3\n":                                          "",
+		"0.1 1.0\n0.30000000000000004 2.25\n":                     "style=python",
+		"0.1 1.0\n0.30000000000000004  2.25\n0.7 1.5\n":           "style=python edits1=",
+		"1700000000.123456789 1\n1700000000.123456790 2\n":        "edits1=",
+		"0011 0.5\n011 0.25\n11 0.125\n":                          "edits1=",
+		"site,code,q\n\"007\",\"2E3\",0.5\n\"010\",\"1D2\",0.7\n": "edits1=",
+		"1.100000000000000000e+00\n":                              "edits1=",
+	} {
+		got := record(t, mustParse(t, text, parse.Options{}), text)
+		if before, _, found := strings.Cut(got, difference.Tag); found {
+			got = before + difference.Tag
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestTableLongerThanItsSample(t *testing.T) {
+	var text strings.Builder
+	for i := range 20000 {
+		fmt.Fprintf(&text, "%d.0 %v\n", i, math.Sqrt(float64(i))+0.1)
+	}
+	if got := record(t, mustParse(t, text.String(), parse.Options{}), text.String()); got != "style=python" {
+		t.Errorf("got %.80q", got)
+	}
+	text.WriteString("1.00  2\n")
+	if got := record(t, mustParse(t, text.String(), parse.Options{}), text.String()); len(got) > 150 {
+		t.Errorf("one odd line takes %d bytes", len(got))
+	}
+}
+
+func TestDamagedDifference(t *testing.T) {
+	const text = "0.1 1.0\n0.30000000000000004  2.25\n0.7 1.5\n"
+	table := mustParse(t, text, parse.Options{})
+	line := record(t, table, text)
+	original := originalOf(text)
+	for _, original.Difference = range []string{line[:len(line)-6], "style=julia", "style=cobol", "edits2=AAAA", line[len("style=python "):]} {
+		if err := restorer.Check(table, rowsOf(table), original); !errors.Is(err, ErrMismatch) {
+			t.Errorf("%q: got %v", original.Difference, err)
+		}
+		if got, exact := write(t, table, original); exact || got != "0.1 1.0\n0.30000000000000004 2.25\n0.7 1.5\n" {
+			t.Errorf("%q: got %q", original.Difference, got)
+		}
+	}
+}
+
 func TestTableOfAnotherProgram(t *testing.T) {
 	table := mustParse(t, "1 2.5\n-0 1e300\n", parse.Options{})
 	for _, table.Format = range []string{"", "from a later version", "3*%d"} {
-		if got, exact := write(t, table, Original{1, 1}); exact || got != "1.0 2.5\n-0.0 1e+300\n" {
+		if got, exact := write(t, table, Original{Size: 1, XXH3: 1}); exact || got != "1.0 2.5\n-0.0 1e+300\n" {
 			t.Errorf("format %q: got %q", table.Format, got)
 		}
 	}
@@ -136,7 +222,7 @@ func TestTableOfAnotherProgram(t *testing.T) {
 
 func TestErrorsPassThrough(t *testing.T) {
 	table := mustParse(t, "1\n", parse.Options{})
-	_, err := Write(io.Discard, table, func(func([]byte) error) error { return os.ErrClosed }, originalOf("1\n"))
+	_, err := restorer.Write(io.Discard, table, func(func([]byte) error) error { return os.ErrClosed }, originalOf("1\n"))
 	if !errors.Is(err, os.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
@@ -312,12 +398,13 @@ func FuzzWrite(f *testing.F) {
 		if exact && got != text {
 			t.Fatalf("got %q", got)
 		}
+		record(t, table, text)
 		// A warning says that the reading was a close call, which new spacing may tip.
 		if again, err := new(parse.Parser).Parse([]byte(got)); len(table.Warnings) == 0 && (err != nil || !bytes.Equal(again.Data, table.Data)) {
 			t.Fatalf("%q reads differently: %v", got, err)
 		}
 		table.Format = format
-		write(t, table, Original{1 << 16, 1})
+		write(t, table, Original{Size: 1 << 16, XXH3: 1})
 		precision.Text(table, table.Data)
 	})
 }
