@@ -78,7 +78,7 @@ func TestASalvagedTableBesideOtherCopies(t *testing.T) {
 	t.Parallel()
 	plain := GnuBundle(t, TableSet(0, 3), "-b1")
 	cut, good := Gzipped(t, plain[:4*512]), Gzipped(t, plain)
-	flipped := good[:len(good)-6] + string([]byte{good[len(good)-6] ^ 1}) + good[len(good)-5:]
+	flipped := Flipped(good, len(good)-6, 1) // in the checksum
 
 	dir := WriteFiles(t, t.TempDir(), map[string]string{"n.tar.gz": cut, "n.tgz": flipped, "o.tgz": good})
 	Run(t, dir, "--from-tars", "--salvage", "n.tar.gz", "n.tgz", "o.tgz").Expect(t, 3, "n/output_0.dat: not stored after all")
@@ -143,29 +143,36 @@ func TestABadMemberKeepsItsBundle(t *testing.T) {
 	ExpectFiles(t, dir, "clash.tar", "collect.h5", "ragged.tar", "short.tar", "twice.tar")
 }
 
+// damagedCopies returns a bundle of these tables cut between its blocks, cut in
+// the trailer of gzip, and with single bytes changed.
+func damagedCopies(t *testing.T, tables map[string]string) (copies []string) {
+	plain, packed := GnuBundle(t, tables, "-b1"), GnuBundle(t, tables, "-z")
+	for cut := 512; cut < len(plain)-512; cut += 512 {
+		copies = append(copies, plain[:cut], Gzipped(t, plain[:cut]))
+	}
+	for cut := 1; cut <= 9; cut++ {
+		copies = append(copies, packed[:len(packed)-cut])
+	}
+	for at := 12; at < len(packed); at += 19 {
+		copies = append(copies, Flipped(packed, at, 0xff))
+	}
+	return copies
+}
+
 func TestNothingComesFromADamagedBundle(t *testing.T) {
 	t.Parallel()
+	damaged, sound := damagedCopies(t, TableSet(0, 3)), GnuBundle(t, TableSet(0, 3), "-z")
+	// With --flat, the member of c.tgz has the name of one that is taken back.
+	neighbours := map[string]string{"a.tgz": GnuBundle(t, TableSet(5, 6)), "c.tgz": GnuBundle(t, TableSet(0, 1))}
 	InBothLayouts(t, func(t *testing.T, layout string) {
-		plain, packed := GnuBundle(t, TableSet(0, 3), "-b1"), GnuBundle(t, TableSet(0, 3), "-z")
-		var spoiled []string
-		for cut := 512; cut < len(plain)-512; cut += 512 {
-			spoiled = append(spoiled, plain[:cut], Gzipped(t, plain[:cut]))
-		}
-		for cut := 1; cut <= 9; cut++ {
-			spoiled = append(spoiled, packed[:len(packed)-cut])
-		}
-		for at := 12; at < len(packed); at += 19 {
-			spoiled = append(spoiled, packed[:at]+string([]byte{packed[at] ^ 0xff})+packed[at+1:])
-		}
-		// With --flat, the good bundle's members are no duplicates of the provisional ones.
-		for _, bad := range spoiled {
-			dir := WriteFiles(t, t.TempDir(), map[string]string{"a.tgz": GnuBundle(t, TableSet(5, 6)), "b.tgz": bad, "c.tgz": GnuBundle(t, TableSet(0, 1))})
+		for _, bad := range Thinned(damaged) {
+			dir := WriteFiles(t, t.TempDir(), Union(neighbours, map[string]string{"b.tgz": bad}))
 			o := Run(t, dir, layout, "--json", "--flat", "--from-tars", "*.tgz").Expect(t, 3, "b.tgz: ", "nothing is taken from it").Outcome(t)
 			ExpectSame(t, []int{o.Collected, o.AlreadyPresent, len(o.Refused)}, []int{2, 0, 1})
 			ExpectFiles(t, dir, "b.tgz", "collect.h5")
 			ExpectStored(t, dir, Union(TableSet(0, 1), TableSet(5, 6)))
 
-			WriteFiles(t, dir, map[string]string{"b.tgz": packed})
+			WriteFiles(t, dir, map[string]string{"b.tgz": sound})
 			Run(t, dir, "--from-tars", "*.tgz").Expect(t, 0)
 			ExpectStored(t, dir, Union(TableSet(0, 3), TableSet(5, 6)))
 		}

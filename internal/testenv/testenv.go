@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
-	"sync"
 	"testing"
 )
 
@@ -35,26 +34,6 @@ func Run(t testing.TB, dir, name string, args ...string) string {
 	}
 	return string(out)
 }
-
-// Python runs a script in dir, with h5py and numpy (as np) imported, and
-// returns what it prints. $COLLECT_H5_PYTHON names the interpreter.
-func Python(t testing.TB, dir, script string, args ...string) string {
-	t.Helper()
-	if python() == "" {
-		missing(t, "a Python with h5py")
-	}
-	return Run(t, dir, python(), append([]string{"-c", "import sys, h5py, numpy as np\n" + script}, args...)...)
-}
-
-// The system's packages belong to the system's Python, which need not be first on PATH.
-var python = sync.OnceValue(func() string {
-	for _, name := range []string{os.Getenv("COLLECT_H5_PYTHON"), "python3", "/usr/bin/python3"} {
-		if name != "" && exec.Command(name, "-c", "import h5py").Run() == nil {
-			return name
-		}
-	}
-	return ""
-})
 
 func missing(t testing.TB, what string) {
 	t.Helper()

@@ -76,7 +76,12 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 // build compiles the command of the source tree at root. It leaves out the
 // debugging tables, which take most of the linker's time.
 func build(root, binary string) error {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, "./cmd/collect-h5")
+	command := []string{"go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, "./cmd/collect-h5"}
+	// Outside make, libhdf5 is still linked as make would do it: the program then starts in half the time.
+	if os.Getenv("CGO_LDFLAGS") == "" {
+		command = append([]string{filepath.Join(Root, "scripts/with.sh"), "build"}, command...)
+	}
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)

@@ -53,3 +53,11 @@ func Matches(glob, name string) bool {
 	ok, _ := filepath.Match(glob, name)
 	return ok
 }
+
+// Glob returns the paths of what matches pattern in dir.
+func Glob(t testing.TB, dir, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(dir, pattern))
+	Check(t, err)
+	return paths
+}

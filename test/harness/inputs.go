@@ -90,3 +90,20 @@ func NodeScratch(t *testing.T, n int) (dir string, texts map[string]string) {
 	}
 	return WriteFiles(t, t.TempDir(), texts), texts
 }
+
+// Flipped returns text with some bits of one byte inverted.
+func Flipped(text string, at int, bits byte) string {
+	changed := []byte(text)
+	changed[at] ^= bits
+	return string(changed)
+}
+
+// Thinned returns the cases of a sweep: all of them, or every seventh under -short.
+func Thinned[T any](cases []T) (kept []T) {
+	for i, c := range cases {
+		if i%7 == 0 || !testing.Short() {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}

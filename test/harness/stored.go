@@ -6,14 +6,78 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/collecth5/collect-h5/h5read"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 
-// Collection returns the runs of a file, and their values printed as tableText does.
+// StoredIn returns the tables that libhdf5 finds in the files of dir whose
+// names match glob, with their values printed as [TableText] does.
+func StoredIn(t testing.TB, dir, glob string) map[string]string {
+	t.Helper()
+	all := map[string]string{}
+	for _, path := range Glob(t, dir, glob) {
+		maps.Copy(all, judgeFile(t, path).tables)
+	}
+	return all
+}
+
+// StoredFilesIn is [StoredIn] for the bytes below /_files, by their paths from there.
+func StoredFilesIn(t testing.TB, dir, glob string) map[string]string {
+	t.Helper()
+	all := map[string]string{}
+	for _, path := range Glob(t, dir, glob) {
+		maps.Copy(all, judgeFile(t, path).files)
+	}
+	return all
+}
+
+// StoredOrder returns the names of the tables in a file, group by group, in the order in which they were stored.
+func StoredOrder(t testing.TB, path string) []string {
+	t.Helper()
+	return judgeFile(t, path).order
+}
+
+// ExpectStored ends the test unless collect.h5, with its parts, holds exactly
+// these tables, in the eyes of both libhdf5 and our own reader.
+func ExpectStored(t testing.TB, dir string, want map[string]string) {
+	t.Helper()
+	ExpectTables(t, "libhdf5", StoredIn(t, dir, "collect*.h5"), want)
+	ours := map[string]string{}
+	for _, path := range Glob(t, dir, "collect*.h5") {
+		_, texts := Collection(t, path)
+		maps.Copy(ours, texts)
+	}
+	ExpectTables(t, "h5read", ours, want)
+}
+
+// ExpectTables ends the test unless what a reader has found is exactly what is wanted.
+func ExpectTables(t testing.TB, reader string, found, want map[string]string) {
+	t.Helper()
+	if !slices.Equal(NamesOf(found), NamesOf(want)) {
+		t.Fatalf("%s finds %q, want %q", reader, NamesOf(found), NamesOf(want))
+	}
+	for name, text := range want {
+		if found[name] != text {
+			t.Fatalf("%s finds %.200q in %s, want %.200q", reader, found[name], name, text)
+		}
+	}
+}
+
+// ExpectNothingLost ends the test unless each table is in its source, or libhdf5 finds it in an output.
+func ExpectNothingLost(t testing.TB, dir string, want map[string]string) {
+	t.Helper()
+	stored := StoredIn(t, dir, "*.h5")
+	for name, text := range want {
+		source, _ := os.ReadFile(filepath.Join(dir, name)) // it may be gone
+		if string(source) != text && stored[name] != text {
+			t.Fatalf("%s is lost; the folder holds %q", name, FilesIn(t, dir))
+		}
+	}
+}
+
+// Collection returns the runs that our own reader finds in a file, and their values printed as [TableText] does.
 func Collection(t testing.TB, path string) ([]h5read.Run, map[string]string) {
 	t.Helper()
 	f, err := h5read.Open(path)
@@ -23,67 +87,25 @@ func Collection(t testing.TB, path string) ([]h5read.Run, map[string]string) {
 	Check(t, err)
 	texts := map[string]string{}
 	for _, run := range runs {
-		m, err := f.Dense(run.Name)
+		matrix, err := f.Dense(run.Name)
 		Check(t, err)
-		var text strings.Builder
-		for row := range run.Rows {
-			var fields []string
-			for _, v := range m.RawRowView(row) {
-				fields = append(fields, strconv.FormatFloat(v, 'f', -1, 64))
-			}
-			text.WriteString(strings.Join(fields, " ") + "\n")
-		}
-		texts[run.Name] = text.String()
+		texts[run.Name] = printed(matrix.RawMatrix().Data, run.Cols)
 	}
 	return runs, texts
 }
 
-// StoredIn returns the tables of all collections in dir whose names match glob.
-func StoredIn(t testing.TB, dir, glob string) map[string]string {
-	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(dir, glob))
-	Check(t, err)
-	all := map[string]string{}
-	for _, path := range paths {
-		_, texts := Collection(t, path)
-		maps.Copy(all, texts)
-	}
-	return all
-}
-
-// ExpectStored ends the test unless collect.h5, or its parts, hold exactly these tables.
-func ExpectStored(t testing.TB, dir string, want map[string]string) {
-	t.Helper()
-	got := StoredIn(t, dir, "collect*.h5")
-	if !slices.Equal(NamesOf(got), NamesOf(want)) {
-		t.Fatalf("stored are %q, want %q", NamesOf(got), NamesOf(want))
-	}
-	for name, text := range want {
-		if got[name] != text {
-			t.Fatalf("%s holds %.200q, want %.200q", name, got[name], text)
+// printed returns values in rows, each with the fewest digits that tell it from all others.
+func printed(values []float64, columns int) string {
+	var text []byte
+	for i, value := range values {
+		text = strconv.AppendFloat(text, value, 'f', -1, 64)
+		if (i+1)%columns == 0 {
+			text = append(text, '\n')
+		} else {
+			text = append(text, ' ')
 		}
 	}
-}
-
-// ExpectNothingLost ends the test unless each table is in its source or in a valid output.
-func ExpectNothingLost(t testing.TB, dir string, want map[string]string) {
-	t.Helper()
-	got := StoredIn(t, dir, "*.h5")
-	for name, text := range want {
-		if source, _ := os.ReadFile(filepath.Join(dir, name)); string(source) != text && got[name] != text {
-			t.Fatalf("%s is lost; the folder holds %q", name, FilesIn(t, dir))
-		}
-	}
-}
-
-// StoredOrder returns the names of the tables in a file, in the order in which they were stored.
-func StoredOrder(t testing.TB, path string) (names []string) {
-	t.Helper()
-	runs, _ := Collection(t, path)
-	for _, run := range runs {
-		names = append(names, run.Name)
-	}
-	return names
+	return string(text)
 }
 
 // ExpectPacked ends the test unless the bundles in dir, unpacked by GNU tar,
