@@ -7,9 +7,6 @@ WITH   := scripts/with.sh
 TEST   := go test -timeout 40m
 DEPLOY := $(TEST) -count=1 -tags deploy ./test/deploy -run
 
-# The other tests of the command start the binary, which the race detector cannot see into.
-IN_PROCESS := UnderLoad|EveryCallMayFail|^TestParts$$|ChangedSource|Corrupted|OddFileSystems
-
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
 
@@ -31,9 +28,9 @@ dist: ## write a tarball with a fully static binary to dist/
 test: ## run the tests; TESTFLAGS goes to go test
 	$(WITH) build,test $(TEST) $(TESTFLAGS) ./...
 
+# The race detector cannot see into the binary that test/ starts, and a killed job reports nothing.
 test-race: ## run the short tests under the race detector
-	$(WITH) build,test $(TEST) -short -race $$(go list -e ./... | grep -v /cmd/)
-	$(WITH) build,test $(TEST) -short -race ./cmd/... -run '$(IN_PROCESS)'
+	$(WITH) build,test $(TEST) -short -race -skip 'Kill' $$(go list -e ./... | grep -vE '/test(/|$$)')
 
 test-portable: ## test the code that stands in for assembly, here and on an emulated arm64
 	$(WITH) build,test,arm64 scripts/test-portable.sh

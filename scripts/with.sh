@@ -25,7 +25,7 @@ catalogue() {
 		test     gzip              gzip          gzip               gzip       env:gzip
 		test     strace            strace        strace             -          env:strace
 		test     shellcheck        shellcheck    ShellCheck         shellcheck env:shellcheck
-		test     python-readers    python3-h5py,python3-tables,python3-xarray,python3-h5netcdf python3-h5py,python3-tables,python3-xarray,python3-h5netcdf - env:h5py,pytables,xarray,h5netcdf
+		test     python-readers    python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 - env:h5py,pytables,xarray,h5netcdf,netcdf4
 		compare  g++               g++           gcc-c++            -          -
 		compare  libdeflate        libdeflate-dev libdeflate-devel  -          -
 		compare  time              time          time               -          env:time
@@ -82,10 +82,11 @@ find_hdf5() {
 }
 
 # The system's packages belong to the system's Python, which need not be first on PATH.
+# No test reads through netCDF4, but xarray prefers it, so it exposes an example that names no engine.
 find_python() {
-	local python
+	local python look_for='import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))'
 	for python in "${COLLECT_H5_PYTHON:-}" python3 /usr/bin/python3 "$tools/env/bin/python3"; do
-		if "$python" -c 'import h5py, tables, xarray, h5netcdf' 2>/dev/null; then
+		if "$python" -c "$look_for" h5py tables xarray h5netcdf netCDF4 2>/dev/null; then
 			export COLLECT_H5_PYTHON=$python
 			return
 		fi

@@ -53,7 +53,7 @@ func TestSweepAsCube(t *testing.T) {
 	Run(t, dir, "output_8_*.dat").Expect(t, 0)
 	ExpectText(t, testenv.Python(t, dir, `
 import xarray
-ds = xarray.open_dataset("collect.h5")
+ds = xarray.open_dataset("collect.h5", engine="h5netcdf")
 mean = ds["data"].groupby(ds["L"]).mean()
 print(ds["data"].dims, mean["L"].values, mean.values.tolist(), ds["T"].values)
 `), "('run', 'row', 'column') [6 8] [[[0.0, 1.5], [1.0, 2.0]], [[0.0, 3.5], [1.0, 4.0]]] [0.5 0.5 1.  1. ]\n")

@@ -6,201 +6,169 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
-	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/testenv"
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 
-// scenario is a job that must survive any fault.
-type scenario struct {
-	name string
-	args string
-	// earlier are run first, over the tables 0 to 2, and leave table 2 in place.
-	earlier []string
-}
+// killed is the code of a [Result] when a signal has ended the process.
+const killed = -1
 
-var scenarios = []scenario{
-	{"new", "*.dat", nil},
-	{"existing", "*.dat", []string{"output_[01].dat", "-k output_2.dat"}},
-	{"stack", "*.dat", []string{"--layout=stack output_[01].dat", "-k output_2.dat"}},
-	{"parts", "--part-size=1k *.dat", []string{"--part-size=1k output_[01].dat", "-k output_2.dat"}},
-	{"merge", "merge part*.h5", []string{"output_0.dat", "-o part1.h5 output_[12].dat", "-o part2.h5 output_[34].dat"}},
-}
-
-// start returns a function that lays out the scenario afresh.
-func (s scenario) start(t *testing.T) func() string {
-	inMemory(t)
-	model := WriteFiles(t, t.TempDir(), TableSet(0, 5))
-	for _, args := range s.earlier {
-		Run(t, model, strings.Fields(args)...).Expect(t, 0)
-	}
-	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "3s") // for a lock that was never signed
-	dir := t.TempDir()
-	return func() string {
-		Check(t, os.RemoveAll(dir))
-		Check(t, os.CopyFS(dir, os.DirFS(model)))
-		return dir
-	}
-}
-
-// inMemory puts the test's folders where a thousand runs need not wait for their syncs.
-func inMemory(t *testing.T) {
-	Binary(t) // programs may not be allowed to run from there
-	if unix.Access("/dev/shm", unix.W_OK) == nil {
-		t.Setenv("TMPDIR", "/dev/shm")
-	}
-}
-
-// recover checks what a fault left, and that the same command finishes the job.
-func (s scenario) recover(t *testing.T, dir string) {
-	t.Helper()
-	ExpectNothingLost(t, dir, TableSet(0, 5))
-	t.Chdir(dir)
-	runOn(fsys.OS{}, strings.Fields(s.args)...).Expect(t, 0)
-	ExpectStored(t, dir, TableSet(0, 5))
-	for _, name := range FilesIn(t, dir) {
-		if !Matches("collect*.h5", name) {
-			t.Fatalf("%s is left", name)
+// sweep runs try for each call, and names the one at which the test failed. try
+// reports whether the job came to that call. Timing decides about a few, such as
+// the lock's heartbeat, but a sweep that misses many has proved nothing.
+func sweep(t *testing.T, calls []call, try func(call) (reached bool)) {
+	var current call
+	defer func() {
+		if t.Failed() {
+			t.Logf("the last fault was at call %+v", current)
+		}
+	}()
+	var missed []call
+	calls = Thinned(calls)
+	for _, current = range calls {
+		if !try(current) {
+			missed = append(missed, current)
 		}
 	}
+	if len(calls) == 0 || len(missed) > len(calls)/4 {
+		t.Errorf("of %d calls, the job never came to these: %v", len(calls), missed)
+	}
 }
 
-// callStep thins the sweeps over calls in the short runs that repeat the full one.
-func callStep() int {
-	if testing.Short() {
-		return 9
-	}
-	return 1
+// changing returns the calls that can change a file or folder. A kill before
+// any other call leaves the same as one before the next of these.
+func changing(calls []call) []call {
+	return slices.DeleteFunc(calls, func(c call) bool {
+		return !slices.Contains([]string{"open", "write", "truncate", "link", "rename", "delete"}, c.Op)
+	})
 }
 
 func TestEveryCallMayFail(t *testing.T) {
-	for _, s := range scenarios {
-		t.Run(s.name, func(t *testing.T) {
-			layOut, failures := s.start(t), 0
-			for n, reached := int64(1), true; reached; n += int64(callStep()) {
-				dir := layOut()
-				t.Chdir(dir)
-				var calls atomic.Int64
-				r := runOn(fsystest.Hook(func(_, _ string) error {
-					if calls.Add(1) == n {
-						return syscall.EIO
-					}
-					return nil
-				}), append(strings.Fields(s.args), "--in-flight=1", "-j1")...)
-				if reached = calls.Load() >= n; !reached {
-					r.Expect(t, 0)
-				} else if r.Code != 0 {
-					failures++
-					if r.Code != 1 && r.Code != 3 || !strings.Contains(r.Stderr, "input/output error") {
-						t.Fatalf("call %d failed, and the run ended with %d:\n%s", n, r.Code, r.Stderr)
-					}
-				}
-				if sources, _ := filepath.Glob("*.dat"); r.Code == 1 && s.name == "new" && len(sources) != 5 {
-					t.Fatalf("call %d failed the run, but only %q are left", n, sources)
-				}
-				s.recover(t, dir)
+	onEachStage(t, func(t *testing.T, st *stage) {
+		sweep(t, st.calls(), func(c call) bool {
+			st.reset()
+			sources := Glob(t, ".", "*.dat")
+			var reached atomic.Bool
+			r := runOn(c.hook(func() error {
+				reached.Store(true)
+				return syscall.EIO
+			}), st.args...)
+
+			// A job can do without some calls, but not without those that make its output.
+			needed := c.Op == "sync" || c.Op == "write" && c.Glob == "*.tmp"
+			switch {
+			case !reached.Load():
+				r.Expect(t, st.code)
+			case needed || r.Code == exitFailure:
+				r.Expect(t, exitFailure, "input/output error")
+			case r.Code != st.code:
+				r.Expect(t, exitPartial, "input/output error")
 			}
-			if failures < 30/callStep() {
-				t.Errorf("only %d faults were felt", failures)
+			// Only a job that publishes several parts may have deleted anything before it fails.
+			if r.Code == exitFailure && st.name != "parts" {
+				ExpectSame(t, Glob(t, ".", "*.dat"), sources)
 			}
+			st.expectRecovery()
+			return reached.Load()
 		})
-	}
+	})
 }
 
 func TestAKillBeforeEveryCall(t *testing.T) {
-	// A kill before any other call leaves the same files as one before the next of these.
-	const changing = "open,write,truncate,link,rename,delete"
-	for _, s := range scenarios {
-		t.Run(s.name, func(t *testing.T) {
-			layOut := s.start(t)
-			for n, killed := 1, true; killed; n += callStep() {
-				dir := layOut()
-				r := trappedProcess(t, dir, syscall.SIGKILL, n, changing, "*", strings.Fields(s.args)...).Finish(t)
-				if killed = r.Code == -1; !killed && (r.Code != 0 || n < 15) {
-					t.Fatalf("at call %d the run ended with %d:\n%s", n, r.Code, r.Stderr)
-				}
-				s.recover(t, dir)
+	onEachStage(t, func(t *testing.T, st *stage) {
+		sweep(t, changing(st.calls()), func(c call) bool {
+			st.reset()
+			r := trappedProcess(t, st.dir, syscall.SIGKILL, c.N, c.Op, c.Glob, st.args...).Finish(t)
+			if r.Code != killed {
+				r.Expect(t, st.code)
+			}
+			st.expectRecovery()
+			return r.Code == killed
+		})
+	})
+}
+
+func TestPackKilledAtEveryCall(t *testing.T) {
+	tables := TableSet(0, 2)
+	st := newStage(t, scenario{files: tables, command: "pack -o node.tar.gz output_0.dat output_1.dat"})
+	sweep(t, changing(st.calls()), func(c call) bool {
+		st.reset()
+		r := trappedProcess(t, st.dir, syscall.SIGKILL, c.N, c.Op, c.Glob, st.args...).Finish(t)
+		ExpectPacked(t, st.dir, tables)
+		Run(t, st.dir, st.args...).Expect(t, 0)
+		ExpectFiles(t, st.dir, "node.tar.gz")
+		ExpectPacked(t, st.dir, tables)
+		return r.Code == killed
+	})
+}
+
+// The sweeps see only the calls that go through package fsys, and strace sees all.
+func TestTheRealBinaryKilledAtEachStage(t *testing.T) {
+	onEachStage(t, func(t *testing.T, st *stage) {
+		for _, systemCalls := range []string{"^pwrite", "^f(data)?sync", "^(link|rename)", "^unlink"} {
+			st.reset()
+			args := append([]string{"-fo", os.DevNull, "-e", "inject=/" + systemCalls + ":signal=KILL", Binary(t)}, st.args...)
+			NewProcess(st.dir, testenv.Tool(t, "strace"), args...).Finish(t).Expect(t, killed)
+			st.expectRecovery()
+		}
+	}, "new", "existing")
+}
+
+// The moments are spread over the time that a whole job takes here, and the test passes at any of them.
+func TestTheRealBinaryKilledAtRandom(t *testing.T) {
+	tables := TableSet(0, 300)
+	random := rand.New(rand.NewPCG(3, 0))
+	for _, earlier := range [][]string{nil, {"output_1*.dat"}} {
+		t.Run("", func(t *testing.T) {
+			st := newStage(t, scenario{files: tables, earlier: earlier, command: "-j2 *.dat", tables: tables})
+			st.reset()
+			started := time.Now()
+			Run(t, st.dir, st.args...).Expect(t, 0)
+			wholeJob := time.Since(started)
+
+			for range Thinned(make([]int, 8)) {
+				st.reset()
+				p := NewProcess(st.dir, Binary(t), st.args...)
+				Check(t, p.Start())
+				time.Sleep(time.Duration(random.Int64N(int64(wholeJob))))
+				_ = p.Process.Kill() // it may have finished
+				p.Finish(t)
+				st.expectRecovery()
 			}
 		})
-	}
-}
-
-func TestTheRealBinaryKilledAtEachStage(t *testing.T) {
-	for _, s := range scenarios[:2] {
-		layOut := s.start(t)
-		for _, call := range []string{"pwrite64", "fsync", "/fadvise", "/^(link|rename)", "/^unlink"} {
-			dir := layOut()
-			r := NewProcess(dir, testenv.Tool(t, "strace"), "-fo", os.DevNull, "-e", "inject="+call+":signal=KILL", Binary(t), s.args).Finish(t)
-			r.Expect(t, -1)
-			s.recover(t, dir)
-		}
-	}
-}
-
-func TestTheRealBinaryKilledAtRandom(t *testing.T) {
-	texts := TableSet(0, 300)
-	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "3s")
-	dir, started := WriteFiles(t, t.TempDir(), texts), time.Now()
-	Run(t, dir, "*.dat").Expect(t, 0)
-	span, random := time.Since(started), rand.New(rand.NewPCG(3, 0))
-	for trial := range 12 {
-		dir := WriteFiles(t, t.TempDir(), texts)
-		if trial%2 == 1 {
-			Run(t, dir, "output_1*.dat").Expect(t, 0)
-		}
-		p := NewProcess(dir, Binary(t), "-j2", "*.dat")
-		Check(t, p.Start())
-		time.Sleep(time.Duration(random.Int64N(int64(span))))
-		_ = p.Process.Kill() // it may have finished
-		p.Finish(t)
-		ExpectNothingLost(t, dir, texts)
-		Run(t, dir, "*.dat").Expect(t, 0)
-		ExpectStored(t, dir, texts)
-		ExpectFiles(t, dir, "collect.h5")
 	}
 }
 
 func TestNothingIsUnlinkedBeforeTheOutputIsSynced(t *testing.T) {
-	for _, s := range scenarios[:2] {
-		dir, log := s.start(t)(), filepath.Join(t.TempDir(), "log")
-		testenv.Run(t, dir, "strace", "-fyo", log, "-e", "trace=/^(fsync|fadvise|link|rename|unlink|pread)", Binary(t), s.args)
-		lines, at := strings.Split(ContentOf(t, "", log), "\n"), 0
-		for _, step := range []string{
-			`fsync\(\d+<.*\.tmp>`, `fadvise.*\.tmp>.*DONTNEED`, `pread.*\.tmp>`, `(link|rename).*"collect.h5"`, `fsync\(\d+<` + regexp.QuoteMeta(dir) + `>`,
-		} {
-			next := slices.IndexFunc(lines[at:], regexp.MustCompile(step).MatchString)
-			if at += next + 1; next < 0 {
-				t.Fatalf("no %s in its place:\n%s", step, strings.Join(lines, "\n"))
-			}
-		}
-		if first := slices.IndexFunc(lines, regexp.MustCompile(`unlink`).MatchString); first < at {
-			t.Fatalf("the first unlink is call %d, and the output is safe after call %d:\n%s", first, at, strings.Join(lines, "\n"))
-		}
-	}
-}
+	onEachStage(t, func(t *testing.T, st *stage) {
+		st.reset()
+		log := filepath.Join(t.TempDir(), "log")
+		const traced = "trace=/^(f(data)?sync|fadvise|open|fcntl|link|rename|unlink|pread)"
+		testenv.Run(t, st.dir, "strace", append([]string{"-fyo", log, "-e", traced, Binary(t)}, st.args...)...)
 
-func TestPackKilledAtEveryCall(t *testing.T) {
-	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "300ms")
-	args := []string{"pack", "--in-flight", "1", "-o", "node.tar.gz", "output_0.dat", "output_1.dat"}
-	n := 1
-	for killed := true; killed; n++ {
-		dir, texts := NodeScratch(t, 2)
-		killed = trappedProcess(t, dir, syscall.SIGKILL, n, "*", "*", args...).Finish(t).Code != exitOK
-		ExpectPacked(t, dir, texts)
-		Run(t, dir, args...).Expect(t, exitOK)
-		ExpectFiles(t, dir, "node.tar.gz")
-		ExpectPacked(t, dir, texts)
-	}
-	if n < 30 {
-		t.Errorf("a whole run was only %d calls", n)
-	}
+		whole := ContentOf(t, "", log)
+		deletion := regexp.MustCompile(`unlink.*\.dat"`).FindStringIndex(whole)
+		if deletion == nil {
+			t.Fatalf("no source is deleted:\n%s", whole)
+		}
+		rest := whole[:deletion[0]]
+		for _, step := range []struct{ what, pattern string }{
+			{"sync the draft", `sync\(\d+<.*\.tmp>`},
+			{"get past the page cache", `\.tmp.*(DONTNEED|O_DIRECT\b)`},
+			{"read the draft back", `pread.*\.tmp>`},
+			{"publish it", `(link|rename).*"collect.h5"`},
+			{"sync the folder", `sync\(\d+<` + regexp.QuoteMeta(st.dir) + `>`},
+		} {
+			found := regexp.MustCompile(step.pattern).FindStringIndex(rest)
+			if found == nil {
+				t.Fatalf("the job does not %s in its turn, before it deletes:\n%s", step.what, whole)
+			}
+			rest = rest[found[1]:]
+		}
+	}, "new", "existing")
 }

@@ -3,56 +3,103 @@ package main
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"encoding/json"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 
-// trapVariable makes the test binary act as collect-h5, and send itself a
-// signal before one call to the file system. Its value is "SIGNAL N OP GLOB":
-// the Nth call of those operations (with commas, or *) on a matching base name.
+// trapVariable holds a [trap] as JSON. With it, the test binary acts as collect-h5.
 const trapVariable = "COLLECT_H5_TEST_TRAP"
 
 func TestMain(m *testing.M) {
-	if trap := strings.Fields(os.Getenv(trapVariable)); len(trap) > 0 {
+	if text := os.Getenv(trapVariable); text != "" {
+		var tr trap
+		if err := json.Unmarshal([]byte(text), &tr); err != nil {
+			panic(err)
+		}
 		a := startProcess()
-		a.fs = a.trapped(trap)
+		a.fs = tr.Call.hook(func() error {
+			a.raise(tr.Signal)
+			return nil
+		})
 		os.Exit(a.run(os.Args[1:]))
 	}
 	Main(m)
 }
 
-func (a *app) trapped(trap []string) fsys.FS {
-	number, _ := strconv.Atoi(trap[0])
-	n, _ := strconv.Atoi(trap[1])
-	var calls atomic.Int64
+// A call is one call to the file system: the Nth with that operation, as
+// [fsystest.Hook] names them, on a file whose base name matches Glob.
+type call struct {
+	N        int
+	Op, Glob string
+}
+
+// hook returns a file system that runs action before the call. If that returns an error, so does the call.
+func (c call) hook(action func() error) fsys.FS {
+	var seen atomic.Int64
 	return fsystest.Hook(func(op, path string) error {
-		if (trap[2] == "*" || slices.Contains(strings.Split(trap[2], ","), op)) && Matches(trap[3], filepath.Base(path)) && calls.Add(1) == int64(n) {
-			a.raise(syscall.Signal(number))
+		if op != c.Op || !Matches(c.Glob, filepath.Base(path)) {
+			return nil
 		}
-		return nil
+		if seen.Add(1) != int64(c.N) {
+			return nil
+		}
+		return action()
 	})
 }
 
-// trappedProcess is a run that sends itself a signal; see trapVariable.
+// A trap makes a job send itself a signal before one call.
+type trap struct {
+	Signal syscall.Signal
+	Call   call
+}
+
+// raise signals this process, and returns when that has taken effect.
+func (a *app) raise(sent syscall.Signal) {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	_ = syscall.Kill(os.Getpid(), sent)
+	switch {
+	case sent == syscall.SIGSTOP:
+		<-continued
+	case !signal.Ignored(sent):
+		<-a.stop.Done()
+		// A context is locked until it has ended all that derive from it, and Cause waits for that lock.
+		_ = context.Cause(a.stop)
+	}
+}
+
+// trappedProcess is a job that sends itself a signal before the nth call of op on a file that matches glob.
 func trappedProcess(t testing.TB, dir string, signal syscall.Signal, n int, op, glob string, args ...string) *Process {
 	t.Helper()
 	self, err := os.Executable()
 	Check(t, err)
-	p := NewProcess(dir, self, args...)
-	p.Env = append(p.Env, fmt.Sprintf("%s=%d %d %s %s", trapVariable, signal, n, op, glob), "GORACE=atexit_sleep_ms=0")
+	text, err := json.Marshal(trap{signal, call{n, op, glob}})
+	Check(t, err)
+	return NewProcess(dir, self, args...).With(trapVariable+"="+string(text), "GORACE=atexit_sleep_ms=0")
+}
+
+// suspended starts a job, and returns when it has stopped itself before the given call. SIGCONT wakes it.
+func suspended(t *testing.T, dir, op, glob string, args ...string) *Process {
+	t.Helper()
+	p := trappedProcess(t, dir, syscall.SIGSTOP, 1, op, glob, args...)
+	Check(t, p.Start())
+	t.Cleanup(func() { _ = p.Process.Kill() })
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.Process.Pid, &status, syscall.WUNTRACED, nil)
+	Check(t, err)
+	if !status.Stopped() {
+		t.Fatalf("the job did not reach %s %s", op, glob)
+	}
 	return p
 }
 
@@ -62,13 +109,4 @@ func runOn(files fsys.FS, args ...string) Result {
 	a := &app{fs: files, stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, ctx: context.Background(), stop: context.Background()}
 	code := a.run(args)
 	return Result{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
-}
-
-// raise signals this process, and returns when that has taken effect.
-func (a *app) raise(sent syscall.Signal) {
-	_ = syscall.Kill(os.Getpid(), sent)
-	if sent != syscall.SIGSTOP && !signal.Ignored(sent) {
-		<-a.stop.Done()
-	}
-	time.Sleep(100 * time.Millisecond) // for other threads, and the contexts that follow from this one
 }

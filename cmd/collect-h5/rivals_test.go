@@ -40,19 +40,6 @@ func TestTwoMergesDoNotDeleteEachOthersOutput(t *testing.T) {
 	ExpectNothingLost(t, dir, TableSet(0, 2))
 }
 
-// suspended starts a run, and returns when it has stopped itself before the given call.
-func suspended(t *testing.T, dir, op, glob string, args ...string) *Process {
-	t.Helper()
-	p := trappedProcess(t, dir, syscall.SIGSTOP, 1, op, glob, args...)
-	Check(t, p.Start())
-	t.Cleanup(func() { _ = p.Process.Kill() })
-	var status syscall.WaitStatus
-	if _, err := syscall.Wait4(p.Process.Pid, &status, syscall.WUNTRACED, nil); err != nil || !status.Stopped() {
-		t.Fatalf("the run did not reach %s %s: %v", op, glob, err)
-	}
-	return p
-}
-
 func TestASuspendedCollectorCannotPublish(t *testing.T) {
 	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "300ms")
 	// The last two are after all its checks: only the loss of its draft stops it there.

@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 )
 
 func TestSignals(t *testing.T) {
+	t.Parallel()
 	texts := TableSet(0, 60)
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2} {
 		dir := WriteFiles(t, t.TempDir(), texts)
@@ -29,6 +31,7 @@ func TestSignals(t *testing.T) {
 }
 
 func TestNohupOutlivesAHangup(t *testing.T) {
+	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), TableSet(0, 3))
 	trapped := trappedProcess(t, dir, syscall.SIGHUP, 1, "open", "output_1.dat", "--in-flight=1", "*.dat")
 	p := NewProcess(dir, "nohup", trapped.Args...)
@@ -38,6 +41,7 @@ func TestNohupOutlivesAHangup(t *testing.T) {
 }
 
 func TestAStoppedRunKeepsWhatTheNextCouldReplace(t *testing.T) {
+	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), map[string]string{"a/x.dat": TableText(1, 2), "b/stop.dat": TableText(2, 2), "c/x.dat": TableText(3, 2)})
 	args := []string{"--flat", "--replace", "--in-flight=1", "--dtype=float64", "-r", "."}
 	ExpectSame(t, trappedProcess(t, dir, syscall.SIGTERM, 1, "open", "stop.dat", append(args, "--json")...).Finish(t).Expect(t, 4).Outcome(t).Collected, 1)
@@ -46,6 +50,7 @@ func TestAStoppedRunKeepsWhatTheNextCouldReplace(t *testing.T) {
 }
 
 func TestAStopDoesNotLetAShortTableThrough(t *testing.T) {
+	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), Union(TableSet(0, 30), map[string]string{"output_1.dat": TableText(1, 2)}))
 	trappedProcess(t, dir, syscall.SIGTERM, 1, "open", "output_4.dat", "--dtype=float64", "--in-flight=1", "*.dat").Finish(t).Expect(t, 4, "output_1.dat: only 2 rows")
 	trappedProcess(t, dir, syscall.SIGTERM, 1, "sync", "*.tmp", "--strict", "output_2?.dat").Finish(t).Expect(t, 1, "--strict")
@@ -53,14 +58,17 @@ func TestAStopDoesNotLetAShortTableThrough(t *testing.T) {
 }
 
 func TestASignalInsideABundleTakesItsMembersBack(t *testing.T) {
-	members := TableSet(0, 3000)
-	dir := WriteFiles(t, t.TempDir(), map[string]string{"a.tar": GnuBundle(t, TableSet(0, 1)), "b.tar": GnuBundle(t, members)})
+	t.Parallel()
+	// The signal comes before the second read of b.tar, which is too large for one.
+	large := OddBundle(t, "first.dat", TableText(1, 4), "second.dat", TableText(2, 4), "last.dat", strings.Repeat(TableText(3, 100), 5000))
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"a.tar": GnuBundle(t, TableSet(0, 1)), "b.tar": large})
 	trappedProcess(t, dir, syscall.SIGTERM, 2, "read", "b.tar", "--dtype=float64", "-j1", "--from-tars", "*.tar").Finish(t).Expect(t, 4)
 	ExpectFiles(t, dir, "b.tar", "collect.h5")
 	ExpectStored(t, dir, Under("a", TableSet(0, 1)))
 }
 
 func TestASignalEndsTheWaitForAList(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	p := trappedProcess(t, dir, syscall.SIGTERM, 1, "list", "*", "-T", "-")
 	stalled, err := p.StdinPipe()
@@ -71,6 +79,7 @@ func TestASignalEndsTheWaitForAList(t *testing.T) {
 }
 
 func TestPackSignals(t *testing.T) {
+	t.Parallel()
 	dir, texts := NodeScratch(t, 5)
 	signalled := func(signal syscall.Signal) Result {
 		return trappedProcess(t, dir, signal, 1, "open", "output_3.dat", "pack", "--in-flight", "1", "-o", "a.tar.gz", "*.dat").Finish(t)

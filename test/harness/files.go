@@ -24,7 +24,7 @@ func FilesIn(t testing.TB, dir string) (paths []string) {
 	t.Helper()
 	Check(t, filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
-			paths = append(paths, strings.TrimPrefix(path, dir+"/"))
+			paths = append(paths, strings.TrimPrefix(path, filepath.Clean(dir)+"/"))
 		}
 		return err
 	}))
