@@ -2,7 +2,6 @@ package fsys
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +15,8 @@ func Copy(dst, src File, size int64) error {
 		return nil
 	}
 	// Whatever stopped the fast way shows again here, if it is real.
-	_, err := io.CopyBuffer(io.NewOffsetWriter(dst, done), io.NewSectionReader(src, done, size-done), make([]byte, 1<<20))
+	rest := io.NewSectionReader(src, done, size-done)
+	_, err := io.CopyBuffer(io.NewOffsetWriter(dst, done), rest, make([]byte, 1<<20))
 	return err
 }
 
@@ -33,30 +33,6 @@ func OpenDirect(fsys FS, path string, like Info) File {
 		return nil
 	}
 	return f
-}
-
-// CopyAccess gives dst the group and mode of src, which like describes, and
-// where it may also the owner, access lists and extended attributes.
-func CopyAccess(dst, src File, like Info) error {
-	now, err := dst.Stat()
-	if err != nil {
-		return err
-	}
-	if now.UID != like.UID {
-		_ = unix.Fchown(dst.Fd(), int(like.UID), -1) // only root may
-	}
-	if now.GID != like.GID {
-		if err := unix.Fchown(dst.Fd(), -1, int(like.GID)); err != nil {
-			return fmt.Errorf("cannot keep its group (%d): %w", like.GID, err)
-		}
-	}
-	copyExtendedAttrs(dst.Fd(), src.Fd())
-	if now.Mode != like.Mode {
-		if err := unix.Fchmod(dst.Fd(), like.Mode&0o7777); err != nil {
-			return fmt.Errorf("cannot keep its mode: %w", err)
-		}
-	}
-	return nil
 }
 
 // Free returns the bytes that f's file system has left for this user, if it

@@ -27,5 +27,6 @@ func fullSync(fd int) error {
 	return sysSync(fd)
 }
 
-func fastCopy(_, _ int, _ int64) int64 { return 0 }
-func copyExtendedAttrs(_, _ int)       {}
+func fastCopy(_, _ int, _ int64) int64     { return 0 }
+func copyExtendedAttrs(_, _ int, _ string) {}
+func dropAccessList(int) error             { return nil }

@@ -25,35 +25,51 @@ const (
 // huge pages where the system has them: a request that is scattered over small
 // ones can take five times as long.
 func DirectBuffer(size int) []byte {
-	buf := make([]byte, size+hugePage)
-	buf = buf[-uintptr(unsafe.Pointer(&buf[0]))%hugePage:][:size:size]
+	room := make([]byte, size+hugePage)
+	toBoundary := -uintptr(unsafe.Pointer(&room[0])) % hugePage
+	buf := room[toBoundary:][:size:size]
 	_ = unix.Madvise(buf, unix.MADV_HUGEPAGE)
 	return buf
 }
 
 func fullSync(fd int) error { return sysSync(fd) }
 
+// fastCopy returns how many bytes the kernel or the server has copied.
 func fastCopy(dst, src int, size int64) int64 {
-	var from, to int64
+	var from, to int64 // the kernel advances both
 	for to < size {
-		if n, err := unix.CopyFileRange(src, &from, dst, &to, int(min(size-to, 1<<30)), 0); n <= 0 || err != nil {
+		n, err := unix.CopyFileRange(src, &from, dst, &to, int(min(size-to, 1<<30)), 0)
+		if n <= 0 || err != nil {
 			break
 		}
 	}
 	return to
 }
 
-func copyExtendedAttrs(dst, src int) {
-	buf := make([]byte, 64<<10)
-	n, err := unix.Flistxattr(src, buf)
+// copyExtendedAttrs copies those that it can of the attributes whose names start with prefix.
+func copyExtendedAttrs(dst, src int, prefix string) {
+	const largest = 64 << 10 // of a list of names, and of a value
+	buf := make([]byte, largest)
+	size, err := unix.Flistxattr(src, buf)
 	if err != nil {
 		return
 	}
-	for name := range strings.SplitSeq(string(buf[:n]), "\x00") {
-		if strings.HasPrefix(name, "user.") || strings.HasPrefix(name, "system.") {
-			if n, err := unix.Fgetxattr(src, name, buf); err == nil {
-				_ = unix.Fsetxattr(dst, name, buf[:n], 0)
-			}
+	for name := range strings.SplitSeq(string(buf[:size]), "\x00") {
+		if !strings.HasPrefix(name, prefix) {
+			continue
+		}
+		if size, err := unix.Fgetxattr(src, name, buf); err == nil {
+			_ = unix.Fsetxattr(dst, name, buf[:size], 0)
 		}
 	}
+}
+
+const accessListAttr = "system.posix_acl_access"
+
+// dropAccessList removes a file's POSIX access list, if it has one.
+func dropAccessList(fd int) error {
+	if _, absent := unix.Fgetxattr(fd, accessListAttr, nil); absent != nil {
+		return nil //nolint:nilerr // file systems have many errors for having none
+	}
+	return unix.Fremovexattr(fd, accessListAttr)
 }

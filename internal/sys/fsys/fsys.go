@@ -6,9 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math"
 	"os"
-	"path/filepath"
 	"syscall"
 )
 
@@ -58,33 +56,6 @@ func (i Info) IsRegular() bool { return i.Mode&syscall.S_IFMT == syscall.S_IFREG
 // Same reports whether both describe one file, with no sign of a write between them.
 func (i Info) Same(j Info) bool { return i.ID == j.ID && i.Size == j.Size && i.Modified == j.Modified }
 
-// OpenRead opens a file for reading and describes it. It does not wait for the
-// other end of a named pipe.
-func OpenRead(fsys FS, path string, flag int) (File, Info, error) {
-	f, err := fsys.Open(path, os.O_RDONLY|syscall.O_NONBLOCK|flag, 0)
-	if err != nil {
-		return nil, Info{}, err
-	}
-	info, err := f.Stat()
-	if err != nil {
-		_ = f.Close()
-		return nil, Info{}, err
-	}
-	return f, info, nil
-}
-
-// Fresh describes a file by opening it, which makes an NFS client ask the server.
-func Fresh(fsys FS, path string) (Info, error) {
-	f, info, err := OpenRead(fsys, path, 0)
-	if err != nil {
-		return Info{}, err
-	}
-	return info, f.Close()
-}
-
-// Reader reads f from its start to its end.
-func Reader(f io.ReaderAt) io.Reader { return io.NewSectionReader(f, 0, math.MaxInt64) }
-
 // SyncDir makes the entries of a folder durable.
 func SyncDir(fsys FS, dir string) error {
 	f, err := fsys.Open(dir, os.O_RDONLY, 0)
@@ -96,38 +67,6 @@ func SyncDir(fsys FS, dir string) error {
 		err = nil // some network file systems have nothing to sync for a folder
 	}
 	return errors.Join(err, f.Close())
-}
-
-// Resolve follows path while it is a symbolic link. The result need not exist.
-func Resolve(fsys FS, path string) (string, error) {
-	for range 40 {
-		target, err := fsys.Readlink(path)
-		if errors.Is(err, syscall.EINVAL) || errors.Is(err, fs.ErrNotExist) {
-			return path, nil
-		} else if err != nil {
-			return "", err
-		}
-		if !filepath.IsAbs(target) {
-			target = Beside(path, target)
-		}
-		path = target
-	}
-	return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ELOOP}
-}
-
-// Beside returns the path of name in the folder that holds path. Unlike
-// filepath.Join it leaves ".." alone, which may follow a symbolic link.
-func Beside(path, name string) string {
-	dir, _ := filepath.Split(path)
-	return dir + name
-}
-
-// Dir returns the folder that holds path, with the care of [Beside].
-func Dir(path string) string {
-	if dir := Beside(path, ""); dir != "" {
-		return dir
-	}
-	return "."
 }
 
 // Cause strips the operation and path from an error, for messages that name the file themselves.

@@ -50,7 +50,8 @@ func (OS) List(dir string, visit func(name string, kind fs.FileMode)) error {
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -70,49 +71,70 @@ func (OS) Remove(path string) error {
 // WriteAside writes a file that can be made again, such as a list or a figure,
 // and may be a pipe. Opening /dev/stdout anew would empty the job's log.
 func WriteAside(path string, content []byte) error {
-	if info, err := os.Stat(path); err == nil {
-		for _, stream := range []*os.File{os.Stdout, os.Stderr} {
-			if open, err := stream.Stat(); err == nil && os.SameFile(info, open) {
-				_, err := stream.Write(content)
-				return err
-			}
-		}
+	if stream := standardStream(path); stream != nil {
+		_, err := stream.Write(content)
+		return err
 	}
 	return os.WriteFile(path, content, 0o666)
+}
+
+// standardStream returns standard output or standard error if path leads to it, or else nil.
+func standardStream(path string) *os.File {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if open, err := stream.Stat(); err == nil && os.SameFile(info, open) {
+			return stream
+		}
+	}
+	return nil
 }
 
 type osFile struct {
 	fd     int
 	path   string
-	direct bool
+	direct bool // it reads past the page cache
 }
 
 func (f *osFile) Fd() int { return f.fd }
 
-func (f *osFile) ReadAt(p []byte, off int64) (int, error) {
+func (f *osFile) ReadAt(p []byte, off int64) (int, error) { return f.readAtLeast(p, off, len(p)) }
+
+// readAtLeast reads into p until it has the least number of bytes, or the file ends.
+func (f *osFile) readAtLeast(p []byte, off int64, least int) (int, error) {
+	read := sysRead
 	if f.direct {
-		return f.transfer("read", sysDirectRead, p, off, io.EOF)
+		read = sysDirectRead
 	}
-	return f.transfer("read", sysRead, p, off, io.EOF)
+	done := 0
+	for done < least {
+		n, err := read(f.fd, p[done:], off+int64(done))
+		switch {
+		case errors.Is(err, unix.EINTR):
+			continue
+		case err != nil:
+			return done, &fs.PathError{Op: "read", Path: f.path, Err: err}
+		case n == 0:
+			return done, io.EOF
+		}
+		done += n
+	}
+	return done, nil
 }
 
 func (f *osFile) WriteAt(p []byte, off int64) (int, error) {
-	return f.transfer("write", unix.Pwrite, p, off, io.ErrShortWrite)
-}
-
-// transfer repeats a read or write until all of p is done, or nothing moves.
-func (f *osFile) transfer(op string, move func(int, []byte, int64) (int, error), p []byte, off int64, stuck error) (int, error) {
 	done := 0
 	for done < len(p) {
-		var n int
-		err := call(op, f.path, func() (err error) {
-			n, err = move(f.fd, p[done:], off+int64(done))
-			return err
-		})
-		if err != nil {
-			return done, err
-		} else if n == 0 {
-			return done, stuck
+		n, err := unix.Pwrite(f.fd, p[done:], off+int64(done))
+		switch {
+		case errors.Is(err, unix.EINTR):
+			continue
+		case err != nil:
+			return done, &fs.PathError{Op: "write", Path: f.path, Err: err}
+		case n == 0:
+			return done, io.ErrShortWrite
 		}
 		done += n
 	}
@@ -143,13 +165,14 @@ func (f *osFile) Close() error {
 	return nil
 }
 
-// call repeats a system call that a signal interrupted.
+// call repeats a system call that a signal interrupted, and says in an error what it was for.
 func call(op, path string, syscall func() error) error {
 	for {
-		switch err := syscall(); {
-		case err == nil:
+		err := syscall()
+		if err == nil {
 			return nil
-		case !errors.Is(err, unix.EINTR):
+		}
+		if !errors.Is(err, unix.EINTR) {
 			return &fs.PathError{Op: op, Path: path, Err: err}
 		}
 	}

@@ -1,6 +1,8 @@
 package fsys
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -76,5 +78,31 @@ func BenchmarkHasWriter(b *testing.B) {
 	_, f, info := openNew(b)
 	for b.Loop() {
 		HasWriter(f, info)
+	}
+}
+
+// leaseHolder gives its lease up once an open has run into it.
+type leaseHolder struct {
+	OS
+	leased  File
+	refused int
+}
+
+func (h *leaseHolder) Open(path string, flag int, perm fs.FileMode) (File, error) {
+	f, err := h.OS.Open(path, flag, perm)
+	if errors.Is(err, unix.EAGAIN) {
+		h.refused++
+		_, _ = unix.FcntlInt(uintptr(h.leased.Fd()), unix.F_SETLEASE, unix.F_UNLCK)
+	}
+	return f, err
+}
+
+func TestOpenReadWaitsForALease(t *testing.T) {
+	path, f, _ := openNew(t)
+	_, err := unix.FcntlInt(uintptr(f.Fd()), unix.F_SETLEASE, unix.F_WRLCK)
+	check(t, err)
+	holder := &leaseHolder{leased: f}
+	if _, err := Fresh(holder, path); err != nil || holder.refused != 1 {
+		t.Errorf("after %d refusals: %v", holder.refused, err)
 	}
 }

@@ -12,22 +12,26 @@ import (
 // error is returned.
 func Each(n, workers int, work func(i int) error) error {
 	var (
-		next  atomic.Int64
-		first atomic.Pointer[error]
-		wg    sync.WaitGroup
+		started  atomic.Int64
+		firstErr atomic.Pointer[error]
+		wg       sync.WaitGroup
 	)
-	for range min(n, max(workers, 1)) {
-		wg.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && first.Load() == nil; i = int(next.Add(1)) - 1 {
-				if err := work(i); err != nil {
-					failed := err
-					first.CompareAndSwap(nil, &failed)
-				}
+	worker := func() {
+		for firstErr.Load() == nil {
+			i := int(started.Add(1)) - 1
+			if i >= n {
+				return
 			}
-		})
+			if err := work(i); err != nil {
+				firstErr.CompareAndSwap(nil, new(err))
+			}
+		}
+	}
+	for range min(n, max(workers, 1)) {
+		wg.Go(worker)
 	}
 	wg.Wait()
-	if err := first.Load(); err != nil {
+	if err := firstErr.Load(); err != nil {
 		return *err
 	}
 	return nil

@@ -16,6 +16,7 @@ type Hook func(op, path string) error
 
 var disk fsys.OS
 
+// before makes the real call unless the hook fails it.
 func (h Hook) before(op, path string, call func() error) error {
 	if err := h(op, path); err != nil {
 		return &fs.PathError{Op: op, Path: path, Err: err}
@@ -23,12 +24,13 @@ func (h Hook) before(op, path string, call func() error) error {
 	return call()
 }
 
-func ask[T any](h Hook, op, path string, call func() (T, error)) (v T, err error) {
-	err = h.before(op, path, func() error {
-		v, err = call()
-		return err
-	})
-	return v, err
+// ask is [Hook.before] for a call that has a result.
+func ask[T any](h Hook, op, path string, call func() (T, error)) (T, error) {
+	if err := h(op, path); err != nil {
+		var none T
+		return none, &fs.PathError{Op: op, Path: path, Err: err}
+	}
+	return call()
 }
 
 // Open implements [fsys.FS].

@@ -1,0 +1,86 @@
+package fsys
+
+import (
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// OpenRead opens a file for reading and describes it. It does not wait for the
+// other end of a named pipe. It does wait for the holder of a lease, such as a
+// Samba or NFS server, to write back what its client has cached.
+func OpenRead(fsys FS, path string, flag int) (File, Info, error) {
+	f, err := openPastLease(fsys, path, os.O_RDONLY|syscall.O_NONBLOCK|flag)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	info, err := f.Stat()
+	if err != nil {
+		_ = f.Close()
+		return nil, Info{}, err
+	}
+	return f, info, nil
+}
+
+// openPastLease repeats an open that O_NONBLOCK made fail. The first try has
+// told the holder to let go. An open without that flag would wait by itself, but
+// for ever if a pipe had taken the file's place.
+func openPastLease(fsys FS, path string, flag int) (File, error) {
+	const (
+		longestPause = 100 * time.Millisecond
+		patience     = 2 * time.Minute // Linux takes a lease away after 45 s by default
+	)
+	pause := time.Millisecond
+	for waited := time.Duration(0); ; waited += pause {
+		f, err := fsys.Open(path, flag, 0)
+		if !errors.Is(err, syscall.EAGAIN) || waited > patience {
+			return f, err
+		}
+		pause = min(2*pause, longestPause)
+		time.Sleep(pause)
+	}
+}
+
+// Fresh describes a file by opening it, which makes an NFS client ask the server.
+func Fresh(fsys FS, path string) (Info, error) {
+	f, info, err := OpenRead(fsys, path, 0)
+	if err != nil {
+		return Info{}, err
+	}
+	return info, f.Close()
+}
+
+// Reader reads f from its start to its end.
+func Reader(f io.ReaderAt) io.Reader { return io.NewSectionReader(f, 0, math.MaxInt64) }
+
+// ErrLonger means that a file holds more bytes than its [Info] says.
+var ErrLonger = errors.New("it grew while it was read")
+
+// ReadWhole returns the content of f, which info describes, in buf if that has
+// room for one byte more. It normally takes one system call. The content is
+// shorter than info says if the file has shrunk. If it has grown, the error is
+// [ErrLonger].
+func ReadWhole(f File, info Info, buf []byte) ([]byte, error) {
+	size := int(info.Size)
+	buf = slices.Grow(buf[:0], size+1)[:size+1]
+
+	// A read that asks for one byte more, and stops at the known size, has met the end.
+	var n int
+	var err error
+	if plain, ok := f.(*osFile); ok {
+		n, err = plain.readAtLeast(buf, 0, max(size, 1))
+	} else {
+		n, err = f.ReadAt(buf, 0)
+	}
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case n > size:
+		return nil, ErrLonger
+	}
+	return buf[:n], nil
+}
