@@ -8,17 +8,21 @@ import (
 
 // Compare orders values: numbers by size, exactly even across types, and then texts.
 func Compare(a, b any) int {
-	switch x, y := IsNumber(a), IsNumber(b); {
-	case !x && !y:
+	switch {
+	case !IsNumber(a) && !IsNumber(b):
 		return cmp.Compare(spelling(a), spelling(b))
-	case !x:
+	case !IsNumber(a):
 		return 1
-	case !y:
+	case !IsNumber(b):
 		return -1
 	}
-	if c := cmp.Compare(Float(a), Float(b)); c != 0 || math.IsNaN(Float(a)) || a == b {
-		return c
+	if order := cmp.Compare(Float(a), Float(b)); order != 0 {
+		return order
 	}
+	if a == b || math.IsNaN(Float(a)) {
+		return 0
+	}
+	// Different integers may be nearest to the same float64.
 	return exact(a).Cmp(exact(b))
 }
 

@@ -59,33 +59,46 @@ func ReadLists(paths []string) (files []ListFile, err error) {
 // The shell makes one of `--params params.0*`, and it would pass for a table.
 func (r *Rules) StrayList(files []ListFile, names, inputs []string) string {
 	for _, input := range inputs {
-		if slices.ContainsFunc(files, func(f ListFile) bool { return f.Path == input }) ||
-			!slices.ContainsFunc(files, func(f ListFile) bool { return namedAlike(f.Path, input) }) {
+		isList := slices.ContainsFunc(files, func(f ListFile) bool { return f.Path == input })
+		resemblesList := slices.ContainsFunc(files, func(f ListFile) bool { return namedAlike(f.Path, input) })
+		if isList || !resemblesList {
 			continue
 		}
 		// The shell puts such files side by side, so the first will tell.
-		info, err := os.Stat(input)
-		if f, _ := r.read(source.Clean(input), nil); f.rows != nil || err != nil || !info.Mode().IsRegular() || info.Size() > maxStray {
-			return ""
+		if !r.namesRow(input) && continuesList(input, files, names) {
+			return input
 		}
-		more, err := ReadLists([]string{input})
-		if err == nil {
-			_, err = LoadList(slices.Concat(files, more), names)
-		}
-		if err != nil {
-			return ""
-		}
-		return input
+		break
 	}
 	return ""
 }
 
-const maxStray = 64 << 20
+// namesRow reports whether path is named like the result of one of the list's rows.
+func (r *Rules) namesRow(path string) bool {
+	facts, _ := r.readPath(source.Clean(path), nil)
+	return facts.rows != nil
+}
+
+// continuesList reports whether the file at path reads as more rows of the list.
+func continuesList(path string, files []ListFile, names []string) bool {
+	const largestList = 64 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largestList {
+		return false
+	}
+	more, err := ReadLists([]string{path})
+	if err != nil {
+		return false
+	}
+	_, err = LoadList(slices.Concat(files, more), names)
+	return err == nil
+}
 
 // namedAlike reports whether one glob is likely to have given both paths.
 func namedAlike(list, input string) bool {
 	isResult := func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".dat") }
 	dir, name := filepath.Split(list)
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
-	return isResult(list) == isResult(input) && strings.HasPrefix(input, dir+stem[:(len(stem)+1)/2])
+	firstHalf := stem[:(len(stem)+1)/2]
+	return isResult(list) == isResult(input) && strings.HasPrefix(input, dir+firstHalf)
 }

@@ -22,31 +22,33 @@ func headerParams(header string) []attr.Attr {
 		return nil
 	}
 	var params []attr.Attr
-	var varying []string
+	varies := map[string]bool{}
 	for line := range strings.SplitSeq(header, "\n") {
 		if len(line) > maxHeaderLine || !strings.Contains(line, "=") {
 			continue
 		}
 		for _, p := range assignments(line) {
-			old := attr.Get(params, p.Name)
-			if old == nil && len(params) < maxHeaderParams {
+			earlier := attr.Get(params, p.Name)
+			switch {
+			case earlier == nil && len(params) < maxHeaderParams:
 				params = append(params, p)
-			} else if old != nil && !sameValue(old, p.Value) && !slices.Contains(varying, p.Name) {
-				varying = append(varying, p.Name)
+			case earlier != nil && !sameValue(earlier, p.Value):
+				varies[p.Name] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(params, func(p attr.Attr) bool { return slices.Contains(varying, p.Name) })
+	return slices.DeleteFunc(params, func(p attr.Attr) bool { return varies[p.Name] })
 }
 
 // assignments reads "# T = 0.5", "# L=8, T=0.5" or "# setup: T = 300 K".
+// It returns nil for a line that holds anything else but a comment at its end.
 func assignments(line string) []attr.Attr {
 	line = strings.TrimSpace(strings.TrimLeft(line, "#%@!/; \t"))
 	if label, rest, ok := strings.Cut(line, ":"); ok && !strings.Contains(label, "=") {
 		line = rest
 	}
 	var params []attr.Attr
-	for line != "" && !strings.ContainsAny(line[:1], "#!") {
+	for line != "" && line[0] != '#' && line[0] != '!' {
 		key, rest, _ := strings.Cut(line, "=")
 		key = strings.TrimSpace(key)
 		value, rest := cutValue(strings.TrimSpace(rest))
@@ -63,23 +65,31 @@ const separators = " \t,;"
 
 // cutValue takes a number, a word or a quoted text from the start of s, or returns nil.
 func cutValue(s string) (value any, rest string) {
-	if s != "" && (s[0] == '"' || s[0] == '\'') {
-		text, rest, ok := strings.Cut(s[1:], s[:1])
-		if !ok || strings.ContainsFunc(text, unicode.IsControl) {
+	if strings.HasPrefix(s, `"`) || strings.HasPrefix(s, "'") {
+		text, rest, closed := strings.Cut(s[1:], s[:1])
+		if !closed || strings.ContainsFunc(text, unicode.IsControl) {
 			return nil, ""
 		}
 		return text, rest
 	}
 	text, rest := cutWord(s)
 	if isNumber(text) {
-		unit, after := cutWord(strings.TrimLeft(rest, " \t"))
-		if isUnit(unit) && !strings.HasPrefix(strings.TrimSpace(after), "=") {
-			rest = after
-		}
-	} else if text == "" || strings.ContainsFunc(text, isFormula) {
+		return Parse(text), skipUnit(rest)
+	}
+	if text == "" || strings.ContainsFunc(text, marksFormula) {
 		return nil, ""
 	}
-	return Parse(text), rest
+	return text, rest
+}
+
+// skipUnit passes over the K of "300 K", but not over the L of "300 L = 8".
+func skipUnit(s string) string {
+	word, rest := cutWord(strings.TrimLeft(s, " \t"))
+	isNextKey := strings.HasPrefix(strings.TrimSpace(rest), "=")
+	if isUnit(word) && !isNextKey {
+		return rest
+	}
+	return s
 }
 
 func cutWord(s string) (word, rest string) {
@@ -89,15 +99,13 @@ func cutWord(s string) (word, rest string) {
 	return s, ""
 }
 
-func isFormula(c rune) bool {
-	return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_.-/:", c)
-}
+func marksFormula(c rune) bool { return !isLetterOrDigit(c) && !strings.ContainsRune("_.-/:", c) }
 
 // isUnit knows "K", "eV" and "[m/s]", but not "million" or "pi".
 func isUnit(s string) bool {
-	if len(s) > 2 && (s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')') {
+	isBetween := func(opening, closing byte) bool { return len(s) > 2 && s[0] == opening && s[len(s)-1] == closing }
+	if isBetween('[', ']') || isBetween('(', ')') {
 		return true
 	}
-	notLetter := func(c rune) bool { return !unicode.IsLetter(c) }
-	return s != "" && s != "pi" && s != "π" && utf8.RuneCountInString(s) <= 3 && !strings.ContainsFunc(s, notLetter)
+	return isWord(s) && utf8.RuneCountInString(s) <= 3 && s != "pi" && s != "π"
 }

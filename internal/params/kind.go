@@ -5,7 +5,8 @@ import "strings"
 // Kind returns the name that a file shares with those that differ from it only
 // in their numbers: the kind of runs/output_6_-0.5.dat.gz is output_#_#.dat.
 func Kind(path string) string {
-	name := trimGzip(path[strings.LastIndexByte(path, '/')+1:])
+	_, name := splitPath(path)
+	name = trimGzip(name)
 	kind := make([]byte, 0, 128)
 	for i := 0; i < len(name); {
 		end := numberEnd(name, i)
@@ -67,11 +68,4 @@ func numberEnd(name string, start int) int {
 		}
 	}
 	return i
-}
-
-func isSign(c byte) bool { return c == '+' || c == '-' }
-
-// isExponentMark knows Fortran's D only after a point: 2d3 is more likely a label.
-func isExponentMark(c byte, afterPoint bool) bool {
-	return c == 'e' || c == 'E' || afterPoint && (c == 'd' || c == 'D')
 }

@@ -43,7 +43,8 @@ func TestListForms(t *testing.T) {
 		{[]string{"1\n\x00"}, nil, "list1:2: a NUL byte; a parameter list is plain UTF-8 text"},
 	} {
 		var got []string
-		if l, err := LoadList(listFiles(c.files...), c.names); err != nil {
+		l, err := LoadList(listFiles(c.files...), c.names)
+		if err != nil {
 			got = []string{err.Error()}
 		} else {
 			for _, row := range l.rows {
@@ -115,7 +116,7 @@ func TestTally(t *testing.T) {
 
 	tally := rules(t, "o_{#}.dat", "5\n5\n5\n").NewTally()
 	tally.Add("o_1.dat", nil)
-	tally.Add("renamed.dat", []attr.Attr{{Name: "line", Value: int64(3)}})
+	tally.Add("o_99.dat", []attr.Attr{{Name: "line", Value: int64(3)}})
 	if rows := tally.Missing(); len(rows) != 1 || rows[0].Line != 2 {
 		t.Errorf("by number, missing %v", rows)
 	}
@@ -137,6 +138,29 @@ func TestListsAreFoundLikeInputs(t *testing.T) {
 	} {
 		if got := strings.Join(ExpandLists([]string{pattern}), " "); got != want {
 			t.Errorf("%s gives %s, want %s", pattern, got, want)
+		}
+	}
+}
+
+func TestRowNeedsEveryUsualKind(t *testing.T) {
+	for _, c := range []struct{ name, list, paths, want string }{
+		{"a summary hides nothing", "1\n2\n3\n4\n", "o_1.dat o_2.dat.gz s_1.dat s_2.dat s_3.dat", "list:3: 3   (no o_#.dat)|list:4: 4"},
+		{"rows that have not run do not vote", "1\n2\n3\n4\n5\n", "o_1.dat o_2.dat s_1.dat s_2.dat s_3.dat", "list:3: 3   (no o_#.dat)|list:4: 4|list:5: 5"},
+		{"a rare kind is not needed", "1\n2\n3\n4\n", "o_1.dat o_2.dat o_3.dat o_4.dat x_1.dat x_2.dat a/x_2.dat", ""},
+		{"signs and points make no kind", "-1\n0.5\n2\n3\n4\n", "o_-1.dat o_0.5.dat o_2.dat o_3.dat o_4.dat", ""},
+		{"the list's words make no kind", "xy 1\nxy 2\nxy_2d 1\n", "o_xy_1.dat o_xy_2.dat o_xy_2d_1.dat", ""},
+		{"nor do they hide one", "xy 1\nxy 2\nz 1\n", "o_xy_1.dat o_z_1.dat s_xy_1.dat s_xy_2.dat s_z_1.dat", "list:2: xy 2   (no o_#_#.dat)"},
+	} {
+		tally := rules(t, "", c.list).NewTally()
+		for path := range strings.FieldsSeq(c.paths) {
+			tally.Add(path, nil)
+		}
+		var got []string
+		for _, row := range tally.Missing() {
+			got = append(got, row.String())
+		}
+		if strings.Join(got, "|") != c.want {
+			t.Errorf("%s: missing %q, want %s", c.name, got, c.want)
 		}
 	}
 }

@@ -42,10 +42,11 @@ func CubeName(name string) string {
 
 // StoredNames returns the names under which the parameter that a user calls name may be stored.
 func StoredNames(name string) []string {
-	if name = safeName(name); CubeName(name) != name {
-		return []string{name, CubeName(name)}
+	inTree := safeName(name)
+	if inCube := CubeName(inTree); inCube != inTree {
+		return []string{inTree, inCube}
 	}
-	return []string{name}
+	return []string{inTree}
 }
 
 // Lookup returns the parameter that a user calls name, or nil. It also finds
@@ -75,7 +76,8 @@ func checkName(name string) error {
 // isIdentifier is the stricter test for names that are found rather than given.
 func isIdentifier(s string) bool {
 	for i, c := range s {
-		if !unicode.IsLetter(c) && (i == 0 || !unicode.IsDigit(c) && c != '_' && c != '.' && c != '-') {
+		mayFollow := unicode.IsDigit(c) || strings.ContainsRune("_.-", c)
+		if !unicode.IsLetter(c) && (i == 0 || !mayFollow) {
 			return false
 		}
 	}
@@ -84,7 +86,7 @@ func isIdentifier(s string) bool {
 
 // positional names the nth bare value, from 1, after GNU parallel's {1}, {2}, ….
 func positional(n int) string {
-	const common = "p1p2p3p4p5p6p7p8p9"
+	const common = "p1p2p3p4p5p6p7p8p9" // these need no allocation
 	if n <= 9 {
 		return common[2*n-2 : 2*n]
 	}
@@ -105,49 +107,5 @@ func ParseAttr(s string) (attr.Attr, error) {
 	case "format_version", "creator", "history", "collect_options", "collect_merged":
 		name = takenPrefix + name
 	}
-	return attr.Attr{Name: safeName(name), Value: Parse(value)}, nil
-}
-
-// Group returns the groups that --group-by puts a run under: "L=6/T=0.5".
-func Group(params []attr.Attr, keys []string) (string, error) {
-	var b strings.Builder
-	for i, key := range keys {
-		v := Lookup(params, key)
-		if v == nil {
-			return "", fmt.Errorf("has no parameter %q for --group-by (%s); --pattern or --params can name it", key, has(params))
-		}
-		if i > 0 {
-			b.WriteByte('/')
-		}
-		escape(&b, key)
-		b.WriteByte('=')
-		escape(&b, spelling(v))
-	}
-	return b.String(), nil
-}
-
-func has(params []attr.Attr) string {
-	if len(params) == 0 {
-		return "it has none"
-	}
-	names := make([]string, len(params))
-	for i, p := range params {
-		names[i] = p.Name
-	}
-	return "it has " + strings.Join(names, ", ")
-}
-
-// escape percent-encodes what would split a name or not print.
-func escape(b *strings.Builder, s string) {
-	for s != "" {
-		c, n := utf8.DecodeRuneInString(s)
-		if c == '/' || c == '%' || c == utf8.RuneError || !unicode.IsPrint(c) {
-			for i := range n {
-				fmt.Fprintf(b, "%%%02X", s[i])
-			}
-		} else {
-			b.WriteString(s[:n])
-		}
-		s = s[n:]
-	}
+	return param(name, value), nil
 }

@@ -49,7 +49,8 @@ func check(t *testing.T, r *Rules, path, header, want string) {
 	if err != nil {
 		got = "refused: " + err.Error()
 	}
-	if got != want && (!strings.HasPrefix(want, "refused: ") || !strings.HasPrefix(got, want)) {
+	refusedAsWanted := strings.HasPrefix(want, "refused: ") && strings.HasPrefix(got, want)
+	if got != want && !refusedAsWanted {
 		t.Errorf("%s %q:\n got %s\nwant %s", path, header, got, want)
 	}
 }
@@ -128,7 +129,7 @@ func TestHeaders(t *testing.T) {
 }
 
 func TestPatterns(t *testing.T) {
-	for _, c := range [][3]string{
+	for _, c := range []struct{ pattern, path, want string }{
 		{"output_{L:int}_{seed}.dat", "x/output_6_12.dat.gz", "L=6 seed=12"},
 		{"output_{L:int}_{seed}.dat", "output_6.5_12.dat", "refused: does not fit"},
 		{"o_{T:float}_{tag:str}.dat", "h=1/o_1_007.dat", `T=1f tag="007" h=1`},
@@ -142,7 +143,7 @@ func TestPatterns(t *testing.T) {
 		{"{L}/o_{L}.dat", "8/o_9.dat", "refused: does not fit"},
 		{"{{{2}}}+{filename}", "{3}+x", `p2=3 param_filename="x"`},
 	} {
-		check(t, rules(t, c[0], ""), c[1], "", c[2])
+		check(t, rules(t, c.pattern, ""), c.path, "", c.want)
 	}
 	for _, bad := range []string{"{L", "L}", "{}", "{L:double}", "{a/b}", "{a}{b}", "{a:int}{b:float}", "\xff"} {
 		if _, err := NewRules(bad, nil); err == nil {
@@ -186,6 +187,7 @@ func FuzzFor(f *testing.F) {
 			return
 		}
 		params, _, _ := r.For(path, header)
+		params = append(params, r.Guess(path, params)...)
 		seen := map[string]bool{}
 		for _, p := range params {
 			if seen[p.Name] || safeName(p.Name) != p.Name || p.Value == nil || strings.ContainsAny(p.Name, "/\x00") {
@@ -198,10 +200,19 @@ func FuzzFor(f *testing.F) {
 }
 
 func BenchmarkFor(b *testing.B) {
-	r := rules(b, "", "")
-	for b.Loop() {
-		if _, _, err := r.For("sweep/output_6_10064217.dat", ""); err != nil {
-			b.Fatal(err)
-		}
+	for name, r := range map[string]*Rules{
+		"no flags": rules(b, "", ""),
+		"list":     rules(b, "", "L seed\n6 10064217\n8 1\n"),
+		"pattern":  rules(b, "output_{L:int}_{seed}.dat", ""),
+	} {
+		b.Run(name, func(b *testing.B) {
+			const path = "sweep/output_6_10064217.dat"
+			for b.Loop() {
+				params, _, err := r.For(path, "")
+				if err != nil || r.Guess(path, params) != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -16,6 +16,12 @@ type token struct {
 	number bool // written as a number, even if too long to be stored as one
 }
 
+// splitPath returns a path's folders, with the slash after them, and its base name.
+func splitPath(path string) (dir, base string) {
+	start := strings.LastIndexByte(path, '/') + 1
+	return path[:start], path[start:]
+}
+
 // stem returns a file's name without its extensions. Digits after a point
 // belong to a number: T0.5 and x1.5e3 have no extension.
 func stem(name string) string {
@@ -26,8 +32,9 @@ func stem(name string) string {
 			return name
 		}
 		name = name[:dot]
-		if strings.Contains(name[strings.LastIndexByte(name, '_')+1:], "=") {
-			return name // what is left may be part of a text value
+		lastPart := name[strings.LastIndexByte(name, '_')+1:]
+		if strings.Contains(lastPart, "=") {
+			return name // a further point may belong to a text value, as in model=a.b
 		}
 	}
 }
@@ -40,78 +47,113 @@ func trimGzip(name string) string {
 }
 
 func isExtension(s string) bool {
-	for _, c := range s {
-		if !unicode.IsLetter(c) && !unicode.IsDigit(c) {
-			return false
-		}
+	if s == "" || strings.ContainsFunc(s, func(c rune) bool { return !isLetterOrDigit(c) }) {
+		return false
 	}
-	return s != "" && (!isDigit(s[0]) || !isNumber("."+s))
+	areDecimals := isDigit(s[0]) && isNumber("."+s)
+	return !areDecimals
 }
+
+func isLetterOrDigit(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
+func isNoLetter(c rune) bool      { return !unicode.IsLetter(c) }
 
 // appendTokens appends the values in a file name's stem.
 func appendTokens(tokens []token, stem string) []token {
-	bare := 0
+	bareCount := 0
 	for part := range strings.SplitSeq(stem, "_") {
 		if isNumber(part) {
-			bare++
-			tokens = append(tokens, token{attr.Attr{Name: positional(bare), Value: Parse(part)}, true, true})
+			bareCount++
+			tokens = append(tokens, token{Attr: param(positional(bareCount), part), bare: true, number: true})
 		} else if key, value, ok := cutKey(part); ok {
-			tokens = append(tokens, token{attr.Attr{Name: safeName(key), Value: Parse(value)}, false, isNumber(value)})
+			tokens = append(tokens, token{Attr: param(key, value), number: isNumber(value)})
 		}
 	}
-	// In L8_L16 neither is wrong: the second becomes L_2.
-	for i := 1; i < len(tokens); i++ {
-		name := tokens[i].Name
-		clashes := func(t token) bool { return t.Name == tokens[i].Name && !sameValue(t.Value, tokens[i].Value) }
-		for n := 2; slices.ContainsFunc(tokens[:i], clashes); n++ {
-			tokens[i].Name = name + "_" + strconv.Itoa(n)
-		}
-	}
+	numberRepeatedKeys(tokens)
 	return tokens
 }
 
-// cutKey splits T=0.5 or T0.5.
-func cutKey(s string) (key, value string, ok bool) {
-	if key, value, ok = strings.Cut(s, "="); ok {
-		return key, value, isIdentifier(key) && value != "" && !strings.Contains(value, "=")
+// param makes a parameter of a key and a value as they were written.
+func param(key, value string) attr.Attr { return attr.Attr{Name: safeName(key), Value: Parse(value)} }
+
+// numberRepeatedKeys renames the second L of L8_L16 to L_2, since neither is wrong.
+func numberRepeatedKeys(tokens []token) {
+	for i := range tokens {
+		t := &tokens[i]
+		key := t.Name
+		clashes := func(earlier token) bool { return earlier.Name == t.Name && !sameValue(earlier.Value, t.Value) }
+		for n := 2; slices.ContainsFunc(tokens[:i], clashes); n++ {
+			t.Name = key + "_" + strconv.Itoa(n)
+		}
 	}
-	i := strings.IndexFunc(s, func(c rune) bool { return !unicode.IsLetter(c) })
-	if i <= 0 || i > maxName || s[i] == '.' { // fort.10 is not fort=0.1
-		return "", "", false
-	}
-	key, value = s[:i], s[i:]
-	kind := syntaxOf(value)
-	// The minus of h-1 and alpha-0.5 is a sign. That of run-1 or x-01 may be a
-	// hyphen, and no parameter is better than one of the wrong sign.
-	if kind == integer && value[0] == '-' && (len(key) > 2 || value[1] == '0') {
-		return "", "", false
-	}
-	return key, value, kind != word
 }
 
-// folderParams returns the parameters of the key=value folders in dir, outermost first.
+// cutKey splits T=0.5 or T0.5.
+func cutKey(part string) (key, value string, ok bool) {
+	if strings.Contains(part, "=") {
+		return cutAssignment(part)
+	}
+	key, value = cutLetters(part)
+	return key, value, isKeyAndNumber(key, value)
+}
+
+// cutAssignment splits T=0.5 or model=xy.
+func cutAssignment(part string) (key, value string, ok bool) {
+	key, value, _ = strings.Cut(part, "=")
+	return key, value, isIdentifier(key) && value != "" && !strings.Contains(value, "=")
+}
+
+// cutLetters splits s after the letters that it starts with.
+func cutLetters(s string) (letters, rest string) {
+	if i := strings.IndexFunc(s, isNoLetter); i >= 0 {
+		return s[:i], s[i:]
+	}
+	return s, ""
+}
+
+// isKeyAndNumber reports whether letters and the text right after them make a parameter.
+func isKeyAndNumber(key, value string) bool {
+	if key == "" || len(key) > maxName || strings.HasPrefix(value, ".") { // fort.10 is not fort=0.1
+		return false
+	}
+	written := syntaxOf(value)
+	// The minus of h-1 and alpha-0.5 is a sign. That of run-1 or x-01 may be a
+	// hyphen, and no parameter is better than one of the wrong sign.
+	mayBeHyphen := written == integer && value[0] == '-' && (len(key) > 2 || value[1] == '0')
+	return written != word && !mayBeHyphen
+}
+
+// folderParams returns the parameters of the key=value folders in dir, innermost first.
 func folderParams(dir string) []attr.Attr {
 	if !strings.Contains(dir, "=") {
 		return nil
 	}
 	var params []attr.Attr
 	for folder := range strings.SplitSeq(dir, "/") {
-		for _, ext := range []string{".gz", ".tar", ".tgz"} { // a bundle counts as a folder
-			folder = strings.TrimSuffix(folder, ext)
-		}
-		parts := []string{folder}
-		if strings.Count(folder, "=") > 1 {
-			separator := "_"
-			if strings.Contains(folder, ",") {
-				separator = ","
-			}
-			parts = strings.Split(folder, separator)
-		}
-		for _, part := range parts {
-			if key, value, ok := cutKey(part); ok && strings.Contains(part, "=") {
-				params = append(params, attr.Attr{Name: safeName(key), Value: Parse(value)})
+		for _, part := range folderParts(trimBundleExt(folder)) {
+			if key, value, ok := cutAssignment(part); ok {
+				params = append(params, param(key, value))
 			}
 		}
 	}
+	slices.Reverse(params)
 	return params
+}
+
+// trimBundleExt lets a bundle, or a folder that is named after one, count as a folder.
+func trimBundleExt(folder string) string {
+	for _, ext := range []string{".gz", ".tar", ".tgz"} {
+		folder = strings.TrimSuffix(folder, ext)
+	}
+	return folder
+}
+
+// folderParts leaves a single assignment whole, since its key and value may hold underscores.
+func folderParts(folder string) []string {
+	switch {
+	case strings.Count(folder, "=") <= 1:
+		return []string{folder}
+	case strings.Contains(folder, ","):
+		return strings.Split(folder, ",")
+	}
+	return strings.Split(folder, "_")
 }

@@ -15,18 +15,19 @@ import (
 // lineParam is the parameter that {#} gives.
 const lineParam = "line"
 
+// A field is a pair of braces in a pattern.
 type field struct {
-	name string
-	kind string // "int", "float", "str", or "" to infer
+	name      string
+	valueType string // "int", "float", "str", or "" to infer
 }
 
-func (f field) isNumeric() bool { return f.kind == "int" || f.kind == "float" }
+func (f field) isNumeric() bool { return f.valueType == "int" || f.valueType == "float" }
 
 // A pattern is the template of --pattern.
 type pattern struct {
 	text     string
 	fields   []field
-	depth    int  // path components
+	depth    int  // how many parts of a path it spans
 	numbered bool // has {#}
 	// Text fields first try to stay between underscores, so that *_{seed}.dat
 	// takes the last part of a name, and then may hold some.
@@ -42,64 +43,99 @@ func compilePattern(text string) (*pattern, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("it is not UTF-8")
 	}
-	s := strings.TrimLeft(strings.TrimPrefix(text, "./"), "/")
-	p := &pattern{text: text, depth: strings.Count(s, "/") + 1}
-	var narrow, wide strings.Builder
-	emit := func(n, w string) {
-		narrow.WriteString(n)
-		wide.WriteString(w)
-	}
-	afterField := false
-	for s != "" {
-		isField := false
-		switch {
-		case strings.HasPrefix(s, "{{"), strings.HasPrefix(s, "}}"):
-			emit(`\`+s[:1], `\`+s[:1])
-			s = s[2:]
-		case s[0] == '*':
-			emit(`[^/]*?`, `[^/]*?`)
-			s = s[1:]
-		case s[0] == '}':
-			return nil, errors.New("} closes nothing; write }} for the character")
-		case s[0] == '{':
-			spec, rest, ok := strings.Cut(s[1:], "}")
-			if !ok {
-				return nil, errors.New("{ is not closed; write {{ for the character")
-			}
-			f, err := parseField(spec)
-			if err != nil {
-				return nil, err
-			}
-			if afterField && f.isNumeric() == p.fields[len(p.fields)-1].isNumeric() {
-				return nil, fmt.Errorf("nothing tells where {%s} begins", spec)
-			}
-			emit(f.expr(`[^/_]+?`), f.expr(`[^/]+?`))
-			p.fields = append(p.fields, f)
-			p.numbered = p.numbered || spec == "#"
-			s, isField = rest, true
-		default:
-			_, n := utf8.DecodeRuneInString(s)
-			emit(regexp.QuoteMeta(s[:n]), regexp.QuoteMeta(s[:n]))
-			s = s[n:]
+	rest := strings.TrimLeft(strings.TrimPrefix(text, "./"), "/")
+	c := compiler{pattern: pattern{text: text, depth: strings.Count(rest, "/") + 1}}
+	for rest != "" {
+		var err error
+		rest, err = c.takeNext(rest)
+		if err != nil {
+			return nil, err
 		}
-		afterField = isField
 	}
-	var err error
-	if p.narrow, err = regexp.Compile("^" + narrow.String() + "$"); err != nil {
+	return c.finish()
+}
+
+// A compiler turns a pattern into its two regular expressions, piece by piece.
+type compiler struct {
+	pattern      pattern
+	narrow, wide string
+	afterField   bool // the latest piece was a field
+}
+
+// takeNext translates the piece at the start of s, and returns what follows it.
+func (c *compiler) takeNext(s string) (rest string, err error) {
+	switch {
+	case strings.HasPrefix(s, "{{"), strings.HasPrefix(s, "}}"):
+		c.addText(regexp.QuoteMeta(s[:1]))
+		return s[2:], nil
+	case s[0] == '*':
+		c.addText(`[^/]*?`)
+		return s[1:], nil
+	case s[0] == '}':
+		return "", errors.New("} closes nothing; write }} for the character")
+	case s[0] == '{':
+		spec, rest, closed := strings.Cut(s[1:], "}")
+		if !closed {
+			return "", errors.New("{ is not closed; write {{ for the character")
+		}
+		return rest, c.addField(spec, strings.HasPrefix(rest, "_"))
+	}
+	_, size := utf8.DecodeRuneInString(s)
+	c.addText(regexp.QuoteMeta(s[:size]))
+	return s[size:], nil
+}
+
+func (c *compiler) addText(expr string) {
+	c.narrow += expr
+	c.wide += expr
+	c.afterField = false
+}
+
+func (c *compiler) addField(spec string, beforeUnderscore bool) error {
+	f, err := parseField(spec)
+	if err != nil {
+		return err
+	}
+	p := &c.pattern
+	if c.afterField && f.isNumeric() == p.fields[len(p.fields)-1].isNumeric() {
+		return fmt.Errorf("nothing tells where {%s} begins", spec)
+	}
+	p.fields = append(p.fields, f)
+	if spec == "#" {
+		p.numbered = true
+	}
+
+	c.narrow += f.expr(`[^/_]+?`)
+	if beforeUnderscore {
+		// It takes all it can: {model}_{L} reads ising_2d_8 as ising_2d and 8.
+		c.wide += f.expr(`[^/]+`)
+	} else {
+		c.wide += f.expr(`[^/]+?`)
+	}
+	c.afterField = true
+	return nil
+}
+
+func (c *compiler) finish() (*pattern, error) {
+	narrow, err := regexp.Compile("^" + c.narrow + "$")
+	if err != nil {
 		return nil, err
 	}
-	// A text field that is followed by a separator takes all it can:
-	// {model}_{L} reads ising_2d_8 as ising_2d and 8.
-	p.wide, err = regexp.Compile("^" + strings.ReplaceAll(wide.String(), `+?)_`, `+)_`) + "$")
-	return p, err
+	wide, err := regexp.Compile("^" + c.wide + "$")
+	if err != nil {
+		return nil, err
+	}
+	c.pattern.narrow = narrow
+	c.pattern.wide = wide
+	return &c.pattern, nil
 }
 
 func parseField(spec string) (field, error) {
 	if spec == "#" {
 		return field{lineParam, "int"}, nil
 	}
-	name, kind, _ := strings.Cut(spec, ":")
-	if !slices.Contains([]string{"", "int", "float", "str"}, kind) {
+	name, valueType, _ := strings.Cut(spec, ":")
+	if !slices.Contains([]string{"", "int", "float", "str"}, valueType) {
 		return field{}, fmt.Errorf("{%s}: the types are int, float and str", spec)
 	}
 	if n, err := strconv.Atoi(name); err == nil && n > 0 {
@@ -108,11 +144,12 @@ func parseField(spec string) (field, error) {
 	if !isIdentifier(name) {
 		return field{}, fmt.Errorf("{%s}: a field needs a name that starts with a letter, as in {L}; * skips text", spec)
 	}
-	return field{safeName(name), kind}, nil
+	return field{safeName(name), valueType}, nil
 }
 
+// expr returns the group that matches the field, given the expression for text.
 func (f field) expr(text string) string {
-	switch f.kind {
+	switch f.valueType {
 	case "int":
 		return "(" + intExpr + ")"
 	case "float":
@@ -123,40 +160,46 @@ func (f field) expr(text string) string {
 	return "(" + floatExpr + "|" + text + ")"
 }
 
-// match returns the fields' values, and the folders above those that the pattern spans.
-func (p *pattern) match(path string) (params []attr.Attr, above string, err error) {
-	cut := len(path)
-	for i := 0; i < p.depth && cut >= 0; i++ {
-		cut = strings.LastIndexByte(path[:cut], '/')
+// split returns the folders above the pattern, and the end of path that it spans.
+func (p *pattern) split(path string) (above, spanned string) {
+	slash := len(path)
+	for i := 0; i < p.depth && slash >= 0; i++ {
+		slash = strings.LastIndexByte(path[:slash], '/')
 	}
-	above, tail := path[:cut+1], path[cut+1:]
-	m := p.submatches(tail)
-	if m == nil {
-		m = p.submatches(trimGzip(tail))
+	return path[:slash+1], path[slash+1:]
+}
+
+// match returns the fields' values in the end of a path that the pattern spans.
+func (p *pattern) match(spanned string) ([]attr.Attr, error) {
+	groups := p.submatches(spanned)
+	if groups == nil {
+		groups = p.submatches(trimGzip(spanned))
 	}
-	if m == nil {
-		return nil, "", fmt.Errorf("does not fit --pattern %q", p.text)
+	if groups == nil {
+		return nil, fmt.Errorf("does not fit --pattern %q", p.text)
 	}
+	var params []attr.Attr
 	for i, f := range p.fields {
-		v := f.value(m[i+1])
-		if old := attr.Get(params, f.name); old == nil {
-			params = append(params, attr.Attr{Name: f.name, Value: v})
-		} else if !sameValue(old, v) {
-			return nil, "", fmt.Errorf("does not fit --pattern %q: %s is both %s and %s", p.text, f.name, spelling(old), spelling(v))
+		value := f.value(groups[i+1])
+		earlier := attr.Get(params, f.name)
+		if earlier == nil {
+			params = append(params, attr.Attr{Name: f.name, Value: value})
+		} else if !sameValue(earlier, value) {
+			return nil, fmt.Errorf("does not fit --pattern %q: %s is both %s and %s", p.text, f.name, spelling(earlier), spelling(value))
 		}
 	}
-	return params, above, nil
+	return params, nil
 }
 
 func (p *pattern) submatches(s string) []string {
-	if m := p.narrow.FindStringSubmatch(s); m != nil {
-		return m
+	if groups := p.narrow.FindStringSubmatch(s); groups != nil {
+		return groups
 	}
 	return p.wide.FindStringSubmatch(s)
 }
 
 func (f field) value(s string) any {
-	switch f.kind {
+	switch f.valueType {
 	case "str":
 		return s
 	case "float":
@@ -165,6 +208,6 @@ func (f field) value(s string) any {
 	return Parse(s)
 }
 
-func (p *pattern) isTyped(name string) bool {
-	return slices.ContainsFunc(p.fields, func(f field) bool { return f.name == name && f.kind != "" })
+func (p *pattern) statesTypeOf(name string) bool {
+	return slices.ContainsFunc(p.fields, func(f field) bool { return f.name == name && f.valueType != "" })
 }

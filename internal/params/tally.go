@@ -6,75 +6,144 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// Tally tells which rows of a list have no result. It is not safe for concurrent use.
+// Tally tells which rows of a list are not done. A row is done if it has a
+// table, and one of every kind that more than half of the rows with tables
+// have. So a run's summary does not hide that its output is missing. A Tally is
+// not safe for concurrent use.
 type Tally struct {
-	rules *Rules
-	done  []bool
+	rules    *Rules
+	hasTable []bool // for each row
+	kinds    map[string]*kindTally
+}
+
+// kindTally holds the rows that have a table of one kind.
+type kindTally struct {
+	name string // for the user
+	rows []int  // in any order, and some more than once
 }
 
 // NewTally returns a tally in which every row is missing. Without a list none ever is.
 func (r *Rules) NewTally() *Tally {
-	t := &Tally{rules: r}
+	t := &Tally{rules: r, kinds: map[string]*kindTally{}}
 	if r.list != nil {
-		t.done = make([]bool, len(r.list.rows))
+		t.hasTable = make([]bool, len(r.list.rows))
 	}
 	return t
 }
 
-// Add counts a stored run, given its cleaned filename and its stored
-// parameters. It may have been stored under other rules, or by another program.
+// Add counts a stored table, given its cleaned filename and its stored
+// parameters [Rules.WithoutGuesses]. It may have been stored under other rules,
+// or by another program.
 func (t *Tally) Add(path string, params []attr.Attr) {
 	if t.rules.list == nil {
 		return
 	}
-	rows := t.rows(path, params)
-	if rows == nil || t.rules.list.unique(rows) != nil {
+	rows := t.rowsOf(path, params)
+	if rows == nil || t.rules.list.checkAlike(rows) != nil {
 		return
 	}
-	for _, i := range rows {
-		t.done[i] = true
+	for _, row := range rows {
+		t.hasTable[row] = true
 	}
+	kind := t.kindOf(path)
+	kind.rows = append(kind.rows, rows...)
 }
 
-func (t *Tally) rows(path string, params []attr.Attr) []int {
-	r := t.rules
-	if r.pattern != nil && r.pattern.numbered {
-		if rows, _ := r.numberedRow(params); rows != nil {
+// rowsOf goes by the stored parameters if they tell the row, and otherwise by the path.
+func (t *Tally) rowsOf(path string, params []attr.Attr) []int {
+	list := t.rules.list
+	if t.rules.byNumber() {
+		if rows, _ := list.matchNumber(params); rows != nil {
 			return rows
 		}
-	} else if q := r.list.query(params); !slices.Contains(q, nil) {
+	} else if q := list.newQuery(params); q.isComplete() {
 		// Names of the user's mean the same everywhere; p1 and p2 may not.
-		if rows := r.list.find(q); rows != nil || r.list.named {
+		if rows := list.find(q); rows != nil || list.named {
 			return rows
 		}
 	}
-	f, _ := r.read(path, params) // a path that would be refused has no rows
-	return f.rows
+	facts, _ := t.rules.readPath(path, params) // a path that would be refused has no rows
+	return facts.rows
 }
 
-// Missing returns the rows without a result, in the list's order.
-func (t *Tally) Missing() []Row {
-	var rows []Row
-	for i, done := range t.done {
-		if !done {
-			row := t.rules.list.rows[i]
-			row.Number, row.Numbered = i+1, t.rules.pattern != nil && t.rules.pattern.numbered
-			rows = append(rows, row)
+// kindOf treats the list's words like numbers: out_ising_6.dat and out_potts_6.dat are of one kind.
+func (t *Tally) kindOf(path string) *kindTally {
+	_, base := splitPath(trimGzip(path))
+	key := Kind(t.rules.list.wordsToNumberSigns.Replace(base))
+	name := Kind(base)
+	kind := t.kinds[key]
+	if kind == nil {
+		kind = &kindTally{name: name}
+		t.kinds[key] = kind
+	} else if kind.name != name {
+		kind.name = key
+	}
+	return kind
+}
+
+// usualKinds returns the kinds that most rows with tables have, each with its rows sorted.
+func (t *Tally) usualKinds() []*kindTally {
+	rowsWithTables := 0
+	for _, has := range t.hasTable {
+		if has {
+			rowsWithTables++
 		}
 	}
-	return rows
+	var usual []*kindTally
+	for _, kind := range t.kinds {
+		slices.Sort(kind.rows)
+		kind.rows = slices.Compact(kind.rows)
+		if 2*len(kind.rows) > rowsWithTables {
+			usual = append(usual, kind)
+		}
+	}
+	return usual
+}
+
+// Missing returns the rows that are not done, in the list's order.
+func (t *Tally) Missing() []Row {
+	usual := t.usualKinds()
+	var missing []Row
+	for i, hasTable := range t.hasTable {
+		var lacks []string
+		if hasTable {
+			lacks = kindsWithout(i, usual)
+			if lacks == nil {
+				continue
+			}
+		}
+		row := t.rules.list.rows[i]
+		row.Number = i + 1
+		row.Numbered = t.rules.byNumber()
+		row.Lacks = lacks
+		missing = append(missing, row)
+	}
+	return missing
+}
+
+// kindsWithout returns the names of those kinds of which the row has no table.
+func kindsWithout(row int, kinds []*kindTally) []string {
+	var names []string
+	for _, kind := range kinds {
+		if _, has := slices.BinarySearch(kind.rows, row); !has {
+			names = append(names, kind.name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // MissingList returns the contents of --missing-out: the missing rows' lines as
 // they were. A header line that is no comment comes first, because the script
 // that reads the list skips it. If nothing is missing the result is empty.
 func (t *Tally) MissingList() []byte {
-	var text []byte
-	for i, row := range t.Missing() {
-		if i == 0 {
-			text = append(text, t.rules.list.header...)
-		}
-		text = append(append(text, row.Text...), row.end()...)
+	missing := t.Missing()
+	if len(missing) == 0 {
+		return nil
+	}
+	text := []byte(t.rules.list.header)
+	for _, row := range missing {
+		text = append(text, row.lineWithEnd()...)
 	}
 	return text
 }

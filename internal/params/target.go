@@ -2,6 +2,7 @@ package params
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,44 +16,61 @@ import (
 // file, or what looks like a result. `--missing-out output_*.dat` is an easy slip.
 // It must be called before Add.
 func (t *Tally) CheckTarget(path string, lists, inputs []string) error {
-	info, err := os.Stat(path)
 	if path == "-" {
-		return fmt.Errorf("--missing-out needs the name of a file, such as /dev/stdout")
-	} else if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(path, "/dev/std") {
-		return nil
+		return errors.New("--missing-out needs the name of a file, such as /dev/stdout")
 	}
-	refusal := fmt.Errorf("--missing-out would overwrite %s, which is a collection, a result or a list that this run reads", path)
-	if slices.ContainsFunc(lists, func(list string) bool {
-		other, err := os.Stat(list)
-		return err == nil && os.SameFile(info, other)
-	}) {
-		return refusal
+	info, err := os.Stat(path)
+	holdsData := err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(path, "/dev/std")
+	if !holdsData {
+		return nil
 	}
 
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	all := t.MissingList()
-	text, err := io.ReadAll(io.LimitReader(f, int64(len(all))+4096))
-	if err != nil {
-		return err
-	} else if bytes.IndexByte(text, 0) >= 0 {
+	refusal := fmt.Errorf("--missing-out would overwrite %s, which is a collection, a result or a list that this job reads", path)
+	if isOneOf(info, lists) {
 		return refusal
 	}
-	sameExt := func(input string) bool { return strings.EqualFold(filepath.Ext(input), filepath.Ext(path)) }
-	if !sameExt(".dat") && !slices.ContainsFunc(inputs, sameExt) {
-		return nil
+	allRows := t.MissingList()
+	text, err := readStart(path, len(allRows)+4096)
+	if err != nil {
+		return err
 	}
-	rows := map[string]bool{}
-	for line := range strings.Lines(string(all)) {
-		rows[line] = true
-	}
-	for line := range strings.Lines(string(text)) {
-		if !rows[line] {
-			return refusal
-		}
+	isBinary := bytes.IndexByte(text, 0) >= 0
+	if isBinary || isNamedLikeResult(path, inputs) && !hasOnlyLinesOf(text, allRows) {
+		return refusal
 	}
 	return nil
+}
+
+func isOneOf(info os.FileInfo, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		other, err := os.Stat(path)
+		return err == nil && os.SameFile(info, other)
+	})
+}
+
+func readStart(path string, size int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	return io.ReadAll(io.LimitReader(f, int64(size)))
+}
+
+func isNamedLikeResult(path string, inputs []string) bool {
+	hasSameExt := func(input string) bool { return strings.EqualFold(filepath.Ext(input), filepath.Ext(path)) }
+	return hasSameExt(".dat") || slices.ContainsFunc(inputs, hasSameExt)
+}
+
+func hasOnlyLinesOf(text, list []byte) bool {
+	listed := map[string]bool{}
+	for line := range strings.Lines(string(list)) {
+		listed[line] = true
+	}
+	for line := range strings.Lines(string(text)) {
+		if !listed[line] {
+			return false
+		}
+	}
+	return true
 }

@@ -20,6 +20,7 @@ func Parse(s string) any {
 	return s
 }
 
+// A syntax is how a value is written.
 type syntax int
 
 const (
@@ -31,29 +32,32 @@ const (
 func isNumber(s string) bool { return syntaxOf(s) != word }
 
 func syntaxOf(s string) syntax {
-	s, whole := cutDigits(cutSign(s))
-	if s == "" && whole > 0 {
+	rest, wholeDigits := cutDigits(cutSign(s))
+	if rest == "" && wholeDigits > 0 {
 		return integer
 	}
-	s, point := strings.CutPrefix(s, ".")
-	s, decimals := cutDigits(s)
-	if whole+decimals == 0 {
-		return word
-	}
-	if s == "" {
+	rest, hasPoint := strings.CutPrefix(rest, ".")
+	rest, decimals := cutDigits(rest)
+	if wholeDigits+decimals > 0 && (rest == "" || isExponent(rest, hasPoint)) {
 		return fraction
-	}
-	// Fortran's D needs a point before it: 2d3 is more likely a label.
-	if c := s[0] | 0x20; c == 'e' || c == 'd' && point {
-		if rest, n := cutDigits(cutSign(s[1:])); rest == "" && n > 0 {
-			return fraction
-		}
 	}
 	return word
 }
 
+func isExponent(s string, afterPoint bool) bool {
+	rest, digits := cutDigits(cutSign(s[1:]))
+	return isExponentMark(s[0], afterPoint) && digits > 0 && rest == ""
+}
+
+// isExponentMark knows Fortran's D only after a point: 2d3 is more likely a label.
+func isExponentMark(c byte, afterPoint bool) bool {
+	return c == 'e' || c == 'E' || afterPoint && (c == 'd' || c == 'D')
+}
+
+func isSign(c byte) bool { return c == '+' || c == '-' }
+
 func cutSign(s string) string {
-	if s != "" && (s[0] == '+' || s[0] == '-') {
+	if s != "" && isSign(s[0]) {
 		return s[1:]
 	}
 	return s
@@ -79,6 +83,7 @@ func parseFloat(s string) any {
 	if err != nil {
 		return s
 	}
+	// Any 15 digits survive in a float64, except next to zero.
 	if len(text) <= 15 && math.Abs(f) > 1e-300 {
 		return f
 	}
@@ -89,6 +94,7 @@ func parseFloat(s string) any {
 	return s
 }
 
+// significant returns a number's digits, without zeros at either end.
 func significant(number string) string {
 	if i := strings.IndexAny(number, "eE"); i >= 0 {
 		number = number[:i]

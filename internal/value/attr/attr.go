@@ -11,7 +11,7 @@ import (
 
 // Attr is a named value. A parameter's Value is an int64, a float64 or a
 // string. Other attributes may also hold a []string, and one that another
-// program wrote may hold an Opaque.
+// program wrote may hold an [Opaque].
 type Attr struct {
 	Name  string
 	Value any
@@ -65,6 +65,7 @@ func Equal(a, b any) bool {
 		return ok && slices.Equal(a, b)
 	case int64:
 		if f, ok := b.(float64); ok {
+			// Neither conversion alone tells, since each may round.
 			return f == float64(a) && f < 1<<63 && int64(f) == a
 		}
 	case float64:
