@@ -18,6 +18,8 @@ type Spec struct {
 	Type  element.Type
 	Shape []int // empty for a scalar
 	Chunk []int // the shape of a chunk, or nil if the dataset has no chunks
+	// Unshuffled means that the chunks go through deflate alone.
+	Unshuffled bool
 }
 
 // ChunkCount returns how many chunks cover the dataset.
@@ -32,7 +34,19 @@ func (s Spec) ChunkCount() int {
 	return count
 }
 
-// Chunks gives the chunks of a dataset as they are stored: shuffled and deflated.
+// ChunkOffset returns the position of the first element of the kth chunk, counted in row-major order.
+func (s Spec) ChunkOffset(k int) []int {
+	offset := make([]int, len(s.Chunk))
+	for i := len(s.Chunk) - 1; i > 0; i-- {
+		across := (s.Shape[i] + s.Chunk[i] - 1) / s.Chunk[i]
+		offset[i] = k % across * s.Chunk[i]
+		k /= across
+	}
+	offset[0] = k * s.Chunk[0]
+	return offset
+}
+
+// Chunks gives the chunks of a dataset as they are stored, after their filters.
 type Chunks interface {
 	// Chunk returns the kth chunk, counted in row-major order. It may use the
 	// memory of buf, whose contents do not matter, or return memory of its own,

@@ -45,7 +45,8 @@ type Dataset struct {
 	Values Values
 
 	// Standard means that each chunk is the little-endian bytes of Type, put
-	// through shuffle and then deflate, so that package codec can decode it.
+	// through shuffle, unless it is Unshuffled, and then deflate, so that
+	// package codec can decode it.
 	Standard bool
 	// Readable means that the values are in this file and need no plug-in.
 	Readable bool
@@ -66,7 +67,7 @@ type Dataset struct {
 // Values gives the values of a dataset.
 type Values interface {
 	// Chunks is for a Standard dataset. It fails with a [Damage] for a chunk
-	// that is missing, impossibly large, or has not been through both filters.
+	// that is missing, impossibly large, or has not been through its filters.
 	Chunks
 
 	// Read fills dst with a block of the dataset, as elements of its Type,
