@@ -93,7 +93,7 @@ func build(root, binary string) error {
 // until a folder that the test has listed changes, and cannot see what the
 // compiler reads for us.
 func dependOnSources() error {
-	for _, top := range []string{"go.mod", "cmd", "internal", "parse", "tarball"} {
+	for _, top := range []string{"go.mod", "cmd", "internal", "parse", "tarball", "h5read", "h5write"} {
 		err := filepath.WalkDir(filepath.Join(Root, top), func(_ string, _ fs.DirEntry, err error) error { return err })
 		if err != nil {
 			return err
