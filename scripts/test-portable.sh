@@ -13,4 +13,4 @@ mapfile -t pure < <(go list -f '{{.ImportPath}} {{join .Deps " "}}' ./... |
 export GOARCH=arm64 CGO_ENABLED=0
 go build "${pure[@]}"
 # The others have no assembly, but arm64 has its own system calls, and fuses multiplications and additions.
-go test -short -exec qemu-aarch64 "${assembly[@]}" ./internal/sys/fsys ./internal/value/precision ./internal/text/render
+go test -short -exec qemu-aarch64 "${assembly[@]}" ./internal/sys/fsys ./internal/value/precision ./internal/text/render ./internal/text/reprint

@@ -100,8 +100,10 @@ func TestExtractJoinsPieces(t *testing.T) {
 		ExpectFiles(t, dir, "collect.h5", "all.dat/0", "all.dat/1")
 	})
 	dir := collected(t, map[string]string{"all.dat": text}, "--split-rows=2", "--group-by=T")
-	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
-	ExpectFiles(t, dir, "collect.h5", "T=1/all.dat/0", "T=1/all.dat/2", "T=2/all.dat/1")
+	Run(t, dir, "extract", "collect.h5", "--where", "T=1").Expect(t, 0)
+	ExpectFiles(t, dir, "collect.h5", "T=1/all.dat/0", "T=1/all.dat/2")
+	Run(t, dir, "extract", "collect.h5", "-C", "whole").Expect(t, 0, "1 file byte for byte")
+	ExpectText(t, ContentOf(t, dir, "whole/all.dat"), text)
 }
 
 func TestExtractSaysWhichFilesDiffer(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/view/figure"
+	"github.com/collecth5/collect-h5/internal/view/plot/figure"
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 

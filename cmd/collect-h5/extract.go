@@ -14,6 +14,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/extract"
 )
 
@@ -29,7 +30,7 @@ func (a *app) newExtractCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "extract [flags] FILE.h5 [NAME...]",
 		Short: "Write the text files back",
-		Example: `  collect-h5 extract collect.h5 -C restored              every file, byte for byte where possible
+		Example: `  collect-h5 extract collect.h5 -C restored              every file, byte for byte
   collect-h5 extract collect.h5 --where L=8 --format npy  some runs, for numpy.load
   collect-h5 extract collect.h5 output_6_1.dat --stdout   one run, into a pipe`,
 		Annotations: map[string]string{"after": selectionHelp + `
@@ -65,28 +66,30 @@ func (a *app) extract(f *extractFlags, path string, names []string) error {
 	case f.stdout && f.format == extract.NPY && isTerminal(a.stdout):
 		return report.Usagef("npy is binary; redirect --stdout to a file or a pipe")
 	}
-	r, sel, err := a.openSelected(path, names, f.where)
+	collection, selection, err := a.openSelected([]string{path}, names, f.where)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = r.Close() }()
+	defer func() { _ = collection.Close() }()
+	options, err := collection.Options()
+	if err != nil {
+		return err
+	}
 	defer tuneRuntime(f.jobs())()
 
 	tally := extractTally{app: a, flags: f}
-	x := extract.Extractor{Reader: r, Selection: sel, Format: f.format, Report: tally.add}
+	x := extract.Extractor{Collection: collection, Selection: selection, Format: f.format, Report: tally.add}
+	withBytes := len(names) > 0
 	switch {
 	case !f.stdout:
 		err = x.ToFolder(a.stop, cmp.Or(f.dir, "."), f.jobs())
 	case isTerminal(a.stdout):
-		err = x.ToStream(a.stop, safetext.Terminal(a.stdout), len(names) > 0)
+		err = x.ToStream(a.stop, safetext.Terminal(a.stdout), withBytes)
 	default:
-		err = x.ToStream(a.stop, a.stdout, len(names) > 0)
+		err = x.ToStream(a.stop, a.stdout, withBytes)
 	}
-	tally.sum(r.Options)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(sel.Err(), tally.err())
+	tally.sayTotals(options)
+	return cmp.Or(err, withRemedy(selection.Err()), tally.err())
 }
 
 var outcomeWords = [...]string{
@@ -102,31 +105,52 @@ var outcomeWords = [...]string{
 // extractTally tells the user how the files came back.
 type extractTally struct {
 	*app
-	flags  *extractFlags
-	counts [len(outcomeWords)]int
-	folded int
+	flags   *extractFlags
+	counts  [len(outcomeWords)]int
+	unnamed int // files that were notable, but too many
 }
 
 func (t *extractTally) add(r extract.Result) {
 	t.counts[r.Outcome]++
-	notable := r.Outcome >= extract.Skipped || r.Note != "" || r.Outcome == extract.Reprinted && !t.flags.quiet
-	switch {
-	case r.Outcome == extract.Failed:
-		t.complain(safetext.Line(r.Note))
-	case !notable && !t.flags.verbose:
-	case r.Note == "" && !t.flags.verbose && t.counts[r.Outcome] > shownNames,
-		r.Outcome == extract.Refused && !t.flags.verbose && t.counts[r.Outcome] > shownNames:
-		t.folded++
-	case r.Note != "":
-		t.say("%s: %s: %s", r.Path, outcomeWords[r.Outcome], r.Note)
-	default:
+	if r.Outcome == extract.Failed {
+		t.complain(safetext.Line(r.Cause.Error()))
+		return
+	}
+	remark := remarkOn(r)
+	if !t.flags.verbose {
+		notable := remark != "" || r.Outcome == extract.Reprinted && !t.flags.quiet
+		if !notable {
+			return
+		}
+		routine := remark == "" || r.Outcome == extract.Refused
+		if routine && t.counts[r.Outcome] > shownNames {
+			t.unnamed++
+			return
+		}
+	}
+	if remark == "" {
 		t.say("%s: %s", r.Path, outcomeWords[r.Outcome])
+	} else {
+		t.say("%s: %s: %s", r.Path, outcomeWords[r.Outcome], remark)
 	}
 }
 
-func (t *extractTally) sum(options *store.Options) {
-	if t.folded > 0 {
-		t.say("… and %s (-v names all)", counted(t.folded, "other"))
+// remarkOn returns what there is to say about a file beside its outcome.
+func remarkOn(r extract.Result) string {
+	switch {
+	case r.Cause == nil:
+		return r.Note
+	case errors.Is(r.Cause, extract.ErrInTheWay):
+		return r.Cause.Error() + "; -C names another folder"
+	case errors.Is(r.Cause, extract.ErrNoName):
+		return r.Cause.Error() + "; --stdout prints it"
+	}
+	return r.Cause.Error()
+}
+
+func (t *extractTally) sayTotals(options store.Options) {
+	if t.unnamed > 0 {
+		t.say("… and %s (-v names all)", counted(t.unnamed, "other"))
 	}
 	var parts []string
 	for outcome, n := range t.counts {
@@ -140,7 +164,8 @@ func (t *extractTally) sum(options *store.Options) {
 	if !t.flags.stdout {
 		t.say("%s.", strings.Join(parts, "; "))
 	}
-	if options != nil && (options.Precision != "" || options.Dtype == "float32") && t.counts[extract.Reprinted] > 0 {
+	rounded := options.Precision != "" || options.Dtype == "float32"
+	if rounded && t.counts[extract.Reprinted] > 0 {
 		t.say("Values are identical to those stored, which --precision or --dtype rounded when they were collected.")
 	}
 }
@@ -154,7 +179,7 @@ func (t *extractTally) err() error {
 	case c[extract.Refused] > 0:
 		return exitCode(exitPartial)
 	case done == 0:
-		return errors.New("no table is selected")
+		return view.ErrNoTable
 	}
 	return nil
 }

@@ -2,67 +2,26 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"io"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/ui/listing"
-	"github.com/collecth5/collect-h5/internal/view/inspect"
-	"github.com/collecth5/collect-h5/internal/view/selection"
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/list"
 )
-
-const selectionHelp = `A NAME is a dataset, a group or a quoted glob. --where compares a parameter by = != < <= > >=;
-L=6,8 takes either value, and several --where must all hold.`
-
-func addWhereFlag(set *pflag.FlagSet, where *[]string) {
-	set.StringArrayVar(where, "where", nil, "take only runs for which `EXPR` holds, such as L=8 or 'T>0.5'; may be repeated")
-}
-
-func newSelection(names, where []string) (*selection.Selection, error) {
-	s, err := selection.New(names, where)
-	if err != nil {
-		return nil, report.Usagef("%w", err)
-	}
-	return s, nil
-}
-
-func (a *app) openSelected(path string, names, where []string) (*store.Reader, *selection.Selection, error) {
-	sel, err := newSelection(names, where)
-	if err != nil {
-		return nil, nil, err
-	}
-	r, err := store.Open(a.fs, path)
-	return r, sel, err
-}
-
-func needsCollection(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return report.Usagef("no collection given")
-	}
-	return nil
-}
-
-// say prints a line for people on standard error.
-func (a *app) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(a.stderr, safetext.Line(fmt.Sprintf(format, args...)))
-}
-
-func counted(n int, thing string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, thing, "")
-}
 
 type lsFlags struct {
 	where              []string
 	summary, csv, json bool
-	sweep              inspect.Sweep
-	missingOut         string
+
+	// These say which runs there should be.
+	lists, paramNames []string
+	pattern           string
+	missingOut        string
 }
 
 func (a *app) newLsCommand() *cobra.Command {
@@ -84,84 +43,134 @@ func (a *app) newLsCommand() *cobra.Command {
 	set.BoolVar(&f.summary, "summary", false, "print totals: runs, shapes, each parameter's values, size saved")
 	set.BoolVar(&f.csv, "csv", false, "print comma-separated values")
 	set.BoolVar(&f.json, "json", false, "print one JSON object")
-	set.StringArrayVar(&f.sweep.Params, "params", nil, "name the rows of the parameter list in `FILE` that have no result; may be repeated")
-	set.StringSliceVar(&f.sweep.ParamNames, "param-names", nil, "call that list's columns `A,B` (default: as when collected)")
-	set.StringVar(&f.sweep.Pattern, "pattern", "", "match that list's rows to file names by `TEMPLATE` (default: as when collected)")
+	set.StringArrayVar(&f.lists, "params", nil, "name the rows of the parameter list in `FILE` that have no result; may be repeated")
+	set.StringSliceVar(&f.paramNames, "param-names", nil, "call that list's columns `A,B` (default: as when collected)")
+	set.StringVar(&f.pattern, "pattern", "", "match that list's rows to file names by `TEMPLATE` (default: as when collected)")
 	set.StringVar(&f.missingOut, "missing-out", "", "write the list's lines that have no result to `FILE`")
 	return cmd
 }
 
-func (a *app) ls(f *lsFlags, args []string) error {
+func (f *lsFlags) check() error {
 	switch {
 	case f.csv && (f.json || f.summary):
 		return report.Usagef("--csv goes with neither --json nor --summary")
-	case len(f.sweep.Params) == 0 && (f.missingOut != "" || f.sweep.Pattern != "" || len(f.sweep.ParamNames) > 0):
+	case len(f.lists) == 0 && (f.missingOut != "" || f.pattern != "" || len(f.paramNames) > 0):
 		return report.Usagef("--missing-out, --param-names and --pattern need --params")
 	}
-	paths, names := inspect.SplitArgs(a.fs, args)
-	sel, err := newSelection(names, f.where)
+	return nil
+}
+
+func (a *app) ls(f *lsFlags, args []string) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	paths, names := a.splitArgs(args)
+	collection, selection, err := a.openSelected(paths, names, f.where)
 	if err != nil {
 		return err
 	}
-	var unread error
-	l := inspect.Lister{Selection: sel, Printer: a.newPrinter(f, paths, len(names)+len(f.where) == 0), Complain: func(err error) {
-		a.complain(safetext.Line(err.Error()))
-		unread = exitCode(exitFailure)
-	}}
-	if f.sweep.Params = params.ExpandLists(f.sweep.Params); len(f.sweep.Params) > 0 {
-		if l.Tally, err = f.sweep.Tally(a.fs, paths[0]); err != nil {
-			return err
-		}
-		if err := l.Tally.CheckTarget(f.missingOut, f.sweep.Params, nil); err != nil {
-			return report.Usagef("%w", err)
-		}
-	}
-	for _, path := range paths {
-		if err := l.List(a.stop, a.fs, path); err != nil {
-			return err
-		}
-	}
-	if unread != nil && l.Listed == 0 {
-		return unread
-	}
-	// A run that could not be read is not known to be missing.
-	var missing []params.Row
-	if l.Tally != nil && unread == nil {
-		missing = l.Tally.Missing()
-	}
-	if err := cmp.Or(l.Printer.Close(missing), unread); err != nil {
+	defer func() { _ = collection.Close() }()
+	f.lists = params.ExpandLists(f.lists)
+	tally, err := f.newTally(collection)
+	if err != nil {
 		return err
 	}
-	if l.Tally != nil {
-		a.sayMissing(missing)
+
+	var size int64
+	if len(names)+len(f.where) == 0 {
+		size = collection.Size()
 	}
-	if f.missingOut != "" {
-		if err := inspect.Save(a.fs, f.missingOut, l.Tally.MissingList(), f.sweep.Params); err != nil {
-			return err
-		}
+	printer := f.newPrinter(a.stdout, len(paths) > 1, size)
+	someUnread := false
+	lister := list.Lister{Selection: selection, Tally: tally, Add: printer.Add, Complain: func(err error) {
+		a.complain(safetext.Line(err.Error()))
+		someUnread = true
+	}}
+	listed, err := lister.List(a.stop, collection)
+	switch {
+	case err != nil:
+		return err
+	case someUnread && listed == 0:
+		return exitCode(exitFailure)
+	case someUnread:
+		// A run that could not be read is not known to be missing.
+		return cmp.Or[error](printer.Close(nil), exitCode(exitFailure))
 	}
-	if sel.Err() == nil && l.Listed == 0 {
+	if err := a.finishListing(f, printer, tally); err != nil {
+		return err
+	}
+	if err := selection.Err(); err != nil {
+		return withRemedy(err)
+	}
+	if listed == 0 {
 		a.say("No run is selected.")
 	}
-	return sel.Err()
+	return nil
 }
 
-func (a *app) newPrinter(f *lsFlags, paths []string, whole bool) listing.Printer {
+// newTally reads the parameter lists, and returns nil if there are none. The names
+// and the pattern default to those that the collection records.
+func (f *lsFlags) newTally(collection *view.Collection) (*params.Tally, error) {
+	if len(f.lists) == 0 {
+		return nil, nil
+	}
+	recorded, err := collection.Options()
+	if err != nil {
+		return nil, err
+	}
+	names := f.paramNames
+	if len(names) == 0 {
+		names = recorded.ParamNames
+	}
+	rules, err := loadRules(f.lists, names, cmp.Or(f.pattern, recorded.Pattern))
+	if err != nil {
+		return nil, report.Usagef("%w", err)
+	}
+	tally := rules.NewTally()
+	if err := tally.CheckTarget(f.missingOut, f.lists, nil); err != nil {
+		return nil, report.Usagef("%w", err)
+	}
+	return tally, nil
+}
+
+func loadRules(paths, names []string, pattern string) (*params.Rules, error) {
+	files, err := params.ReadLists(paths)
+	if err != nil {
+		return nil, err
+	}
+	sweep, err := params.LoadList(files, names)
+	if err != nil {
+		return nil, err
+	}
+	return params.NewRules(pattern, sweep)
+}
+
+func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64) listing.Printer {
 	switch {
 	case f.summary:
-		var size int64
-		for _, path := range paths {
-			if info, err := a.fs.Stat(path); err == nil && whole {
-				size += info.Size
-			}
-		}
-		return listing.NewSummary(a.stdout, f.json, size)
+		return listing.NewSummary(out, f.json, size)
 	case f.json:
-		return listing.NewJSON(a.stdout)
+		return listing.NewJSON(out)
 	case f.csv:
-		return listing.NewCSV(a.stdout, len(paths) > 1)
+		return listing.NewCSV(out, withFile)
 	}
-	return listing.NewTable(a.stdout, len(paths) > 1)
+	return listing.NewTable(out, withFile)
+}
+
+// finishListing prints the listing, and then tells which runs are missing.
+func (a *app) finishListing(f *lsFlags, printer listing.Printer, tally *params.Tally) error {
+	if tally == nil {
+		return printer.Close(nil)
+	}
+	missing := tally.Missing()
+	if err := printer.Close(missing); err != nil {
+		return err
+	}
+	a.sayMissing(missing)
+	if f.missingOut == "" {
+		return nil
+	}
+	return a.save(f.missingOut, tally.MissingList(), f.lists)
 }
 
 func (a *app) sayMissing(rows []params.Row) {
@@ -180,6 +189,3 @@ func (a *app) sayMissing(rows []params.Row) {
 		a.say(params.KeepNumbers)
 	}
 }
-
-// shownNames is how many of a kind are named before the rest are only counted.
-const shownNames = 20

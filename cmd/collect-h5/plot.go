@@ -6,12 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/view/figure"
-	"github.com/collecth5/collect-h5/internal/view/inspect"
+	"github.com/collecth5/collect-h5/internal/view/plot"
+	"github.com/collecth5/collect-h5/internal/view/plot/figure"
 )
 
 type plotFlags struct {
-	inspect.PlotOptions
+	plot.Options
 	output string
 	where  []string
 }
@@ -54,14 +54,14 @@ func (a *app) plot(f *plotFlags, path string, names []string) error {
 	case len(f.Y) > 1 && f.YLabel != "":
 		return report.Usagef("--ylabel goes with a single column for -y")
 	}
-	r, sel, err := a.openSelected(path, names, f.where)
+	r, sel, err := a.openSelected([]string{path}, names, f.where)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = r.Close() }()
-	fig, notes, err := inspect.Plot(a.stop, r, sel, f.PlotOptions)
+	fig, notes, err := plot.Plot(a.stop, r, sel, f.Options)
 	if err != nil {
-		return err
+		return withRemedy(err)
 	}
 	var image bytes.Buffer
 	if err := fig.Write(&image, format); err != nil {
@@ -70,5 +70,5 @@ func (a *app) plot(f *plotFlags, path string, names []string) error {
 	for _, note := range notes {
 		a.say("warning: %s", note)
 	}
-	return inspect.Save(a.fs, f.output, image.Bytes(), nil)
+	return a.save(f.output, image.Bytes(), nil)
 }

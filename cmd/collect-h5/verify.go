@@ -5,24 +5,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/collecth5/collect-h5/internal/sys/sched"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
-	"github.com/collecth5/collect-h5/internal/view/inspect"
+	"github.com/collecth5/collect-h5/internal/view/verify"
 )
-
-// addJobsFlag adds -j, and returns a function that gives its value.
-func addJobsFlag(set *pflag.FlagSet) func() int {
-	var jobs int
-	set.VarP(positive(&jobs), "jobs", "j", "use `N` CPUs (default: those that this job was given)")
-	return func() int {
-		if jobs == 0 {
-			jobs, _ = sched.CPUs()
-		}
-		return jobs
-	}
-}
 
 func (a *app) newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -34,25 +20,21 @@ func (a *app) newVerifyCommand() *cobra.Command {
 	}
 	jobs := addJobsFlag(cmd.Flags())
 	quiet := cmd.Flags().BoolP("quiet", "q", false, "say only what went wrong")
-	cmd.RunE = func(_ *cobra.Command, paths []string) (failed error) {
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		defer tuneRuntime(jobs())()
+		var failed error
 		for _, path := range paths {
-			h, err := inspect.Verify(a.stop, a.fs, path, jobs())
-			for _, f := range h.Damaged {
-				a.complain(safetext.Line(fmt.Sprintf("%s: %s is damaged: %s", path, f.Name, f.Reason)))
-			}
-			for _, f := range h.Skipped {
-				a.say("warning: %s: %s is not checked: %s", path, f.Name, f.Reason)
-			}
+			health, err := verify.File(a.stop, a.fs, path, jobs())
+			a.sayFindings(path, health)
 			switch {
 			case a.stop.Err() != nil:
 				return a.stop.Err()
 			case err != nil:
 				a.complain(err.Error())
-			case !*quiet || len(h.Damaged) > 0:
-				a.say("%s: %s", path, verdict(h))
+			case !*quiet || len(health.Damaged) > 0:
+				a.say("%s: %s", path, verdict(health))
 			}
-			if err != nil || len(h.Damaged) > 0 {
+			if err != nil || len(health.Damaged) > 0 {
 				failed = exitCode(exitFailure)
 			}
 		}
@@ -61,7 +43,16 @@ func (a *app) newVerifyCommand() *cobra.Command {
 	return cmd
 }
 
-func verdict(h inspect.Health) string {
+func (a *app) sayFindings(path string, health verify.Health) {
+	for _, f := range health.Damaged {
+		a.complain(safetext.Line(fmt.Sprintf("%s: %s is damaged: %s", path, f.Name, f.Reason)))
+	}
+	for _, f := range health.Skipped {
+		a.say("warning: %s: %s is not checked: %s", path, f.Name, f.Reason)
+	}
+}
+
+func verdict(h verify.Health) string {
 	var parts []string
 	add := func(n int, what string) {
 		if n > 0 {

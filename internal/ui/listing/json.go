@@ -11,98 +11,126 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view/list"
 )
 
 // A jsonList prints each run as it comes, on a line of its own.
 type jsonList struct {
-	out *bufio.Writer
-	n   int
+	out     *bufio.Writer
+	started bool
 }
 
 // NewJSON returns a printer of one JSON object with the lists "runs" and "missing".
-func NewJSON(out io.Writer) Printer { return &jsonList{out: bufio.NewWriterSize(out, 64<<10)} }
+func NewJSON(out io.Writer) Printer { return &jsonList{out: bufio.NewWriterSize(out, bufferSize)} }
 
-func (j *jsonList) start() []byte {
-	if j.n == 0 {
-		return append(j.out.AvailableBuffer(), `{"runs":[`...)
-	}
-	return j.out.AvailableBuffer()
-}
+const jsonListStart = `{"runs":[`
 
-func (j *jsonList) Add(r Run) error {
-	b := safetext.AppendJSON(append(comma(j.start(), j.n), "\n{\"file\":"...), r.File)
-	j.n++
-	b = safetext.AppendJSON(append(b, `,"name":`...), r.Name)
-	b = append(b, `,"shape":[`...)
-	for i, n := range r.Shape {
-		b = strconv.AppendInt(comma(b, i), int64(n), 10)
+func (j *jsonList) Add(run list.Line) error {
+	b := j.out.AvailableBuffer()
+	if j.started {
+		b = append(b, ',')
+	} else {
+		b = append(b, jsonListStart...)
 	}
-	b = safetext.AppendJSON(append(b, `],"type":`...), r.Type)
-	_, err := j.out.Write(append(appendObject(append(b, `,"parameters":`...), r.Params), '}'))
+	j.started = true
+	b = append(b, '\n')
+	b = appendObject(b, []attr.Attr{
+		{Name: "file", Value: run.File},
+		{Name: "name", Value: run.Name},
+		{Name: "shape", Value: run.Shape},
+		{Name: "type", Value: run.Type},
+		{Name: "parameters", Value: run.Params},
+	})
+	_, err := j.out.Write(b)
 	return err
 }
 
 func (j *jsonList) Close(missing []params.Row) error {
-	_, err := j.out.Write(append(appendMissing(append(j.start(), "\n],"...), missing), "}\n"...))
+	var b []byte
+	if !j.started {
+		b = append(b, jsonListStart...)
+	}
+	b = append(b, "\n],\"missing\":"...)
+	b = appendValue(b, missing)
+	b = append(b, "}\n"...)
+	_, err := j.out.Write(b)
 	return cmp.Or(err, j.out.Flush())
 }
 
-func appendMissing(b []byte, rows []params.Row) []byte {
-	b = append(b, `"missing":[`...)
-	for i, row := range rows {
-		b = appendObject(append(comma(b, i), '\n'), []attr.Attr{
-			{Name: "path", Value: row.File}, {Name: "line", Value: int64(row.Line)}, {Name: "number", Value: int64(row.Number)},
-			{Name: "text", Value: row.Text}, {Name: "parameters", Value: row.Params},
-		})
+// appendValue appends an attribute's value, a list, or as []attr.Attr an object.
+func appendValue(b []byte, value any) []byte {
+	switch value := value.(type) {
+	case string:
+		return safetext.AppendJSON(b, value)
+	case int:
+		return strconv.AppendInt(b, int64(value), 10)
+	case int64:
+		return strconv.AppendInt(b, value, 10)
+	case float64:
+		return appendFloat(b, value)
+	case params.Row:
+		return appendRow(b, value)
+	case []attr.Attr:
+		return appendObject(b, value)
+	case []int:
+		return appendArray(b, value)
+	case []string:
+		return appendArray(b, value)
+	case []params.Row:
+		return appendArray(b, value)
+	case []any:
+		return appendArray(b, value)
+	case attr.Opaque, nil:
+		return append(b, "null"...)
 	}
-	return append(b, ']')
+	return safetext.AppendJSON(b, attr.Format(value))
 }
 
-func appendObject(b []byte, members []attr.Attr) []byte {
-	b = append(b, '{')
-	for i, m := range members {
-		b = appendValue(append(safetext.AppendJSON(comma(b, i), m.Name), ':'), m.Value)
+// appendFloat keeps 1.0 a float. JSON has no NaN or Inf, so those are strings.
+func appendFloat(b []byte, x float64) []byte {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return safetext.AppendJSON(b, attr.Format(x))
 	}
-	return append(b, '}')
-}
-
-func comma(b []byte, i int) []byte {
-	if i > 0 {
-		return append(b, ',')
+	start := len(b)
+	b = strconv.AppendFloat(b, x, 'g', -1, 64)
+	if !bytes.ContainsAny(b[start:], ".e") {
+		b = append(b, ".0"...)
 	}
 	return b
 }
 
-// appendValue keeps a value's type: 1.0 stays a float. JSON has no NaN or Inf, so those are strings.
-func appendValue(b []byte, v any) []byte {
-	switch v := v.(type) {
-	case int64:
-		return strconv.AppendInt(b, v, 10)
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			break
+// appendRow puts a row of the parameter list on a line of its own.
+func appendRow(b []byte, row params.Row) []byte {
+	b = append(b, '\n')
+	return appendObject(b, []attr.Attr{
+		{Name: "path", Value: row.File},
+		{Name: "line", Value: row.Line},
+		{Name: "number", Value: row.Number},
+		{Name: "text", Value: row.Text},
+		{Name: "parameters", Value: row.Params},
+	})
+}
+
+func appendObject(b []byte, members []attr.Attr) []byte {
+	b = append(b, '{')
+	for i, member := range members {
+		if i > 0 {
+			b = append(b, ',')
 		}
-		start := len(b)
-		if b = strconv.AppendFloat(b, v, 'g', -1, 64); !bytes.ContainsAny(b[start:], ".e") {
-			b = append(b, ".0"...)
-		}
-		return b
-	case []attr.Attr:
-		return appendObject(b, v)
-	case []string:
-		return appendArray(b, v)
-	case []any:
-		return appendArray(b, v)
-	case attr.Opaque, nil:
-		return append(b, "null"...)
+		b = safetext.AppendJSON(b, member.Name)
+		b = append(b, ':')
+		b = appendValue(b, member.Value)
 	}
-	return safetext.AppendJSON(b, attr.Format(v))
+	return append(b, '}')
 }
 
 func appendArray[T any](b []byte, values []T) []byte {
 	b = append(b, '[')
-	for i, v := range values {
-		b = appendValue(comma(b, i), v)
+	for i, value := range values {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendValue(b, value)
 	}
 	return append(b, ']')
 }

@@ -8,14 +8,17 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view/list"
 )
 
-var runs = []Run{
-	{"c.h5", "=a\t\x1b.dat", []int{4, 2}, "float64", []attr.Attr{{Name: "L", Value: int64(-8)}, {Name: "T", Value: 1.0}}, 3000},
-	{"c.h5", "b,c.dat", []int{4}, "int64", []attr.Attr{{Name: "type", Value: "@x"}, {Name: "L", Value: int64(128)}}, 1000},
+var runs = []list.Line{
+	{File: "c.h5", Name: "=a\t\x1b.dat", Shape: []int{4, 2}, Type: "float64",
+		Params: []attr.Attr{{Name: "L", Value: int64(-8)}, {Name: "T", Value: 1.0}}, SourceSize: 3000},
+	{File: "c.h5", Name: "b,c.dat", Shape: []int{4}, Type: "int64",
+		Params: []attr.Attr{{Name: "type", Value: "@x"}, {Name: "L", Value: int64(128)}}, SourceSize: 1000},
 }
 
-func printed(t *testing.T, newPrinter func(*strings.Builder) Printer, runs []Run) string {
+func printed(t *testing.T, newPrinter func(*strings.Builder) Printer, runs []list.Line) string {
 	t.Helper()
 	var b strings.Builder
 	p := newPrinter(&b)
@@ -63,7 +66,7 @@ type       @x (1); absent from 1
 }
 
 func TestJSONIsValid(t *testing.T) {
-	for _, runs := range [][]Run{nil, runs} {
+	for _, runs := range [][]list.Line{nil, runs} {
 		for _, newPrinter := range []func(*strings.Builder) Printer{
 			func(b *strings.Builder) Printer { return NewJSON(b) },
 			func(b *strings.Builder) Printer { return NewSummary(b, true, 0) },
@@ -76,13 +79,13 @@ func TestJSONIsValid(t *testing.T) {
 }
 
 func TestManyRuns(t *testing.T) {
-	many := make([]Run, maxDistinct+5)
+	many := make([]list.Line, maxDistinct+5)
 	for i := range many {
-		many[i] = Run{Name: "o", Params: []attr.Attr{{Name: "seed", Value: int64(i)}}}
+		many[i] = list.Line{Name: "o", Params: []attr.Attr{{Name: "seed", Value: int64(i)}}}
 	}
 	spooled := func(b *strings.Builder) Printer {
 		table := newTable(b, false, false)
-		table.rows.limit = 1000
+		table.lines.limit = 1000
 		return table
 	}
 	if printed(t, spooled, many) != printed(t, func(b *strings.Builder) Printer { return NewTable(b, false) }, many) {

@@ -21,19 +21,26 @@ func (s *spool) add(line []byte) error {
 	if s.tail.Len() < s.limit {
 		return nil
 	}
-	var err error
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "collect-h5-ls-"); err == nil {
-			err = os.Remove(s.file.Name())
-		}
-	}
-	if err == nil {
-		_, err = s.tail.WriteTo(s.file)
-	}
-	if err != nil {
+	if err := s.spill(); err != nil {
 		return fmt.Errorf("a listing this long needs room in $TMPDIR (--json needs none): %w", err)
 	}
 	return nil
+}
+
+// spill moves the tail to the file, which has no name.
+func (s *spool) spill() error {
+	if s.file == nil {
+		file, err := os.CreateTemp("", "collect-h5-ls-")
+		if err != nil {
+			return err
+		}
+		s.file = file
+		if err := os.Remove(file.Name()); err != nil {
+			return err
+		}
+	}
+	_, err := s.tail.WriteTo(s.file)
+	return err
 }
 
 // drain gives read all that was added, and releases it.

@@ -2,36 +2,46 @@ package listing
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
-	"encoding/csv"
 	"io"
 	"math"
-	"strings"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
-	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/list"
+	"github.com/collecth5/collect-h5/parse"
 )
 
 // maxPadding keeps one long value from widening every line.
 const maxPadding = 60
 
-// A table has a column for each parameter that any run has.
+// fixedColumns come before those of the parameters. The first may be left out.
+var fixedColumns = []string{"file", "name", "shape", "type"}
+
+// A table has a column for each parameter that any run has, so it can print only
+// when it has seen them all.
 type table struct {
 	out      io.Writer
-	csv      bool
+	asCSV    bool
 	withFile bool
-	columns  []column
-	index    map[string]int // of a parameter's column
-	rows     spool          // cells, which hold no control character, between tabs
-	empty    bool
+
+	columns     []column
+	paramColumn map[string]int
+	lines       spool // printed cells, which hold no control character, between tabs
+	hasLines    bool
+
+	cells []view.Cell // of the run at hand
+	line  []byte
 }
 
 type column struct {
-	name  string
-	width int
-	text  bool // some value is not a number
+	name    []byte // as it is printed
+	width   int
+	hasText bool // some value is not a number
 }
 
 // NewTable returns a printer of aligned columns. withFile adds one for the collection.
@@ -40,100 +50,143 @@ func NewTable(out io.Writer, withFile bool) Printer { return newTable(out, withF
 // NewCSV is like NewTable, for comma-separated values.
 func NewCSV(out io.Writer, withFile bool) Printer { return newTable(out, withFile, true) }
 
-func newTable(out io.Writer, withFile, csv bool) *table {
-	t := &table{out: out, csv: csv, withFile: withFile, index: map[string]int{}, rows: spool{limit: 16 << 20}, empty: true}
-	if withFile {
-		t.addColumn("file")
+func newTable(out io.Writer, withFile, asCSV bool) *table {
+	t := &table{out: out, asCSV: asCSV, withFile: withFile, paramColumn: map[string]int{}, lines: spool{limit: 16 << 20}}
+	for _, name := range fixedColumns {
+		if name != "file" || withFile {
+			t.addColumn(name)
+		}
 	}
-	t.addColumn("name")
-	t.addColumn("shape")
-	t.addColumn("type")
 	return t
 }
 
 func (t *table) addColumn(name string) {
-	name = t.cell(name)
-	t.columns = append(t.columns, column{name: name, width: utf8.RuneCountInString(name)})
+	printed := t.appendCell(nil, view.TextCell(name))
+	t.columns = append(t.columns, column{name: printed, width: utf8.RuneCount(printed)})
 }
 
-func (t *table) cell(v any) string {
+// columnOf returns the place of a parameter's column, which it adds if need be.
+func (t *table) columnOf(param string) int {
+	if i, known := t.paramColumn[param]; known {
+		return i
+	}
+	t.paramColumn[param] = len(t.columns)
+	if slices.Contains(fixedColumns, param) {
+		t.addColumn("param_" + param)
+	} else {
+		t.addColumn(param)
+	}
+	return len(t.columns) - 1
+}
+
+func (t *table) appendCell(b []byte, cell view.Cell) []byte {
 	switch {
-	case params.IsNumber(v):
-		return attr.Format(v)
-	case t.csv:
-		return safetext.Cell(attr.Format(v))
+	case t.asCSV || !cell.Present:
+		return cell.AppendCSV(b, ',')
+	case cell.Kind == parse.Text:
+		return append(b, safetext.Line(cell.Text)...)
 	}
-	return safetext.Line(attr.Format(v))
+	return cell.AppendNumber(b)
 }
 
-func (t *table) Add(r Run) error {
-	values := []any{r.File, r.Name, r.shape(), r.Type}
-	if !t.withFile {
-		values = values[1:]
-	}
-	for _, p := range r.Params {
-		i, ok := t.index[p.Name]
-		if !ok {
-			i, t.index[p.Name] = len(t.columns), len(t.columns)
-			if p.Name == "name" || p.Name == "shape" || p.Name == "type" || p.Name == "file" {
-				p.Name = "param_" + p.Name
-			}
-			t.addColumn(p.Name)
+func (t *table) Add(run list.Line) error {
+	t.setCells(run)
+	t.line = t.line[:0]
+	for i, cell := range t.cells {
+		start := len(t.line)
+		t.line = t.appendCell(t.line, cell)
+		c := &t.columns[i]
+		c.width = max(c.width, min(utf8.RuneCount(t.line[start:]), maxPadding))
+		if cell.Kind == parse.Text {
+			c.hasText = true
 		}
-		values = append(values, make([]any, max(0, i+1-len(values)))...)
-		values[i] = p.Value
+		t.line = append(t.line, '\t')
 	}
-	line := make([]byte, 0, 128)
-	for i, v := range values {
-		s, c := t.cell(v), &t.columns[i]
-		c.width = max(c.width, min(maxPadding, utf8.RuneCountInString(s)))
-		c.text = c.text || v != nil && !params.IsNumber(v)
-		line = append(append(line, s...), '\t')
+	t.line[len(t.line)-1] = '\n'
+	t.hasLines = true
+	return t.lines.add(t.line)
+}
+
+func (t *table) setCells(run list.Line) {
+	t.cells = t.cells[:0]
+	if t.withFile {
+		t.cells = append(t.cells, view.TextCell(run.File))
 	}
-	line[len(line)-1] = '\n'
-	t.empty = false
-	return t.rows.add(line)
+	t.cells = append(t.cells, view.TextCell(run.Name), view.TextCell(shapeText(run.Shape)), view.TextCell(run.Type))
+	for _, p := range run.Params {
+		i := t.columnOf(p.Name)
+		for len(t.cells) <= i {
+			t.cells = append(t.cells, view.Cell{})
+		}
+		t.cells[i] = view.ParamCell(p.Value)
+	}
 }
 
 func (t *table) Close([]params.Row) error {
-	if t.empty && !t.csv {
+	if !t.hasLines && !t.asCSV {
 		return nil
 	}
-	out := bufio.NewWriterSize(t.out, 64<<10)
-	write := func(cells []string) error { return t.writeAligned(out, cells) }
-	if t.csv {
-		write = csv.NewWriter(out).Write // it takes out as its own buffer
+	var names [][]byte
+	for _, c := range t.columns {
+		names = append(names, c.name)
 	}
-	cells := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		cells[i] = c.name
-	}
-	return t.rows.drain(func(r io.Reader) error {
-		lines := bufio.NewScanner(r)
-		lines.Buffer(nil, math.MaxInt)
-		err := write(cells)
-		for err == nil && lines.Scan() {
-			clear(cells)
-			copy(cells, strings.Split(lines.Text(), "\t"))
-			err = write(cells)
+	heading := append(bytes.Join(names, tab), '\n')
+
+	out := bufio.NewWriterSize(t.out, bufferSize)
+	return t.lines.drain(func(spooled io.Reader) error {
+		lines := bufio.NewScanner(io.MultiReader(bytes.NewReader(heading), spooled))
+		lines.Buffer(make([]byte, bufferSize), math.MaxInt)
+		for lines.Scan() {
+			if _, err := out.Write(t.appendLine(out.AvailableBuffer(), lines.Bytes())); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, lines.Err(), out.Flush())
+		return cmp.Or(lines.Err(), out.Flush())
 	})
 }
 
-// writeAligned puts numbers to the right, and a dash where a run lacks a parameter.
-func (t *table) writeAligned(out io.Writer, cells []string) error {
-	line := make([]byte, 0, 128)
-	owed := 0 // blanks, which the line's end does without
-	for i, c := range t.columns {
-		s := cmp.Or(cells[i], "-")
-		padding := max(0, c.width-utf8.RuneCountInString(s))
-		if !c.text {
-			owed, padding = owed+padding, 0
-		}
-		line = append(append(line, strings.Repeat(" ", owed)...), s...)
-		owed = padding + 2
+var tab = []byte{'\t'}
+
+// appendLine lays out a spooled line, which lacks the columns that came after it.
+func (t *table) appendLine(b, line []byte) []byte {
+	if t.asCSV {
+		b = t.appendCommas(b, line)
+	} else {
+		b = t.appendAligned(b, line)
 	}
-	_, err := out.Write(append(line, '\n'))
-	return err
+	return append(b, '\n')
+}
+
+func (t *table) appendCommas(b, line []byte) []byte {
+	for range t.columns {
+		var cell []byte
+		cell, line, _ = bytes.Cut(line, tab)
+		b = append(b, cell...)
+		b = append(b, ',')
+	}
+	return b[:len(b)-1]
+}
+
+// appendAligned puts numbers to the right, and a dash where a run lacks a parameter.
+func (t *table) appendAligned(b, line []byte) []byte {
+	const gap = 2
+	blanks := 0 // They wait for the next cell, since the line's end does without.
+	for _, c := range t.columns {
+		var cell []byte
+		cell, line, _ = bytes.Cut(line, tab)
+		if len(cell) == 0 {
+			cell = []byte("-")
+		}
+		padding := max(0, c.width-utf8.RuneCount(cell))
+		if !c.hasText {
+			blanks += padding
+			padding = 0
+		}
+		for range blanks {
+			b = append(b, ' ')
+		}
+		b = append(b, cell...)
+		blanks = padding + gap
+	}
+	return b
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,20 +18,24 @@ func npyHeader(t element.Type, shape []int) []byte {
 		dims += strconv.Itoa(n) + ","
 	}
 	dict := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': (%s), }", npyType(t), dims)
+
+	// Version 2 differs from 1 only in having four bytes for the length of dict.
 	const align = 64
-	header := []byte("\x93NUMPY\x01\x00LL")
+	magic, lengthSize := "\x93NUMPY\x01\x00", 2
 	if len(dict)+align > math.MaxUint16 {
-		header = []byte("\x93NUMPY\x02\x00LLLL")
+		magic, lengthSize = "\x93NUMPY\x02\x00", 4
 	}
-	dict += strings.Repeat(" ", align-1-(len(header)+len(dict))%align) + "\n"
-	copy(header[8:], binary.LittleEndian.AppendUint32(nil, uint32(len(dict))))
-	return append(header, dict...)
+	used := len(magic) + lengthSize + len(dict)
+	dict += strings.Repeat(" ", align-1-used%align) + "\n"
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(dict)))
+	return slices.Concat([]byte(magic), length[:lengthSize], []byte(dict))
 }
+
+var npyCodes = map[element.Class]string{element.Float: "<f", element.Int: "<i", element.Uint: "<u", element.String: "|S"}
 
 func npyType(t element.Type) string {
 	if t.Class != element.Record {
-		code := map[element.Class]string{element.Float: "<f", element.Int: "<i", element.Uint: "<u", element.String: "|S"}[t.Class]
-		return fmt.Sprintf("'%s%d'", code, t.Size)
+		return fmt.Sprintf("'%s%d'", npyCodes[t.Class], t.Size)
 	}
 	fields := make([]string, len(t.Fields))
 	for i, f := range t.Fields {

@@ -2,151 +2,169 @@ package extract
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
-	"time"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/origin"
 )
 
-var errInTheWay = errors.New("something else has that name, and is left as it is; -C names another folder")
+// ToFolder writes files below dir, which it creates, on up to jobs CPUs. It
+// replaces nothing, and no name or symbolic link leads it out of dir.
+func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
+	// The folder is made only when there is a file to put in it.
+	var root *os.Root
+	openRoot := sync.OnceValue(func() (err error) {
+		root, err = createRoot(dir)
+		return err
+	})
+	idle := make(chan *placer, jobs)
+	for range jobs {
+		idle <- &placer{content: contentWriter{format: x.Format}}
+	}
+	batch := view.Batch[*origin.File, Result]{
+		Jobs: jobs,
+		Work: func(f *origin.File) (Result, error) {
+			if err := openRoot(); err != nil {
+				return Result{}, err
+			}
+			p := <-idle
+			defer func() { idle <- p }()
+			p.root = root
+			return p.place(ctx, f)
+		},
+		Done: func(r Result) error {
+			x.Report(r)
+			return nil
+		},
+	}
+	err := x.eachFile(ctx, func(f *origin.File) error { return batch.Add(f, f.Footprint()) })
+	if err == nil {
+		err = batch.Flush()
+	}
+	for range jobs {
+		(<-idle).folder.close()
+	}
+	if root != nil {
+		err = cmp.Or(err, root.Close())
+	}
+	return err
+}
 
-// place writes the file below root. It fails only for what would fail the other files too.
-func (f *file) place(root *os.Root) (*Result, error) {
-	r, err := f.create(root)
+func createRoot(dir string) (root *os.Root, err error) {
+	err = os.MkdirAll(dir, 0o777)
+	if err == nil {
+		root, err = os.OpenRoot(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to %s: %w", dir, fsys.Cause(err))
+	}
+	return root, nil
+}
+
+// A placer puts one file after another below a root.
+type placer struct {
+	root     *os.Root
+	folder   folder // that of the last file
+	content  contentWriter
+	buffered bufio.Writer
+}
+
+// place fails only for what would fail the other files too.
+func (p *placer) place(ctx context.Context, f *origin.File) (Result, error) {
+	path := pathOf(f, p.content.format)
+	result, err := p.create(ctx, f, path)
 	switch {
 	case err == nil:
-		return &r, nil
-	case f.ctx.Err() != nil:
-		return nil, f.ctx.Err()
-	case isReadError(err):
-		return &Result{f.path, Failed, err.Error()}, nil
-	case slices.ContainsFunc([]error{syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EIO}, func(e error) bool { return errors.Is(err, e) }):
-		return nil, fmt.Errorf("cannot write %s: %w", filepath.Join(root.Name(), f.path), fsys.Cause(err))
+		return result, nil
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case origin.IsReadError(err):
+		return Result{Path: path, Outcome: Failed, Cause: err}, nil
+	case affectsAllFiles(err):
+		return Result{}, fmt.Errorf("cannot write %s: %w", filepath.Join(p.root.Name(), path), fsys.Cause(err))
 	}
-	return &Result{cmp.Or(f.path, f.entries[0].Name), Refused, fsys.Cause(err).Error()}, nil
+	return Result{Path: cmp.Or(path, f.Name), Outcome: Refused, Cause: fsys.Cause(err)}, nil
 }
 
-func (f *file) create(root *os.Root) (Result, error) {
-	if f.path == "" {
-		return Result{}, errors.New("no file can have that name; --stdout prints it")
+func affectsAllFiles(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EROFS || errno == syscall.EIO
+}
+
+func (p *placer) create(ctx context.Context, f *origin.File, filePath string) (Result, error) {
+	if filePath == "" {
+		return Result{}, ErrNoName
 	}
-	target, err := f.linkTarget()
+	target, err := safeLinkTarget(ctx, f)
 	if err != nil {
 		return Result{}, err
 	}
-	info, err := root.Lstat(f.path)
-	if err == nil {
-		return f.result(Present), f.compare(root, info, target)
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	if err := p.folder.enter(p.root, path.Dir(filePath)); err != nil {
 		return Result{}, err
 	}
-	if dir := path.Dir(f.path); dir != "." {
-		if err := root.MkdirAll(dir, 0o777); err != nil {
-			return Result{}, err
-		}
+	err = p.folder.lookUp(path.Base(filePath))
+	switch {
+	case err == nil:
+		return resultOf(f, filePath, Present), p.compare(ctx, f, filePath, target)
+	case !errors.Is(err, fs.ErrNotExist):
+		return Result{}, err
+	case target != "":
+		return resultOf(f, filePath, Exact), p.root.Symlink(target, filePath)
 	}
-	if target != "" {
-		return f.result(Exact), root.Symlink(target, f.path)
-	}
+	return p.write(ctx, f, filePath)
+}
 
-	temp := path.Join(path.Dir(f.path), ".collect-h5-"+rand.Text()[:12]+".tmp")
-	out, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// write gives the file its name only when it is complete.
+func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Result, error) {
+	temp, err := p.folder.createTemp()
 	if err != nil {
 		return Result{}, err
 	}
-	defer func() { _ = root.Remove(temp) }()
-	buffered := bufio.NewWriterSize(out, 64<<10)
-	outcome, err := f.write(buffered)
-	if err := cmp.Or(err, buffered.Flush(), out.Close()); err != nil {
+	defer temp.discard()
+	p.buffered.Reset(temp)
+	outcome, err := p.content.write(ctx, &p.buffered, f)
+	if err := cmp.Or(err, p.buffered.Flush(), temp.close()); err != nil {
 		return Result{}, err
 	}
-	r := f.result(outcome)
-	if f.source.Link {
-		r.Note = "it was a link that may lead out of the folder, and is now a file that holds the link's target"
+
+	result := resultOf(f, filePath, outcome)
+	source := f.Source()
+	if source.Link {
+		result.Note = "it was a link that may lead out of the folder, and is now a file that holds the link's target"
 	}
-	if f.source.Modified != 0 && outcome != Exported {
-		if err := root.Chtimes(temp, time.Time{}, time.Unix(0, f.source.Modified)); err != nil {
-			r.Note = fmt.Sprint("cannot restore its modification time: ", fsys.Cause(err))
+	if source.Modified != 0 && outcome != Exported {
+		if err := temp.setModified(source.Modified); err != nil {
+			result.Note = "cannot restore its modification time: " + err.Error()
 		}
 	}
-	return r, publish(root, temp, f.path)
+	return result, temp.publish(path.Base(filePath))
 }
 
-// linkTarget returns the target of a symbolic link that is safe to make, or "".
+// safeLinkTarget returns the target of a symbolic link that is safe to make, or "".
 // Through another link, even a single ".." could climb out.
-func (f *file) linkTarget() (string, error) {
-	if !f.source.Link {
+func safeLinkTarget(ctx context.Context, f *origin.File) (string, error) {
+	if !f.Source().Link {
 		return "", nil
 	}
-	var b strings.Builder
-	if _, err := f.write(&b); err != nil {
+	var stored strings.Builder
+	if err := f.WriteStored(ctx, &stored); err != nil {
 		return "", err
 	}
-	if target := b.String(); !path.IsAbs(target) && !slices.Contains(strings.Split(target, "/"), "..") {
-		return target, nil
+	target := stored.String()
+	if path.IsAbs(target) || slices.Contains(strings.Split(target, "/"), "..") {
+		return "", nil
 	}
-	return "", nil
-}
-
-// publish gives a finished file its name. Unlike a rename, a link never replaces.
-func publish(root *os.Root, temp, name string) error {
-	if root.Link(temp, name) == nil {
-		return nil
-	}
-	if _, err := root.Lstat(name); err == nil {
-		return errInTheWay
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return root.Rename(temp, name) // the file system has no hard links
-}
-
-// compare succeeds if what has the file's name is what would be written, so that running again finishes the job.
-func (f *file) compare(root *os.Root, info fs.FileInfo, target string) error {
-	if target != "" {
-		if has, err := root.Readlink(f.path); err == nil && has == target {
-			return nil
-		}
-	}
-	if target != "" || !info.Mode().IsRegular() {
-		return errInTheWay
-	}
-	old, err := root.Open(f.path)
-	if err != nil {
-		return errInTheWay
-	}
-	defer func() { _ = old.Close() }()
-	c := &comparer{old: bufio.NewReaderSize(old, 64<<10)}
-	if _, err := f.write(c); err != nil {
-		return err
-	}
-	if _, err := c.old.ReadByte(); !errors.Is(err, io.EOF) {
-		return errInTheWay
-	}
-	return nil
-}
-
-// A comparer fails at the first write that differs from old.
-type comparer struct{ old *bufio.Reader }
-
-func (c *comparer) Write(p []byte) (int, error) {
-	for piece := range slices.Chunk(p, c.old.Size()) {
-		if has, _ := c.old.Peek(len(piece)); !bytes.Equal(has, piece) {
-			return 0, errInTheWay
-		}
-		_, _ = c.old.Discard(len(piece))
-	}
-	return len(p), nil
+	return target, nil
 }

@@ -1,10 +1,10 @@
-package inspect
+// Package plot draws the tables of a collection.
+package plot
 
 import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,15 +12,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/view/figure"
-	"github.com/collecth5/collect-h5/internal/view/selection"
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/plot/figure"
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// PlotOptions say what to draw. A column is a name or a number from 1, and 0 is
+// Options say what to draw. A column is a name or a number from 1, and 0 is
 // the row's number. Labels that are empty become the columns' names.
-type PlotOptions struct {
+type Options struct {
 	X              string   // if empty, the first column of numbers
 	Y              []string // if empty, the next one
 	Title, ColorBy string
@@ -29,7 +28,7 @@ type PlotOptions struct {
 }
 
 // Plot draws the selected runs, or a sample if they are too many. The notes say what was left out.
-func Plot(ctx context.Context, r *store.Reader, sel *selection.Selection, opt PlotOptions) (_ *figure.Figure, notes []string, _ error) {
+func Plot(ctx context.Context, r *view.Collection, sel *view.Selection, opt Options) (_ *figure.Figure, notes []string, _ error) {
 	entries, total, err := sample(ctx, r, sel)
 	if err != nil {
 		return nil, nil, err
@@ -60,7 +59,7 @@ func Plot(ctx context.Context, r *store.Reader, sel *selection.Selection, opt Pl
 		opt.Y = []string{ys[0].number}
 	}
 	for i, e := range entries {
-		if err := opt.draw(ctx, r, e, f, i); err != nil {
+		if err := opt.draw(ctx, e, f, i); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -72,12 +71,9 @@ func Plot(ctx context.Context, r *store.Reader, sel *selection.Selection, opt Pl
 
 // sample returns at most figure.MaxRuns tables, the same each time, and how many
 // were selected. Every nth would follow the period of some parameter.
-func sample(ctx context.Context, r *store.Reader, sel *selection.Selection) (entries []*store.Entry, total int, err error) {
+func sample(ctx context.Context, r *view.Collection, sel *view.Selection) (entries []view.Run, total int, err error) {
 	random := rand.New(rand.NewPCG(1, 1))
-	err = sel.Walk(r, func(e *store.Entry, err error) error {
-		if err != nil || e.Kind != store.Numbers || e.Rows*e.Cols == 0 {
-			return cmp.Or(err, ctx.Err())
-		}
+	err = r.Tables(ctx, sel, func(e view.Run) error {
 		e.Header, e.Footer, e.Notes = "", "", nil
 		if total++; total <= figure.MaxRuns {
 			entries = append(entries, e)
@@ -86,13 +82,10 @@ func sample(ctx context.Context, r *store.Reader, sel *selection.Selection) (ent
 		}
 		return ctx.Err()
 	})
-	if err = cmp.Or(err, sel.Err()); err == nil && total == 0 {
-		err = errors.New("no table is selected")
-	}
 	return entries, total, err
 }
 
-func (opt PlotOptions) draw(ctx context.Context, r *store.Reader, e *store.Entry, f *figure.Figure, run int) error {
+func (opt Options) draw(ctx context.Context, e view.Run, f *figure.Figure, run int) error {
 	x, ys, err := opt.columns(e)
 	if err != nil {
 		return err
@@ -102,7 +95,7 @@ func (opt PlotOptions) draw(ctx context.Context, r *store.Reader, e *store.Entry
 		curves[i] = f.Curve(run, i, e.Rows)
 	}
 	n, size := 0, e.Table().RowSize()
-	return r.ReadTable(e, func(rows []byte) error {
+	return e.ReadTable(ctx, func(rows []byte) error {
 		for row := range slices.Chunk(rows, size) {
 			n++
 			for i, y := range ys {
@@ -152,7 +145,7 @@ func columnsOf(t *parse.Table) []column {
 	return columns
 }
 
-func (opt PlotOptions) columns(e *store.Entry) (x column, ys []column, err error) {
+func (opt Options) columns(e view.Run) (x column, ys []column, err error) {
 	all := columnsOf(e.Table())
 	for _, spec := range opt.Y {
 		y, err := findColumn(all, spec)

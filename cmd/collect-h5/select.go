@@ -1,0 +1,133 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/sched"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/view"
+)
+
+// This file holds what the commands that look into a collection have in common.
+
+const selectionHelp = `A NAME is a dataset, a group or a quoted glob. --where compares a parameter, rows or columns
+by = != < <= > >=; L=6,8 takes either value, and several --where must all hold.`
+
+func addWhereFlag(set *pflag.FlagSet, where *[]string) {
+	set.StringArrayVar(where, "where", nil, "take only runs for which `EXPR` holds, such as L=8 or 'T>0.5'; may be repeated")
+}
+
+// addJobsFlag adds -j, and returns a function that gives its value.
+func addJobsFlag(set *pflag.FlagSet) func() int {
+	var jobs int
+	set.VarP(positive(&jobs), "jobs", "j", "use `N` CPUs (default: those that this job was given)")
+	return func() int {
+		if jobs == 0 {
+			jobs, _ = sched.CPUs()
+		}
+		return jobs
+	}
+}
+
+func needsCollection(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return report.Usagef("no collection given")
+	}
+	return nil
+}
+
+// splitArgs tells the collections among the arguments from the names of datasets.
+// The first is one, and so is any that is named or begins like an HDF5 file.
+func (a *app) splitArgs(args []string) (collections, names []string) {
+	for i, arg := range args {
+		extension := strings.ToLower(filepath.Ext(arg))
+		if i == 0 || extension == ".h5" || extension == ".hdf5" || a.isHDF5(arg) {
+			collections = append(collections, arg)
+		} else {
+			names = append(names, arg)
+		}
+	}
+	return collections, names
+}
+
+func (a *app) isHDF5(path string) bool {
+	f, _, err := fsys.OpenRead(a.fs, path, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	var start [8]byte
+	_, err = f.ReadAt(start[:], 0)
+	return err == nil && string(start[:]) == "\x89HDF\r\n\x1a\n"
+}
+
+// openSelected returns the collections at paths as one, and the selection from it.
+func (a *app) openSelected(paths, names, where []string) (*view.Collection, *view.Selection, error) {
+	selection, err := view.Select(names, where)
+	if err != nil {
+		return nil, nil, report.Usagef("--where %w", err)
+	}
+	return view.Open(a.fs, paths), selection, nil
+}
+
+// withRemedy adds to an error of a selection what the user can do about it.
+func withRemedy(err error) error {
+	if _, is := errors.AsType[*view.UnknownParameterError](err); is {
+		return fmt.Errorf("%w; ls --summary shows those there are", err)
+	}
+	if unknown, is := errors.AsType[*view.UnknownNameError](err); is && strings.HasSuffix(unknown.Name, ".h5") {
+		return fmt.Errorf("%s was taken for the name of a dataset: give one collection at a time, or join them with merge", unknown.Name)
+	}
+	return err
+}
+
+// checkReplaceable keeps a slip of the hand from making a result, such as a figure,
+// replace a collection or one of the inputs.
+func (a *app) checkReplaceable(path string, inputs []string) error {
+	info, err := a.fs.Stat(path)
+	if err != nil || !info.IsRegular() {
+		return nil
+	}
+	isSameFile := func(input string) bool {
+		other, err := a.fs.Stat(input)
+		return err == nil && other.ID == info.ID
+	}
+	if a.isHDF5(path) || slices.ContainsFunc(inputs, isSameFile) {
+		return report.Usagef("%s is a collection or an input, and is not overwritten", path)
+	}
+	return nil
+}
+
+// save writes a result that a later command may replace.
+func (a *app) save(path string, content []byte, inputs []string) error {
+	if err := a.checkReplaceable(path, inputs); err != nil {
+		return err
+	}
+	if err := fsys.WriteAside(path, content); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, fsys.Cause(err))
+	}
+	return nil
+}
+
+// say prints a line for people on standard error.
+func (a *app) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.stderr, safetext.Line(fmt.Sprintf(format, args...)))
+}
+
+// shownNames is how many of a sort are named before the rest are only counted.
+const shownNames = 20
+
+func counted(n int, thing string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, thing, "")
+}

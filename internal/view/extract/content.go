@@ -1,0 +1,73 @@
+package extract
+
+import (
+	"context"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/view/origin"
+)
+
+// A contentWriter turns files into bytes. It keeps its buffers, and serves one
+// goroutine at a time.
+type contentWriter struct {
+	format   string
+	restorer reprint.Restorer
+}
+
+func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) (Outcome, error) {
+	first := f.Runs[0]
+	switch {
+	case first.Kind == store.Bytes:
+		return Exact, f.WriteStored(ctx, w)
+	case c.format == CSV:
+		return Exported, writeCSV(w, first, f.Rows(ctx))
+	case c.format == NPY:
+		if _, err := w.Write(npyHeader(first.Type, first.Shape)); err != nil {
+			return Failed, err
+		}
+		return Exported, f.WriteStored(ctx, w)
+	}
+	exact, err := f.WriteText(ctx, w, &c.restorer)
+	if exact {
+		return Exact, err
+	}
+	return Reprinted, err
+}
+
+// pathOf returns the path for f, which has no ".." and no leading slash.
+func pathOf(f *origin.File, format string) string {
+	name := f.Name
+	if f.Source().Gunzipped {
+		name = trimExtension(name, ".gz")
+	}
+	switch {
+	case f.Runs[0].Kind == store.Bytes:
+		name = strings.TrimPrefix(name, store.FilesGroup+"/")
+	case format != Text:
+		// Other extensions stay, so that run.out and run.err do not become one name.
+		name = trimExtension(name, ".dat")
+		name = trimExtension(name, "."+format) + "." + format
+	}
+	return source.Clean(name)
+}
+
+func trimExtension(name, ext string) string {
+	if strings.EqualFold(path.Ext(name), ext) && len(path.Base(name)) > len(ext) {
+		return name[:len(name)-len(ext)]
+	}
+	return name
+}
+
+// resultOf returns the result for a file that was written, or was there.
+func resultOf(f *origin.File, path string, outcome Outcome) Result {
+	r := Result{Path: path, Outcome: outcome}
+	if f.Source().Unchecked {
+		r.Note = "it was salvaged from a bundle that was cut short, and may hold wrong values"
+	}
+	return r
+}

@@ -1,0 +1,85 @@
+package view
+
+import (
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// walk is [store.Reader.Walk] over the selected entries. One that another program
+// stored gets the parameters that its name gives.
+func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error) error {
+	rules, err := params.NewRules(optionsOf(r).Pattern, nil)
+	if err != nil {
+		return err
+	}
+	var filter store.Filter
+	if len(s.names) > 0 {
+		filter.Name = s.takesName
+	}
+	if len(s.conditions) > 0 {
+		filter.Attrs = func(_ string, get func(string) any) bool { return s.mayMeetConditions(get) }
+	}
+	return r.Walk(filter, func(e *store.Entry, err error) error {
+		if err != nil {
+			return visit(e, err)
+		}
+		if e.Source == nil {
+			e.Params = rules.Complete(e.Name, e.Params)
+		}
+		if !s.meetsConditions(e) {
+			return nil
+		}
+		return visit(e, nil)
+	})
+}
+
+// meetsConditions tries them all, so that each learns whether its parameter exists.
+func (s *Selection) meetsConditions(e *store.Entry) bool {
+	meets := true
+	for _, c := range s.conditions {
+		value := c.lookup(func(name string) any { return attr.Get(e.Params, name) })
+		if value == nil {
+			value = extent(e, c.key)
+		}
+		if !c.holds(value) {
+			meets = false
+		}
+	}
+	return meets
+}
+
+// extent returns the size of a table for the keys "rows" and "columns", or else nil.
+func extent(e *store.Entry, key string) any {
+	switch {
+	case e.Kind != store.Numbers:
+		return nil
+	case key == "rows":
+		return int64(e.Rows)
+	case key == "columns":
+		return int64(e.Cols)
+	}
+	return nil
+}
+
+// mayMeetConditions rules out a run after reading as few attributes as possible.
+// A value that is no attribute may still come from the run's name or its shape, so
+// that is left to meetsConditions.
+func (s *Selection) mayMeetConditions(get func(string) any) bool {
+	for _, c := range s.conditions {
+		if value := c.lookup(get); value != nil && !c.holds(value) {
+			// The other conditions may yet have to learn that their parameters exist.
+			return !s.allSeen()
+		}
+	}
+	return true
+}
+
+func (s *Selection) allSeen() bool {
+	for _, c := range s.conditions {
+		if !c.seen.Load() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,93 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store"
+)
+
+// A Run is an entry of a [Collection]. It can be read until that is closed.
+type Run struct {
+	*store.Entry
+
+	collection *Collection
+	file       *file
+	foundBy    *store.Reader
+}
+
+// File returns the path of the HDF5 file that holds r.
+func (r Run) File() string { return r.file.path }
+
+// Options returns those that r's file records, or the zero Options.
+func (r Run) Options() store.Options { return optionsOf(r.foundBy) }
+
+// FileKind returns the kind of the file that r came from, such as output_#_#.dat.
+func (r Run) FileKind() string { return params.Kind(cmp.Or(r.Filename, r.Name)) }
+
+// Read is [store.Reader.Read], and also ends with ctx.
+func (r Run) Read(ctx context.Context, emit func(rows []byte) error) error {
+	return r.use(func(reader *store.Reader, e *store.Entry) error {
+		return reader.Read(e, until(ctx, emit))
+	})
+}
+
+// ReadTable is [store.Reader.ReadTable], and also ends with ctx.
+func (r Run) ReadTable(ctx context.Context, emit func(rows []byte) error) error {
+	return r.use(func(reader *store.Reader, e *store.Entry) error {
+		return reader.ReadTable(e, until(ctx, emit))
+	})
+}
+
+func until(ctx context.Context, emit func([]byte) error) func([]byte) error {
+	return func(rows []byte) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return emit(rows)
+	}
+}
+
+// CheckText is [store.Reader.CheckText].
+func (r Run) CheckText() error {
+	return r.use((*store.Reader).CheckText)
+}
+
+// FileLacks reports whether it is certain that r's file has no entry of that name.
+func (r Run) FileLacks(name string) bool {
+	err := r.collection.use(r.file, func(reader *store.Reader) error {
+		_, err := reader.Lookup(name)
+		return err
+	})
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// use calls do with an open reader, and with r as that reader knows it.
+func (r Run) use(do func(*store.Reader, *store.Entry) error) error {
+	return r.collection.use(r.file, func(reader *store.Reader) error {
+		if reader == r.foundBy {
+			return do(reader, r.Entry)
+		}
+		e, err := reader.Lookup(r.Name)
+		if err != nil {
+			return err
+		}
+		if !e.Type.Equal(r.Type) || e.Rows != r.Rows || e.Cols != r.Cols {
+			return ErrChanged
+		}
+		return do(reader, e)
+	})
+}
+
+// ErrChanged says that another job has published a file anew while it was being read.
+var ErrChanged = errors.New("the collection has changed while it was read; try again")
+
+// Footprint estimates the bytes that r takes in memory.
+func (r Run) Footprint() int {
+	const perEntry, perItem = 512, 64
+	items := len(r.Notes) + len(r.Columns) + len(r.Params)
+	return perEntry + perItem*items + len(r.Header) + len(r.Footer)
+}
