@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 
 WITH   := scripts/with.sh
 TEST   := go test -timeout 40m
-DEPLOY := $(TEST) -count=1 -tags deploy ./test/deploy -run
+DEPLOY := $(TEST) -count=1 -parallel 16 -tags deploy ./test/deploy -run
 
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
@@ -36,17 +36,17 @@ test-portable: ## test the code that stands in for assembly, here and on an emul
 	$(WITH) build,test,arm64 scripts/test-portable.sh
 
 test-hdf5: build ## test against HDF5 2, and read both layouts with h5dump 1.8
-	$(WITH) test,hdf5 $(DEPLOY) '^TestOldReader'
+	$(WITH) build,test,hdf5 $(DEPLOY) '^TestOldReader'
 	HDF5_DIR='$(CURDIR)/.tools/hdf5-2' $(WITH) build,test $(TEST) -short ./...
 
 test-cluster: build ## run the examples on a Slurm on loopback (as root)
-	$(WITH) test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'
+	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'
 
 test-dist: dist ## run the tarball in an empty chroot (as root), and install from a clone
 	$(WITH) build,test,dist $(DEPLOY) '^Test(Tarball|Clone)'
 
 test-image: ## build the Dockerfile with buildah and run it, also under apptainer (as root)
-	$(WITH) test,image $(DEPLOY) '^TestImage'
+	$(WITH) build,test,image $(DEPLOY) '^TestImage'
 
 lint: ## run gofmt, go vet, golangci-lint, ruff and shellcheck, and check generated code
 	$(WITH) build,lint scripts/lint.sh

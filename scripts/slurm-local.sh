@@ -9,6 +9,8 @@
 # LOCAL_SLURM_PORT (16817; node i listens on PORT+i) change the defaults.
 # LOCAL_SLURM_PROCTRACK=pgid also ends processes orphaned by their batch shell,
 # which the default (linuxproc) leaves running; scancel is then slower.
+#
+# The site is a strict one: a job has four steps at most, and a task that fails ends its step.
 set -euo pipefail
 
 die() { echo "slurm-local: $*" >&2; exit 1; }
@@ -76,7 +78,9 @@ start() {
 		SchedulerParameters=batch_sched_delay=0,sched_interval=1
 		JobCompType=jobcomp/filetxt
 		JobCompLoc=$dir/jobs.log
-		KillWait=5
+		KillWait=30
+		MaxStepCount=4
+		KillOnBadExit=1
 		ReturnToService=2
 	CONF
 	for ((i = 1; i <= nodes; i++)); do

@@ -57,7 +57,8 @@ func (c call) hook(action func() error) fsys.FS {
 	})
 }
 
-// A trap makes a job send itself a signal before one call.
+// A trap makes a job send itself a signal before one call. Without a signal, the
+// job waits there for one from outside; the tests of the job scripts use that.
 type trap struct {
 	Signal syscall.Signal
 	Call   call
@@ -67,7 +68,11 @@ type trap struct {
 func (a *app) raise(sent syscall.Signal) {
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, syscall.SIGCONT)
-	_ = syscall.Kill(os.Getpid(), sent)
+	if sent == 0 {
+		a.complain("waiting for a signal")
+	} else {
+		_ = syscall.Kill(os.Getpid(), sent)
+	}
 	switch {
 	case sent == syscall.SIGSTOP:
 		<-continued

@@ -15,7 +15,7 @@ func TestSignals(t *testing.T) {
 	texts := TableSet(0, 60)
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2} {
 		dir := WriteFiles(t, t.TempDir(), texts)
-		o := trappedProcess(t, dir, signal, 1, "open", "output_30.dat", "--in-flight=1", "--json", "*.dat").Finish(t).Expect(t, 4, "again").Outcome(t)
+		o := trappedProcess(t, dir, signal, 1, "open", "output_30.dat", "--dtype=float64", "--in-flight=1", "--json", "*.dat").Finish(t).Expect(t, 4, "again").Outcome(t)
 		ExpectSame(t, []int{o.Collected, o.Deleted, o.Unread}, []int{30, 30, 30})
 		ExpectFiles(t, dir, append(NamesOf(TableSet(30, 60)), "collect.h5")...)
 		Run(t, dir, "*.dat").Expect(t, 0)

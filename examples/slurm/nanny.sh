@@ -1,6 +1,7 @@
 #!/bin/bash
 # What nanny.batch runs on the node's disk: the sweep, then collect-h5.
 
-parallel --jobs "$SLURM_CPUS_PER_TASK" --colsep ' ' ./out.sh '{1}' '{2}' :::: params.list
+timeout --kill-after=1m "$SWEEP_TIME" \
+	parallel --jobs "$SLURM_CPUS_PER_TASK" --colsep ' ' ./out.sh '{1}' '{2}' :::: params.list
 exec collect-h5 -o collect.h5 --params params.list --param-names L,seed \
 	--missing-out missing.list 'output_*.dat'

@@ -1,13 +1,24 @@
 #!/bin/bash
-# One node's share of scratch.batch: every Nth line of params.list.
+# node.sh LIST: what scratch.batch runs on each node.
 set -eu
 home=$PWD
+list=$(realpath "$1")
 scratch=$(mktemp -d) # under $TMPDIR; use your site's node-local disk
 cd "$scratch"
 
-# When some runs fail, the others are still worth sending home.
-awk -v n="$SLURM_NTASKS" -v i="$SLURM_PROCID" 'NR % n == i' "$home/params.list" |
-	parallel --quote --jobs "$SLURM_CPUS_PER_TASK" --colsep ' ' "$home/out.sh" '{1}' '{2}' || true
+# The disk is wiped when the job ends, so nothing may keep this script from packing:
+# not a run that fails, nor the early signal (USR1), nor scancel (TERM).
+trap true USR1 TERM
+"$home/share.sh" "$list" &
+wait $! || true # a signal cuts this short
+kill $! 2>/dev/null || true
+wait || true
 
-collect-h5 pack -o "$home/node${SLURM_PROCID}_$SLURM_JOB_ID.tar.gz" 'output_*.dat'
+# A signal that comes while pack works makes it stop early, with exit code 4. The rest takes another bundle.
+part=1
+until collect-h5 pack -o "$home/node${SLURM_PROCID}_${SLURM_JOB_ID}_$part.tar.gz" 'output_*.dat'; do
+	(($? == 4)) || exit 1
+	part=$((part + 1))
+done
+find . -name '*.part' -delete # of the runs that did not finish
 rmdir "$scratch"

@@ -1,7 +1,8 @@
 #!/bin/bash
-# Runs the sweep, collects it with a job array, then merges the shards.
+# submit_shards.sh [N]: runs the sweep, collects it with a job array of N shards, then merges them.
 set -eu
+count=${1:-4}
 
 sweep=$(sbatch --parsable sweep.batch)
-shards=$(sbatch --parsable --dependency="afterany:${sweep%;*}" shard.batch)
+shards=$(sbatch --parsable --dependency="afterany:${sweep%;*}" --array="0-$((count - 1))" shard.batch "$count")
 sbatch --dependency="afterany:${shards%;*}" merge.batch

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/collecth5/collect-h5/internal/testenv"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
 const files = 50
@@ -30,11 +31,11 @@ func checkInstalled(t *testing.T, prefix string) {
 func TestTarballInEmptyChroot(t *testing.T) {
 	needRoot(t)
 	root := t.TempDir()
-	newest := strings.TrimSpace(testenv.Run(t, inRepository(t, "dist"), "sh", "-c", "ls -t collect-h5-*.tar.gz | head -n 1"))
-	testenv.Run(t, root, "tar", "xzf", inRepository(t, "dist/"+newest), "--strip-components=1")
+	newest := strings.TrimSpace(testenv.Run(t, inRepository("dist"), "sh", "-c", "ls -t collect-h5-*.tar.gz | head -n 1"))
+	testenv.Run(t, root, "tar", "xzf", inRepository("dist/"+newest), "--strip-components=1")
 	checkInstalled(t, root)
 	for _, linked := range []string{"go1*", "libhdf5*", "libc6*", "zlib*", "github.com/klauspost/compress*"} {
-		if len(glob(t, root, "share/doc/collect-h5/notices/"+linked+"/*")) == 0 {
+		if len(Glob(t, root, "share/doc/collect-h5/notices/"+linked+"/*")) == 0 {
 			t.Errorf("there is no notice for %s", linked)
 		}
 	}
@@ -53,9 +54,9 @@ func TestClone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			clone, prefix := t.TempDir(), t.TempDir()
-			testenv.Run(t, clone, "git", "clone", "--quiet", "file://"+inRepository(t, ""), ".")
+			testenv.Run(t, clone, "git", "clone", "--quiet", "file://"+Root, ".")
 			testenv.Run(t, clone, "sh", "-c", command, "sh", prefix)
-			must(t, os.RemoveAll(clone))
+			Check(t, os.RemoveAll(clone))
 			if name == "make install" {
 				checkInstalled(t, prefix)
 			}
@@ -84,9 +85,9 @@ func TestImage(t *testing.T) {
 	testenv.Run(t, work, "cp", "-aL", goEnv("GOROOT"), root+"/usr/local/go")
 	buildah("config", "--env", "PATH=/usr/local/go/bin:/usr/sbin:/usr/bin:/sbin:/bin", "--env", "GOMODCACHE=/modules", base)
 	buildah("commit", "--rm", base, "localhost/base")
-	testenv.Run(t, inRepository(t, ""), "go", "mod", "download")
+	testenv.Run(t, Root, "go", "mod", "download")
 	buildah("build", "--isolation", "chroot", "--pull-never", "--build-arg", "BASE=localhost/base",
-		"--volume", goEnv("GOMODCACHE")+":/modules:ro", "--tag", "localhost/collect-h5", inRepository(t, ""))
+		"--volume", goEnv("GOMODCACHE")+":/modules:ro", "--tag", "localhost/collect-h5", Root)
 
 	t.Run("buildah", func(t *testing.T) {
 		s := generated(t, t.TempDir(), files)

@@ -14,13 +14,13 @@ var references = regexp.MustCompile(`(?ms)^      ATTRIBUTE "(DIMENSION|REFERENCE
 // HDF5 1.8 must read the same from both layouts as HDF5 2 does.
 func TestOldReader(t *testing.T) {
 	const files = 20
-	binary := inRepository(t, "bin/collect-h5")
+	binary := inRepository("bin/collect-h5")
 	for _, layout := range []string{"tree", "stack"} {
 		t.Run(layout, func(t *testing.T) {
 			s := generated(t, t.TempDir(), files)
 			s.run(binary, "--layout", layout, "--params", "params.list", "--param-names", "L,seed", "output_*.dat")
 			dump := func(version string) []string {
-				text := s.run(inRepository(t, ".tools/hdf5-"+version+"/bin/h5dump"), "-y", "-m", "%.17g", "collect.h5")
+				text := s.run(inRepository(".tools/hdf5-"+version+"/bin/h5dump"), "-y", "-m", "%.17g", "collect.h5")
 				return strings.Fields(references.ReplaceAllString(text, ""))
 			}
 			old, recent := dump("1.8"), dump("2")

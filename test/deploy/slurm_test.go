@@ -5,20 +5,50 @@ package deploy
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/collecth5/collect-h5/internal/testenv"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
-// startSlurm runs a two-node cluster until the test ends.
+// These mostly wait for Slurm, so they share one cluster and run side by side.
+func TestSlurm(t *testing.T) {
+	startSlurm(t)
+	for name, test := range map[string]func(*sweep){
+		"submit.sh":                         testSubmit("submit.sh"),
+		"submit_parts.sh":                   testSubmit("submit_parts.sh"),
+		"submit_scratch.sh":                 testSubmit("submit_scratch.sh"),
+		"submit_shards.sh":                  testSubmit("submit_shards.sh", "3"),
+		"submit_periodic.sh":                testPeriodic,
+		"nanny.batch":                       testNanny,
+		"nanny at the time limit":           testNannyAtTheTimeLimit,
+		"scratch at the time limit":         testScratchCutShort((*sweep).nearTimeLimit),
+		"scratch with a signal during pack": testScratchWithAStoppedPack,
+		"scratch under scancel":             testScratchCutShort((*sweep).cancel),
+		"collect at the time limit":         testCollectCutShort((*sweep).nearTimeLimit),
+		"collect under scancel":             testCollectCutShort((*sweep).cancel),
+		"periodic at the time limit":        testLastPassAtTheTimeLimit,
+		"one shard again":                   testOneShardAgain,
+		"salloc":                            testSalloc,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(example(t, "slurm"))
+		})
+	}
+}
+
+// startSlurm runs a cluster until the test ends.
 func startSlurm(t *testing.T) {
 	needRoot(t)
-	script := inRepository(t, "scripts/slurm-local.sh")
+	script := inRepository("scripts/slurm-local.sh")
 	dir, err := os.MkdirTemp("", "slurm") // short enough for a socket's name
-	must(t, err)
+	Check(t, err)
 	t.Setenv("SLURM_CONF", filepath.Join(dir, "slurm.conf"))
+	t.Setenv("LOCAL_SLURM_NODES", "8")
 	t.Setenv("LOCAL_SLURM_CPUS", "2")
 	t.Cleanup(func() {
 		testenv.Run(t, "", script, "stop", dir)
@@ -26,140 +56,199 @@ func startSlurm(t *testing.T) {
 			t.Log("Slurm's logs are in", dir)
 			return
 		}
-		must(t, os.RemoveAll(dir))
+		Check(t, os.RemoveAll(dir))
 	})
 	testenv.Run(t, "", script, "start", dir)
 }
 
-func (s sweep) await(what string, done func() bool) {
+const unfinished = "pending,configuring,running,completing"
+
+// jobs returns the ids of this sweep's jobs that are in one of the states.
+func (s *sweep) jobs(states string, filters ...string) (ids []string) {
+	for line := range strings.Lines(s.run("squeue", append(filters, "--noheader", "--states", states, "--format", "%i %Z")...)) {
+		id, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if dir == s.dir {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// awaitEnd waits for a job, and returns its exit code and signal, as in "4:0".
+func (s *sweep) awaitEnd(job string) string {
 	s.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatalf("gave up waiting for %s\n%s\n%s", what, s.run("squeue"), s.logs())
+	s.await("job "+job, func() bool { return !slices.Contains(s.jobs(unfinished), job) })
+	_, rest, _ := strings.Cut(s.run("scontrol", "show", "job", job), " ExitCode=")
+	return strings.Fields(rest)[0]
+}
+
+func (s *sweep) awaitAll() {
+	s.Helper()
+	s.await("the jobs to end", func() bool { return len(s.jobs(unfinished)) == 0 })
+}
+
+// finish waits for all jobs, which must succeed but for those that are excused.
+func (s *sweep) finish(excused ...string) {
+	s.Helper()
+	s.awaitAll()
+	for _, job := range s.jobs("failed,timeout,node_fail,out_of_memory") {
+		if !slices.Contains(excused, job) {
+			s.Fatalf("job %s failed\n%s", job, s.logs())
 		}
 	}
 }
 
-func (s sweep) logs() string { return s.run("sh", "-c", "tail -n 30 slurm-*.out || true") }
+// nearTimeLimit leaves a running job four minutes. At its next round, Slurm sends the signal that the script asks for.
+func (s *sweep) nearTimeLimit(job string) { s.run("scontrol", "update", "JobId="+job, "TimeLimit=4") }
 
-// jobs returns the given squeue field of this sweep's jobs that are in one of the states.
-func (s sweep) jobs(field, states string) (found []string) {
-	for line := range strings.Lines(s.run("squeue", "--noheader", "--states", states, "--format", field+" %Z")) {
-		if value, dir, _ := strings.Cut(strings.TrimSpace(line), " "); dir == s.dir {
-			found = append(found, value)
-		}
-	}
-	return found
-}
+func (s *sweep) cancel(job string) { s.run("scancel", job) }
 
-func (s sweep) awaitNone(states string) {
-	s.Helper()
-	s.await("the jobs to end", func() bool {
-		time.Sleep(100 * time.Millisecond)
-		return len(s.jobs("%i", states)) == 0
-	})
-}
+// placeResults does without the sweep.
+func (s *sweep) placeResults() { Check(s, os.CopyFS(s.dir, os.DirFS(s.originals))) }
 
-// finish waits for all jobs, which must succeed.
-func (s sweep) finish() {
-	s.Helper()
-	s.awaitNone("pending,configuring,running,completing")
-	if failed := s.jobs("%j", "failed,timeout,node_fail,out_of_memory"); len(failed) > 0 {
-		s.Fatalf("jobs failed: %v\n%s", failed, s.logs())
-	}
-}
-
-func TestSlurm(t *testing.T) {
-	prependPath(t, inRepository(t, "bin"))
-	startSlurm(t)
-
-	for _, script := range []string{"submit.sh", "submit_parts.sh", "submit_scratch.sh", "submit_shards.sh"} {
-		t.Run(script, func(t *testing.T) {
-			s := example(t, "slurm")
-			s.run("bash", script)
-			s.finish()
-			s.checkExample("slurm ")
-		})
-	}
-	t.Run("submit_periodic.sh", testPeriodic)
-	t.Run("nanny.batch", func(t *testing.T) {
-		prependPath(t, inRepository(t, "test/deploy/testdata"))
-		s := example(t, "slurm")
-		job := s.run("sbatch", "--parsable", "nanny.batch")
+func testSubmit(command ...string) func(*sweep) {
+	return func(s *sweep) {
+		s.run("bash", command...)
 		s.finish()
-		s.checkExample("slurm " + job)
-	})
-	t.Run("scancel", func(t *testing.T) { testInterrupted(t) })
-	t.Run("signal before the time limit", func(t *testing.T) { testInterrupted(t, "--batch", "--signal=USR1") })
+		s.checkExample("slurm ")
+	}
 }
 
-// testPeriodic holds the sweep back for one pass, and skips the hours between passes.
-func testPeriodic(t *testing.T) {
-	s := example(t, "slurm")
-	startPass := func() {
-		pending := s.jobs("%i", "pending")
-		names := s.jobs("%j", "pending")
-		for i, job := range pending {
-			if names[i] == "collect" {
-				s.run("scontrol", "update", "JobId="+job, "StartTime=now")
-				s.await("the pass", func() bool { return s.run("squeue", "--noheader", "--jobs", job) == "" })
-				return
-			}
+// testPeriodic skips the hours between passes.
+func testPeriodic(s *sweep) {
+	h := s.holdLastRuns()
+	// While this file is there, the jobs' squeue fails as it does when the controller is overloaded.
+	outage := filepath.Join(s.TempDir(), "outage")
+	s.env = append(s.env, s.standIn("squeue", `[[ ! -e '`+outage+`' ]] || { echo "Socket timed out" >&2; exit 1; }
+exec '`+testenv.Tool(s, "squeue")+`' "$@"`))
+	runPass := func() {
+		pending := s.jobs("pending", "--name=collect")
+		if len(pending) != 1 {
+			s.Fatalf("the passes %v are pending\n%s", pending, s.logs())
 		}
-		t.Fatalf("no pass is pending\n%s", s.logs())
+		s.run("scontrol", "update", "JobId="+pending[0], "StartTime=now")
+		ExpectSame(s, s.awaitEnd(pending[0]), "0:0")
 	}
+	sources := func() int { return len(Glob(s, s.dir, "*.dat")) }
 
-	s.run("scontrol", "update", "PartitionName=local", "State=DOWN")
-	s.run("bash", "submit_periodic.sh")
-	sweepJob := s.run("squeue", "--noheader", "--name=sweep", "--format=%i")
-	s.run("scontrol", "hold", sweepJob)
-	s.run("scontrol", "update", "PartitionName=local", "State=UP")
+	// With this default of the user's, squeue would not list the sweep.
+	s.run("env", "SQUEUE_NAMES=collect", "bash", "submit_periodic.sh")
+	h.awaitFull(4)
+	s.run("touch", "-d", "1 hour ago", Glob(s, s.dir, "*.dat")[0])
+	runPass()
+	ExpectSame(s, sources(), 7)
 
-	// One run finished an hour ago, and one just now.
-	tables := glob(t, s.originals, "*.dat")
-	s.run("cp", tables[0], tables[1], ".")
-	s.run("touch", "-d", "1 hour ago", filepath.Base(tables[0]))
-	startPass()
-	if left := glob(t, s.dir, "*.dat"); len(left) != 1 || filepath.Base(left[0]) != filepath.Base(tables[1]) {
-		t.Fatalf("the first pass left %v, not just the young file\n%s", left, s.logs())
-	}
+	s.run("touch", outage)
+	runPass()
+	ExpectSame(s, sources(), 7)
+	s.run("rm", outage)
 
-	s.run("scontrol", "release", sweepJob)
-	s.await("the sweep", func() bool { return s.run("squeue", "--noheader", "--jobs", sweepJob) == "" })
-	startPass()
+	sweepJob := s.jobs("running", "--name=sweep")[0]
+	h.release()
+	s.awaitEnd(sweepJob)
+	runPass()
 	s.finish()
 	s.checkExample("slurm ")
 }
 
-// testInterrupted signals collect.batch while it reads, and submits it again.
-func testInterrupted(t *testing.T, how ...string) {
-	const files = 600
-	s := generated(t, t.TempDir(), files)
-	s.run("cp", inRepository(t, "examples/slurm/collect.batch"), ".")
+func testLastPassAtTheTimeLimit(s *sweep) {
+	const forgottenSweep = "999999" // Slurm forgets a job some minutes after its end
+	s.placeResults()
+	job := s.submitHeld("periodic.batch", forgottenSweep)
+	s.nearTimeLimit(job)
+	ExpectSame(s, s.awaitEnd(job), "4:0")
+	s.awaitAll()
 
-	// The job would be over before a signal could arrive, so its collect-h5
-	// runs under strace, which makes each open slow and keeps the process id.
-	slow := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(slow, "collect-h5"), []byte(`#!/bin/sh
-exec strace -DDD -f --seccomp-bpf -o '`+slow+`/opens' -e trace=openat -e inject=openat:delay_enter=50ms:when=1+ '`+
-		inRepository(t, "bin/collect-h5")+`' "$@"
-`), 0o755))
-	job := s.run("env", "PATH="+slow+":"+os.Getenv("PATH"), "sbatch", "--parsable", "collect.batch")
-	s.await("the first tables to be read", func() bool {
-		opens, _ := os.ReadFile(filepath.Join(slow, "opens"))
-		return strings.Count(string(opens), ".dat") >= files/4
-	})
-	s.run("scancel", append(how, job)...)
-	s.awaitNone("running,completing")
+	// The merge that followed fails if the pass had published nothing.
+	earlier := s.jobs("all")
+	s.run("sbatch", "periodic.batch", forgottenSweep)
+	s.finish(earlier...)
+	s.checkExample("slurm ")
+}
 
-	left := len(glob(t, s.dir, "*.dat"))
-	if left == 0 || left == files {
-		t.Fatalf("%d of %d sources are left; the job should have published some and left the rest\n%s", left, files, s.logs())
+// submitHeld returns when the job's collect-h5 has come to the sixth table, where it waits for a signal.
+func (s *sweep) submitHeld(script ...string) (job string) {
+	job = s.run("env", append([]string{s.heldCollector("output_8_10000493.dat"), "sbatch", "--parsable"}, script...)...)
+	s.await("the sixth table", func() bool { return strings.Contains(s.logs(), waitingForASignal) })
+	return job
+}
+
+func testCollectCutShort(end func(s *sweep, job string)) func(*sweep) {
+	return func(s *sweep) {
+		s.placeResults()
+		first := s.submitHeld("collect.batch")
+		end(s, first)
+		s.awaitEnd(first)
+		published := len(StoredIn(s, s.dir, "collect.h5"))
+		left := len(Glob(s, s.dir, "*.dat"))
+		if published == 0 || left == 0 || published+left != 12 {
+			s.Fatalf("%d tables are published and %d are left\n%s", published, left, s.logs())
+		}
+		second := s.run("sbatch", "--parsable", "collect.batch")
+		s.finish(first)
+		s.checkExample("slurm " + second)
 	}
-	job = s.run("sbatch", "--parsable", "collect.batch")
-	s.awaitNone("pending,configuring,running,completing")
-	if state := s.run("squeue", "--noheader", "--states=all", "--format=%T", "--jobs", job); state != "COMPLETED" {
-		t.Fatalf("the second job is %s\n%s", state, s.logs())
+}
+
+func testScratchCutShort(end func(s *sweep, job string)) func(*sweep) {
+	return func(s *sweep) {
+		scratch := s.TempDir()
+		s.env = append(s.env, "TMPDIR="+scratch)
+		h := s.holdLastRuns()
+		s.run("bash", "submit_scratch.sh")
+		h.awaitFull(4)
+		end(s, s.jobs("running", "--name=sweep")[0])
+		s.finish()
+		h.checkCutShort("slurm ")
+		ExpectSame(s, Glob(s, scratch, "tmp.*"), nil)
 	}
+}
+
+func testScratchWithAStoppedPack(s *sweep) {
+	s.env = append(s.env, s.stoppedPacker())
+	testSubmit("submit_scratch.sh")(s)
+}
+
+func testNanny(s *sweep) {
+	job := s.run("sbatch", "--parsable", "nanny.batch")
+	s.finish()
 	s.checkExample("slurm " + job)
+}
+
+func testNannyAtTheTimeLimit(s *sweep) {
+	h := s.holdLastRuns()
+	job := s.run("sbatch", "--parsable", "nanny.batch")
+	h.awaitFull(2)
+	h.expireTimeout()
+	s.finish()
+	h.checkCutShort("slurm " + job)
+}
+
+func testOneShardAgain(s *sweep) {
+	s.placeResults()
+	s.run("sbatch", "--array=0,1,3", "shard.batch")
+	s.finish()
+	if len(Glob(s, s.dir, "*.dat")) == 0 {
+		s.Fatal("shard 2 has no files, so this test shows nothing")
+	}
+	s.run("sbatch", "--array=2", "shard.batch")
+	s.finish()
+	s.run("sbatch", "merge.batch")
+	s.finish()
+	s.checkExample("slurm ")
+}
+
+func testSalloc(s *sweep) {
+	s.placeResults()
+	dryRun := func(launcher ...string) string {
+		args := slices.Concat([]string{"--cpus-per-task=2"}, launcher, []string{"collect-h5", "-nv", "output_*.dat"})
+		return s.process("salloc", args...).Finish(s).Expect(s, 0, "CPUs: ").Stderr
+	}
+	// With a single core, no limit is tighter than the affinity, and none is named.
+	if said := dryRun(); runtime.NumCPU() > 1 && !strings.Contains(said, "login node") {
+		s.Errorf("in the shell of salloc:\n%s", said)
+	}
+	if said := dryRun("srun", "--cpus-per-task=2"); strings.Contains(said, "login node") {
+		s.Errorf("under srun:\n%s", said)
+	}
 }

@@ -7,25 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/collecth5/collect-h5/bench/workload"
 	"github.com/collecth5/collect-h5/internal/testenv"
+	. "github.com/collecth5/collect-h5/test/harness"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // inRepository returns the absolute path of a file of the project.
-func inRepository(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("..", "..", name))
-	must(t, err)
-	return path
-}
+func inRepository(name string) string { return filepath.Join(Root, name) }
 
 func needRoot(t *testing.T) {
 	t.Helper()
@@ -34,50 +24,73 @@ func needRoot(t *testing.T) {
 	}
 }
 
-func prependPath(t *testing.T, dir string) {
-	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
-}
-
-func glob(t *testing.T, dir, pattern string) []string {
-	t.Helper()
-	names, err := filepath.Glob(filepath.Join(dir, pattern))
-	must(t, err)
-	return names
-}
-
 // A sweep is a folder in which collect-h5 is to work, and a second copy of
 // the tables that must end up in its collect.h5.
 type sweep struct {
 	*testing.T
 	dir, originals string
+	// env is added to the environment of its commands, and so to that of its jobs.
+	env []string
 }
 
 // generated returns a sweep whose tables are already there.
-func generated(t *testing.T, dir string, files int) sweep {
-	s := sweep{t, dir, t.TempDir()}
+func generated(t *testing.T, dir string, files int) *sweep {
+	s := &sweep{T: t, dir: dir, originals: t.TempDir()}
 	_, err := workload.Write(s.originals, "savetxt", files, 1, 1024)
-	must(t, err)
-	must(t, os.CopyFS(s.dir, os.DirFS(s.originals)))
+	Check(t, err)
+	Check(t, os.CopyFS(s.dir, os.DirFS(s.originals)))
 	return s
 }
 
 // example returns a sweep that has yet to run, with one scheduler's scripts.
-func example(t *testing.T, scheduler string) sweep {
-	s := sweep{t, filepath.Join(t.TempDir(), "my sweep"), t.TempDir()}
-	must(t, os.CopyFS(s.dir, os.DirFS(inRepository(t, "examples/sweep"))))
-	must(t, os.CopyFS(s.dir, os.DirFS(inRepository(t, "examples/"+scheduler))))
+func example(t *testing.T, scheduler string) *sweep {
+	s := &sweep{T: t, dir: filepath.Join(t.TempDir(), "my sweep"), originals: t.TempDir()}
+	Check(t, os.CopyFS(s.dir, os.DirFS(inRepository("examples/sweep"))))
+	Check(t, os.CopyFS(s.dir, os.DirFS(inRepository("examples/"+scheduler))))
 	testenv.Run(t, s.originals, "xargs", "-a", filepath.Join(s.dir, "params.list"), "-L1", filepath.Join(s.dir, "out.sh"))
+	s.env = []string{"PATH=" + examplePath()}
 	return s
 }
 
-func (s sweep) run(name string, args ...string) string {
-	s.Helper()
-	return strings.TrimSpace(testenv.Run(s.T, s.dir, name, args...))
+// examplePath has the built program and the stand-ins for qsub, bsub and job-nanny.
+func examplePath() string {
+	return inRepository("bin") + ":" + inRepository("test/deploy/testdata") + ":" + os.Getenv("PATH")
 }
+
+// standIn returns the PATH=... under which a shell script takes the place of a command.
+func (s *sweep) standIn(command, script string) string {
+	dir := s.TempDir()
+	Check(s, os.WriteFile(filepath.Join(dir, command), []byte("#!/bin/bash\n"+script+"\n"), 0o755))
+	return "PATH=" + dir + ":" + examplePath()
+}
+
+func (s *sweep) process(name string, args ...string) *Process {
+	return NewProcess(s.dir, name, args...).With(s.env...)
+}
+
+// run runs a command that must succeed, and returns what it prints.
+func (s *sweep) run(name string, args ...string) string {
+	s.Helper()
+	return strings.TrimSpace(s.process(name, args...).Finish(s).Expect(s, 0).Stdout)
+}
+
+// await polls until done. Its time limit serves only to end a test that has failed.
+func (s *sweep) await(what string, done func() bool) {
+	s.Helper()
+	deadline := time.Now().Add(5 * time.Minute)
+	for !done() {
+		if time.Now().After(deadline) {
+			s.Fatalf("gave up waiting for %s\n%s", what, s.logs())
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
+func (s *sweep) logs() string { return s.run("sh", "-c", "tail -n 30 slurm-*.out || true") }
 
 // check asserts that collect.h5 holds exactly the original tables, and that
 // no source, bundle, part, lock or temporary file is left.
-func (s sweep) check() {
+func (s *sweep) check() {
 	s.Helper()
 	testenv.Python(s.T, s.dir, `
 import pathlib
@@ -89,15 +102,15 @@ with h5py.File("collect.h5") as f:
         assert (got.shape, got.tobytes()) == (want.shape, want.tobytes()), p.name
 `, s.originals)
 	for _, pattern := range []string{"output_*", "*.tar.gz*", "shard*.h5*", "collect.*.h5*", "collect.h5?*", ".*"} {
-		if left := glob(s.T, s.dir, pattern); len(left) > 0 {
+		if left := Glob(s, s.dir, pattern); len(left) > 0 {
 			s.Errorf("%d files are left, such as %s", len(left), left[0])
 		}
 	}
 }
 
 // checkExample also asserts what the example scripts ask for: named parameters,
-// and no missing run. job is what the history must say of the job.
-func (s sweep) checkExample(job string) {
+// and the list of missing runs. job is what the history must say of the job.
+func (s *sweep) checkExample(job string, missing ...string) {
 	s.Helper()
 	s.check()
 	history := testenv.Python(s.T, s.dir, `
@@ -109,7 +122,6 @@ with h5py.File("collect.h5") as f:
 	if !strings.Contains(history, job) {
 		s.Errorf("the history does not name the job %q:\n%s", job, history)
 	}
-	if missing, _ := os.ReadFile(filepath.Join(s.dir, "missing.list")); len(missing) > 0 {
-		s.Errorf("runs are said to be missing:\n%s", missing)
-	}
+	listed, _ := os.ReadFile(filepath.Join(s.dir, "missing.list")) // it need not exist if it would be empty
+	ExpectSame(s, string(listed), strings.Join(missing, "\n"))
 }
