@@ -4,11 +4,10 @@ package main
 
 import (
 	"fmt"
-	"slices"
 )
 
 func (b *bench) oneBundle() error {
-	return b.raceBundles("a savetxt bundle, one core", 1, 1, 6)
+	return b.raceBundles("a savetxt bundle, one core", 1, 1, 10)
 }
 
 func (b *bench) eightBundles() error {
@@ -16,7 +15,7 @@ func (b *bench) eightBundles() error {
 }
 
 func (b *bench) raceBundles(title string, n, cores int, bound float64) error {
-	const theirs, ours = "tar xzf and the recipe", "collect-h5 --from-tars"
+	const theirs = "tar xzf and the recipe"
 	const script = `set -e; cd "$1"; python=$2 recipe=$3 from=$4; shift 4
 		mkdir members; cd members
 		for bundle; do tar xzf "$from/$bundle"; done
@@ -29,14 +28,16 @@ func (b *bench) raceBundles(title string, n, cores int, bound float64) error {
 	if err != nil {
 		return err
 	}
-	race, err := b.race(in,
-		b.program(theirs, cores, "", append([]string{"sh", "-c", script, "sh", b.out(), b.python, b.peer("recipe.py"), in.dir}, in.names...)...),
-		b.collector(ours, cores, in, "--from-tars"))
+	unpackAndCollect := append([]string{"sh", "-c", script, "sh", b.out(), b.python, b.peer("recipe.py"), in.dir}, in.names...)
+	contenders := []contender{b.program(theirs, cores, "", unpackAndCollect...)}
+	for _, p := range b.builds() {
+		contenders = append(contenders, b.program(p.name, cores, in.dir, p.collect(b.out("collect.h5"), in, "--from-tars")...))
+	}
+	race, err := b.raceAndPrint(title, b.files, in, contenders...)
 	if err != nil {
 		return err
 	}
-	printRace(title, b.files, []string{theirs, ours}, race)
-	b.atLeast(title+", against "+theirs, race[theirs].seconds/race[ours].seconds, bound, times)
+	b.atLeast(title+", against "+theirs, race[theirs].seconds/race[oneCore].seconds, bound, times)
 	return nil
 }
 
@@ -51,13 +52,12 @@ func (b *bench) manyBundles() error {
 	if err != nil {
 		return err
 	}
-	race, err := b.race(in, b.program(twoCores, 2, in.dir, slices.Concat(
-		[]string{"prlimit", fmt.Sprint("--nofile=", openFiles), b.binary, "--keep", "-o", b.out("collect.h5"), "--from-tars"}, in.names)...))
+	title := fmt.Sprintf("%d bundles, %d open files allowed", n, openFiles)
+	limited := append([]string{"prlimit", fmt.Sprint("--nofile=", openFiles)}, b.ours().collect(b.out("collect.h5"), in, "--from-tars")...)
+	race, err := b.raceAndPrint(title, len(tables.names), in, b.program(twoCores, 2, in.dir, limited...))
 	if err != nil {
 		return err
 	}
-	title := fmt.Sprintf("%d bundles, %d open files allowed", n, openFiles)
-	printRace(title, len(tables.names), []string{twoCores}, race)
 	b.atMost(title+", memory", race[twoCores].peak, 256e6, megabytes)
 	return nil
 }

@@ -40,7 +40,8 @@ func (b *bench) draw(all results, names []string) error {
 	p := plot.New()
 	p.Title.Text = fmt.Sprintf("Time per file of %d × 6 numbers (less is better)", usualRows)
 	p.Y.Label.Text = "µs"
-	p.Legend.Top, p.Legend.Padding = true, 4
+	p.Legend.Top = true
+	p.Legend.Padding = 4
 	p.NominalX(b.styles...)
 
 	for i, s := range shown {
@@ -55,7 +56,8 @@ func (b *bench) draw(all results, names []string) error {
 		if err != nil {
 			return err
 		}
-		bars.Color, bars.LineStyle.Width = s.color, 0
+		bars.Color = s.color
+		bars.LineStyle.Width = 0
 		bars.Offset = barWidth * (vg.Length(i) - vg.Length(len(shown)-1)/2)
 		labels, err := plotter.NewLabels(figures)
 		if err != nil {

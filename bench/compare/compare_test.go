@@ -3,16 +3,24 @@
 package main
 
 import (
+	"bytes"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/google/pprof/profile"
 )
 
 func TestChoose(t *testing.T) {
 	wanted, err := choose([]string{"default", "large"})
 	if err != nil || !wanted["one-core"] || !wanted["large"] || wanted["many-files"] {
 		t.Errorf("got %v, %v", wanted, err)
+	}
+	wanted, err = choose([]string{"growth"})
+	if err != nil || !wanted["depth"] || wanted["one-core"] {
+		t.Errorf("a group gives %v, %v", wanted, err)
 	}
 	if _, err := choose([]string{"one-cor"}); err == nil {
 		t.Error("an unknown section was accepted")
@@ -25,7 +33,8 @@ func TestRaceTakesTurnsAndMedians(t *testing.T) {
 	enter := func(name string, once bool, seconds ...float64) contender {
 		return contender{name: name, once: once, run: func() (s sample, err error) {
 			order = append(order, name)
-			s.seconds, seconds = seconds[0], seconds[1:]
+			s.seconds = seconds[0]
+			seconds = seconds[1:]
 			return s, os.Mkdir(b.out("litter"), 0o777) // fails unless the folder was emptied
 		}}
 	}
@@ -39,5 +48,28 @@ func TestRaceTakesTurnsAndMedians(t *testing.T) {
 	other := map[string]sample{"a": {seconds: 1}, "b": {seconds: 16}}
 	if got := (results{race, other}).ratio("a", "b"); math.Abs(got-8) > 1e-9 {
 		t.Errorf("the geometric mean of 4 and 16 is %v", got)
+	}
+}
+
+func TestSerialSamplesAreCounted(t *testing.T) {
+	recorded := profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}},
+		Sample: []*profile.Sample{
+			{Value: []int64{1}, Label: map[string][]string{"stage": {"serial"}}},
+			{Value: []int64{2}, Label: map[string][]string{"stage": {"parse"}}},
+			{Value: []int64{5}},
+		},
+	}
+	var data bytes.Buffer
+	path := filepath.Join(t.TempDir(), "cpu.prof")
+	if err := recorded.Write(&data); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var count profileCount
+	if err := count.addFile(path); err != nil || count.share() != 0.125 {
+		t.Errorf("the share is %v, %v", count.share(), err)
 	}
 }

@@ -30,8 +30,20 @@ func moveBytes(in inputs, path string, size int) (sample, error) {
 	for left := size; left > 0 && err == nil; left -= len(noise) {
 		_, err = f.Write(noise[:min(left, len(noise))])
 	}
-	err = errors.Join(err, f.Sync(), unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED), f.Close(), readThrough(path, noise))
+	err = errors.Join(err, closeAndForget(f))
+	if err == nil {
+		err = readThrough(path, noise)
+	}
 	return sample{seconds: time.Since(start).Seconds(), size: float64(size)}, err
+}
+
+// closeAndForget syncs f and takes it out of the page cache.
+func closeAndForget(f *os.File) error {
+	err := f.Sync()
+	if err == nil {
+		err = unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED)
+	}
+	return errors.Join(err, f.Close())
 }
 
 func readThrough(path string, buffer []byte) error {

@@ -45,15 +45,7 @@ func (in inputs) read() error {
 func (b *bench) cached(folder, pattern string, fill func(dir string) error) (inputs, error) {
 	dir := filepath.Join(b.scratch, folder)
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		fmt.Fprintln(os.Stderr, "making", dir)
-		unfinished := dir + ".tmp"
-		if err := errors.Join(os.RemoveAll(unfinished), os.Mkdir(unfinished, 0o777)); err != nil {
-			return inputs{}, err
-		}
-		if err := fill(unfinished); err != nil {
-			return inputs{}, err
-		}
-		if err := os.Rename(unfinished, dir); err != nil {
+		if err := makeFolder(dir, fill); err != nil {
 			return inputs{}, err
 		}
 	}
@@ -63,6 +55,48 @@ func (b *bench) cached(folder, pattern string, fill func(dir string) error) (inp
 	}
 	return inputs{dir, names}, err
 }
+
+// makeFolder gives dir its name only once it is full.
+func makeFolder(dir string, fill func(dir string) error) error {
+	fmt.Fprintln(os.Stderr, "making", dir)
+	unfinished := dir + ".tmp"
+	if err := emptyFolder(unfinished); err != nil {
+		return err
+	}
+	if err := fill(unfinished); err != nil {
+		return err
+	}
+	return os.Rename(unfinished, dir)
+}
+
+func emptyFolder(dir string) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return os.MkdirAll(dir, 0o777)
+}
+
+// linkInto gives each of the inputs a second name in dir, which is quicker than a copy.
+func (in inputs) linkInto(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, name := range in.names {
+		if err := os.Link(filepath.Join(in.dir, name), filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// share returns the ith of n equal shares of the inputs.
+func (in inputs) share(i, n int) inputs {
+	count := len(in.names)
+	return inputs{in.dir, in.names[i*count/n : (i+1)*count/n]}
+}
+
+// asGlob names the tables by one pattern, since very many names fit on no command line.
+func (in inputs) asGlob() inputs { return inputs{in.dir, []string{tablePattern}} }
 
 const tablePattern = "output_*.dat"
 
@@ -79,11 +113,10 @@ func (b *bench) bundles(tables inputs, n int) (inputs, error) {
 		var group errgroup.Group
 		group.SetLimit(len(b.cpus))
 		for i := range n {
-			members := tables.names[i*len(tables.names)/n : (i+1)*len(tables.names)/n]
+			members := tables.share(i, n).names
 			group.Go(func() error {
 				bundle := filepath.Join(dir, fmt.Sprintf("node%04d.tar.gz", i))
-				_, err := output(tables.dir, append([]string{"tar", "czf", bundle}, members...)...)
-				return err
+				return execute(tables.dir, append([]string{"tar", "czf", bundle}, members...)...)
 			})
 		}
 		return group.Wait()
@@ -98,9 +131,9 @@ func (b *bench) oneTable(size int) (inputs, error) {
 			return err
 		}
 		for seed := uint64(1); size > 0 && err == nil; seed++ {
-			var n int
-			n, err = f.Write(workload.Text("fixed", seed, 16*usualRows))
-			size -= n
+			text := workload.Text("fixed", seed, 16*usualRows)
+			_, err = f.Write(text)
+			size -= len(text)
 		}
 		return errors.Join(err, f.Close())
 	})
@@ -112,17 +145,25 @@ var peers embed.FS
 func (b *bench) peer(name string) string { return filepath.Join(b.scratch, "peers", name) }
 
 // buildPeers writes the peers to the scratch folder, and compiles the C++ one
-// for this processor.
+// for this processor if it is needed.
 func (b *bench) buildPeers() error {
-	if err := errors.Join(os.RemoveAll(b.peer("")), os.MkdirAll(b.scratch, 0o700), os.CopyFS(b.scratch, peers)); err != nil {
+	if err := os.MkdirAll(b.scratch, 0o700); err != nil {
 		return err
+	}
+	if err := os.RemoveAll(b.peer("")); err != nil {
+		return err
+	}
+	if err := os.CopyFS(b.scratch, peers); err != nil {
+		return err
+	}
+	if !b.wanted["cpp"] && !b.wanted["parse"] {
+		return nil
 	}
 	hdf5, err := output("", "pkg-config", "--cflags", "--libs", "hdf5")
 	if err != nil {
 		return err
 	}
-	_, err = output(b.peer(""), slices.Concat(
+	return execute(b.peer(""), slices.Concat(
 		[]string{"g++", "-std=c++17", "-O3", "-march=native", "peer.cpp", "-o", "peer", "-ldeflate"},
 		strings.Fields(hdf5), strings.Fields(os.Getenv("CGO_LDFLAGS")))...)
-	return err
 }

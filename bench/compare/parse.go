@@ -33,7 +33,8 @@ func (b *bench) parseAlone() error {
 		if err != nil {
 			return err
 		}
-		ratio, bound := race[theirs].seconds/race[ours].seconds, 1.3
+		ratio := race[theirs].seconds / race[ours].seconds
+		bound := 1.3
 		if style == "savetxt" || style == "fortran" {
 			bound = 2
 		}

@@ -21,6 +21,7 @@ var (
 	times     = unit{"%.2f×", 1}
 	percent   = unit{"%.1f%%", 100}
 	seconds   = unit{"%.2f s", 1}
+	kilobytes = unit{"%.1f kB", 1e-3}
 	megabytes = unit{"%.1f MB", 1e-6}
 )
 
@@ -45,6 +46,13 @@ func (b *bench) atLeast(measure string, v, bound float64, u unit) {
 
 func (b *bench) atMost(measure string, v, bound float64, u unit) {
 	b.goals = append(b.goals, goal{measure, u.format(v), "≤ " + u.format(bound), v <= bound})
+}
+
+// againstReleased holds our time against that of the released build, if it took part in the race.
+func (b *bench) againstReleased(measure string, race map[string]sample, bound float64) {
+	if theirs, tookPart := race[released]; tookPart {
+		b.atLeast(measure+", against "+released, theirs.seconds/race[oneCore].seconds, bound, times)
+	}
 }
 
 func (b *bench) printGoals() {
@@ -93,10 +101,12 @@ func namesOf(contenders []contender) (names []string) {
 }
 
 func printRace(title string, files int, names []string, race map[string]sample) {
-	rows := [][]string{{title, "time", "µs per file", "output", "peak memory"}}
+	rows := [][]string{{title, "time", "CPU time", "µs per file", "output", "peak memory"}}
 	for _, name := range names {
 		s := race[name]
-		rows = append(rows, []string{name, seconds.format(s.seconds), perFile(s, files), megabytes.format(s.size), megabytes.format(s.peak)})
+		rows = append(rows, []string{
+			name, seconds.format(s.seconds), seconds.format(s.cpu), perFile(s, files), megabytes.format(s.size), megabytes.format(s.peak),
+		})
 	}
 	printTable(rows)
 }

@@ -4,67 +4,42 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 )
 
-// query times one question to a collection of many small tables.
-func (b *bench) query() error {
-	const theirs, ours = "h5py", "collect-h5 ls --where"
-	n := b.scaled(100_000)
-	tables, err := b.tables("fixed", n, smallRows)
-	if err != nil {
-		return err
-	}
-	// Made anew each time: the binary may have changed.
-	in := inputs{b.scratch, []string{"query.h5"}}
-	path := filepath.Join(in.dir, in.names[0])
-	if err := os.RemoveAll(path); err != nil {
-		return err
-	}
-	if _, err := output(tables.dir, b.binary, "--keep", "-o", path, tablePattern); err != nil {
-		return err
-	}
-
-	ls := []string{b.binary, "ls", path, "--where", "p1=8"}
-	listing, err := output("", ls...)
-	if err != nil {
-		return err
-	}
-	if got, want := strings.Count(listing, "output_"), strings.Count(strings.Join(tables.names, ""), "output_8_"); got != want {
-		return fmt.Errorf("ls --where listed %d tables, not %d", got, want)
-	}
-
-	race, err := b.race(in, b.program(theirs, 1, "", b.python, b.peer("query.py"), path, "p1", "8"), b.program(ours, 1, "", ls...))
-	if err != nil {
-		return err
-	}
-	title := fmt.Sprintf("ls --where on %d datasets", n)
-	printRace(title, n, []string{theirs, ours}, race)
-	b.atLeast(title+", against h5py", race[theirs].seconds/race[ours].seconds, 3, times)
-	return nil
-}
-
 func (b *bench) manyFiles() error {
-	counts := []int{b.scaled(100_000), b.scaled(300_000), b.scaled(1_000_000)}
-	var got []sample
-	for _, n := range counts {
+	few, some, many := b.scaled(100_000), b.scaled(300_000), b.scaled(1_000_000)
+	got := map[int]sample{}
+	for _, n := range []int{few, some, many} {
 		in, err := b.tables("fixed", n, smallRows)
 		if err != nil {
 			return err
 		}
-		// So many names fit on no command line.
-		race, err := b.race(in, b.collector(oneCore, 1, inputs{in.dir, []string{tablePattern}}))
+		race, err := b.raceAndPrint(fmt.Sprintf("%d files of %d rows", n, smallRows), n, in, b.collector(oneCore, 1, in.asGlob()))
 		if err != nil {
 			return err
 		}
-		printRace(fmt.Sprintf("%d files of %d rows", n, smallRows), n, []string{oneCore}, race)
-		got = append(got, race[oneCore])
+		got[n] = race[oneCore]
 	}
-	b.atMost(fmt.Sprintf("%d small files, time against %d", counts[2], counts[0]), got[2].seconds/got[0].seconds, 12, times)
-	b.atMost(fmt.Sprintf("%d small files, memory", counts[1]), got[1].peak, 200e6, megabytes)
-	b.atMost(fmt.Sprintf("%d small files, memory", counts[2]), got[2].peak, 500e6, megabytes)
+	b.atMost(fmt.Sprintf("%d small files, time against %d", many, few), got[many].seconds/got[few].seconds, 11, times)
+	b.atMost(fmt.Sprintf("%d small files, memory", some), got[some].peak, 200e6, megabytes)
+	b.atMost(fmt.Sprintf("%d small files, memory", many), got[many].peak, 300e6, megabytes)
+	return nil
+}
+
+// bigFiles has files that are just small enough to be parsed whole.
+func (b *bench) bigFiles() error {
+	const rowsIn4MB = 26_000
+	n := b.scaled(100)
+	in, err := b.tables("savetxt", n, rowsIn4MB)
+	if err != nil {
+		return err
+	}
+	title := fmt.Sprintf("%d files of 4 MB", n)
+	race, err := b.raceAndPrint(title, n, in, b.collector(oneCore, 1, in), b.collector(twoCores, 2, in).onlyOnce())
+	if err != nil {
+		return err
+	}
+	b.atMost(title+", memory on one core", race[oneCore].peak, 150e6, megabytes)
 	return nil
 }
 
@@ -74,12 +49,11 @@ func (b *bench) largeTable() error {
 	if err != nil {
 		return err
 	}
-	race, err := b.race(in, b.collector(twoCores, 2, in))
+	title := "one table of " + megabytes.format(float64(size))
+	race, err := b.raceAndPrint(title, 1, in, b.collector(twoCores, 2, in))
 	if err != nil {
 		return err
 	}
-	title := "one table of " + megabytes.format(float64(size))
-	printRace(title, 1, []string{twoCores}, race)
 	b.atMost(title+", memory", race[twoCores].peak, 256e6, megabytes)
 	return nil
 }

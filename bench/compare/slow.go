@@ -55,11 +55,12 @@ func (b *bench) slowCalls() error {
 
 // collectSlowly collects and deletes a copy of the inputs, and counts the calls that were held.
 func (b *bench) collectSlowly(in inputs) (s sample, calls int, err error) {
-	dir, log := b.out("sweep"), filepath.Join(b.scratch, "calls")
+	dir := b.out("sweep")
+	log := filepath.Join(b.scratch, "calls")
 	if err := os.CopyFS(dir, os.DirFS(in.dir)); err != nil {
 		return s, 0, err
 	}
-	if _, err := output("", "sync"); err != nil {
+	if err := execute("", "sync"); err != nil {
 		return s, 0, err
 	}
 	s, err = b.measure(dir, slices.Concat(

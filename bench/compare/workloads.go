@@ -17,7 +17,7 @@ const (
 	oneCore  = "collect-h5"
 	twoCores = "collect-h5, two cores"
 	stack    = "collect-h5 --layout stack"
-	rounded  = "collect-h5 --precision text"
+	released = "released"
 	floor    = "the floor"
 )
 
@@ -44,8 +44,6 @@ func (b *bench) entrants(in inputs) []contender {
 	peer := func(name string, argv ...string) contender {
 		return b.program(name, 1, in.dir, append(argv, in.names...)...)
 	}
-	tar := peer(tarGzip, "tar", "czf", b.out("collect.tar.gz"))
-	tar.once = true
 
 	// The floor writes as many bytes as collect-h5 just did.
 	var written float64
@@ -57,13 +55,15 @@ func (b *bench) entrants(in inputs) []contender {
 	}}
 
 	enter(peer(recipe, b.python, b.peer("recipe.py"), b.out("recipe.h5")), "one-core", "two-cores", "stack")
-	enter(tar, "tar")
+	enter(peer(tarGzip, "tar", "czf", b.out("collect.tar.gz")).onlyOnce(), "tar")
 	enter(peer(cppPeer, b.peer("peer"), "collect", b.out("peer.h5")), "cpp")
 	enter(noted, "one-core", "cpp", "tar", "floor")
 	enter(b.collector(twoCores, 2, in), "two-cores")
 	enter(b.collector(stack, 1, in, "--layout", "stack"), "stack")
-	enter(b.collector(rounded, 1, in, "--precision", "text"), "tar")
 	enter(b.function(floor, func() (sample, error) { return moveBytes(in, b.out("floor"), int(written)) }), "floor")
+	if b.released != "" {
+		enter(b.collectors(in)[1], "one-core")
+	}
 	return list
 }
 
@@ -77,12 +77,12 @@ func (b *bench) workloads() error {
 			return err
 		}
 		contenders := b.entrants(in)
-		race, err := b.race(in, contenders...)
+		race, err := b.raceAndPrint(fmt.Sprintf("%s, %d files", style, b.files), b.files, in, contenders...)
 		if err != nil {
 			return err
 		}
-		all, names = append(all, race), namesOf(contenders)
-		printRace(fmt.Sprintf("%s, %d files", style, b.files), b.files, names, race)
+		all = append(all, race)
+		names = namesOf(contenders)
 	}
 	b.printRatios(all, names)
 	b.judgeWorkloads(all)
@@ -95,18 +95,19 @@ func (b *bench) workloads() error {
 // printRatios compares each of our contenders with each peer.
 func (b *bench) printRatios(all results, names []string) {
 	rows := [][]string{slices.Concat([]string{"times as fast"}, b.styles, []string{"geometric mean"})}
-	for _, pair := range [][2]string{
-		{oneCore, recipe}, {twoCores, recipe}, {stack, recipe}, {cppPeer, recipe},
-		{oneCore, cppPeer}, {oneCore, tarGzip}, {floor, oneCore},
+	for _, pair := range []struct{ fast, slow string }{
+		{oneCore, recipe}, {twoCores, recipe}, {stack, recipe}, {cppPeer, recipe}, {released, recipe},
+		{oneCore, cppPeer}, {oneCore, tarGzip}, {oneCore, released}, {floor, oneCore},
 	} {
-		if !slices.Contains(names, pair[0]) || !slices.Contains(names, pair[1]) {
+		if !slices.Contains(names, pair.fast) || !slices.Contains(names, pair.slow) {
 			continue
 		}
-		row := []string{pair[0] + " against " + pair[1]}
-		for i := range all {
-			row = append(row, times.format(all[i:i+1].ratio(pair[0], pair[1])))
+		row := []string{pair.fast + " against " + pair.slow}
+		for _, race := range all {
+			row = append(row, times.format(results{race}.ratio(pair.fast, pair.slow)))
 		}
-		rows = append(rows, append(row, times.format(all.ratio(pair[0], pair[1]))))
+		row = append(row, times.format(all.ratio(pair.fast, pair.slow)))
+		rows = append(rows, row)
 	}
 	printTable(rows)
 }
@@ -116,25 +117,29 @@ func (b *bench) judgeWorkloads(all results) {
 		section, measure, fast, slow string
 		bound                        float64
 	}{
-		{"one-core", "one core, against the recipe", oneCore, recipe, 8},
-		{"two-cores", "two cores, against the recipe", twoCores, recipe, 13},
-		{"stack", "--layout stack, one core, against the recipe", stack, recipe, 12},
-		{"cpp", "one core, against the C++ peer", oneCore, cppPeer, 2},
+		{"one-core", "one core, against the recipe", oneCore, recipe, 12},
+		{"two-cores", "two cores, against the recipe", twoCores, recipe, 20},
+		{"stack", "--layout stack, one core, against the recipe", stack, recipe, 14},
+		{"cpp", "one core, against the C++ peer", oneCore, cppPeer, 2.5},
 	} {
 		if b.wanted[g.section] {
 			b.atLeast(g.measure, all.ratio(g.fast, g.slow), g.bound, times)
 		}
 	}
-	if b.wanted["one-core"] {
-		worst := 0.0
-		for _, race := range all {
-			worst = max(worst, race[oneCore].size/race[recipe].size)
-		}
-		b.atMost("size against the recipe's, worst workload", worst, 1, percent)
+	if !b.wanted["one-core"] {
+		return
 	}
-	for i, style := range b.styles {
-		if b.wanted["tar"] && slices.Contains([]string{"fortran", "general", "fixed"}, style) {
-			b.atMost("size with --precision text against tar.gz, "+style, all[i][rounded].size/all[i][tarGzip].size, 1, percent)
-		}
+	b.atMost("size against the recipe's, worst workload", all.worstSize(oneCore, recipe), 1, percent)
+	if b.released != "" {
+		b.atMost("size against released, worst workload", all.worstSize(oneCore, released), 1.01, percent)
 	}
+}
+
+// worstSize returns the greatest ratio of one contender's output to another's.
+func (r results) worstSize(ours, theirs string) float64 {
+	worst := 0.0
+	for _, race := range r {
+		worst = max(worst, race[ours].size/race[theirs].size)
+	}
+	return worst
 }

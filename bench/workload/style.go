@@ -49,7 +49,7 @@ func appendSavetxt(text []byte, v float64) []byte {
 	}
 	start := len(text)
 	text = strconv.AppendUint(append(text, '.'), digits, 10)
-	text[start], text[start+1] = text[start+1], '.'
+	text[start], text[start+1] = text[start+1], text[start] // the point goes after the first digit
 	if exponent < 0 {
 		return append(text, 'e', '-', '0', byte('0'-exponent))
 	}
@@ -71,8 +71,9 @@ func nineteenDigits(v float64) (digits uint64, exponent int, ok bool) {
 	hi, lo := bits.Mul64(uint64(fraction*(1<<53)), fives)
 	shift := uint(53 - twos - (18 - exponent))
 	digits = hi<<(64-shift) | lo>>shift
-	if rest := lo << (64 - shift); rest > 1<<63 || rest == 1<<63 && digits&1 == 1 {
-		digits++
+	const half = 1 << 63
+	if rest := lo << (64 - shift); rest > half || rest == half && digits%2 == 1 {
+		digits++ // a tie goes to the even neighbour
 	}
 	// Next to a power of ten the logarithm may be off by one.
 	return digits, exponent, digits > 1e18 && digits < 1e19
