@@ -38,17 +38,18 @@ func (b *bench) tenfold(what string, small, large int, contenderFor func(size in
 	return nil
 }
 
-// manyParts gives each table a part of its own, and deletes as it goes.
+// manyParts writes a part for about every eleven tables, and deletes as it goes.
 func (b *bench) manyParts() error {
+	const tablesPerPart, partSize = 11, "14k"
 	return b.tenfold("parts", b.scaled(182), b.scaled(1819), func(parts int) (inputs, contender, error) {
-		tables, err := b.tables("general", parts, usualRows)
+		tables, err := b.tables("fixed", parts*tablesPerPart, smallRows)
 		sweep := b.out("sweep")
-		job := b.program(oneCore, 1, sweep, b.binary, "-o", b.out("collect.h5"), "--part-size", "1k", tablePattern)
+		job := b.program(oneCore, 1, sweep, b.binary, "-o", b.out("collect.h5"), "--part-size", partSize, tablePattern)
 		counted := contender{name: oneCore, run: func() (sample, error) {
 			s, err := job.run()
 			written, _ := filepath.Glob(b.out("collect.*.h5"))
-			if err == nil && len(written) != parts {
-				err = fmt.Errorf("%d parts were written, not %d", len(written), parts)
+			if err == nil && (len(written) < parts/2 || len(written) > 2*parts) {
+				err = fmt.Errorf("%d parts were written, not about %d", len(written), parts)
 			}
 			return s, err
 		}}
@@ -56,22 +57,19 @@ func (b *bench) manyParts() error {
 	})
 }
 
-// deepFolders has as many tables at either depth, spread evenly over the levels.
+// deepFolders has a table on each level.
 func (b *bench) deepFolders() error {
-	tables, err := b.tables("fixed", b.scaled(400), smallRows)
-	if err != nil {
-		return err
-	}
 	return b.tenfold("depth of folders", b.scaled(40), b.scaled(400), func(depth int) (inputs, contender, error) {
-		if err := emptyFolder(b.kept()); err != nil {
-			return inputs{}, contender{}, err
-		}
-		for level := range depth {
-			if err := tables.share(level, depth).linkInto(b.kept(strings.Repeat("d/", level+1))); err != nil {
-				return inputs{}, contender{}, err
+		tables, err := b.tables("fixed", depth, smallRows)
+		nest := func() error {
+			for level := range depth {
+				if err := tables.share(level, depth).linkInto(b.out(strings.Repeat("d/", level+1))); err != nil {
+					return err
+				}
 			}
+			return nil
 		}
-		return tables, b.collector(oneCore, 1, inputs{b.kept(), []string{"d"}}, "-r"), nil
+		return tables, b.collector(oneCore, 1, inputs{b.out(), []string{"d"}}, "-r").after(nest), err
 	})
 }
 
