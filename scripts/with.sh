@@ -23,6 +23,10 @@ catalogue() {
 		test     awk               gawk          gawk               gawk       env:gawk
 		test     tar               tar           tar                gnu-tar    env:tar
 		test     gzip              gzip          gzip               gzip       env:gzip
+		test     bzip2             bzip2         bzip2              bzip2      env:bzip2
+		test     xz                xz-utils      xz                 xz         env:xz
+		test     zstd              zstd          zstd               zstd       env:zstd
+		test     zip               zip           zip                zip        env:zip
 		test     strace            strace        strace             -          env:strace
 		test     shellcheck        shellcheck    ShellCheck         shellcheck env:shellcheck
 		test     python-readers    python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 - env:h5py,pytables,xarray,h5netcdf,netcdf4

@@ -47,8 +47,8 @@ func BenchmarkRead(b *testing.B) {
 					}
 				})
 			}
-			for name, inflater := range inflaters {
-				run(name, func() error { return skim(bundle, inflater) })
+			for name, accelerated := range inflaters {
+				run(name, func() error { return skim(bundle, accelerated) })
 			}
 			run("klauspost", func() error { return drain(gzip.NewReader(bytes.NewReader(bundle))) })
 			run("standard", func() error { return drain(stdgzip.NewReader(bytes.NewReader(bundle))) })
@@ -61,14 +61,16 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
-func skim(bundle []byte, inflater func() memberInflater) error {
-	r, err := newReader(bytes.NewReader(bundle), inflater)
+// skim reads a bundle to its end, and keeps nothing.
+func skim(bundle []byte, accelerated bool) error {
+	r, err := openWith(bytes.NewReader(bundle), accelerated)
 	if err != nil {
 		return err
 	}
 	buf := make([]byte, 1<<20)
 	for err == nil {
-		if _, err = r.Next(); err == nil {
+		_, err = r.Next()
+		if err == nil {
 			_, _ = io.ReadFull(r, buf) // Next repeats any real error
 		}
 	}

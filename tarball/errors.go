@@ -2,21 +2,39 @@ package tarball
 
 import (
 	"errors"
+	"fmt"
 	"io"
+
+	"github.com/collecth5/collect-h5/internal/compression"
 )
 
 // The layers below a Reader give io.EOF and io.ErrUnexpectedEOF meanings of
-// their own, so failures travel through them in the forms of this file.
+// their own. So a failure travels through them as an inputError, as
+// compression.ErrCut or as a compression.Damage.
 
-// errCut says that the data ended where more was due.
-var errCut = errors.New("unexpected end")
+// explain turns an error from any layer into one of the three that callers see.
+// lastMember is the name of the latest member, if there was one.
+func explain(err error, lastMember string) error {
+	where := "before its first member"
+	if lastMember != "" {
+		where = fmt.Sprintf("in or after member %q", lastMember)
+	}
+	if failure, ok := errors.AsType[inputError](err); ok {
+		return failure.err
+	}
+	if damage, ok := errors.AsType[compression.Damage](err); ok {
+		return fmt.Errorf("%w: %s", ErrCorrupt, damage)
+	}
+	if errors.Is(err, compression.ErrCut) {
+		return fmt.Errorf("%w %s", ErrTruncated, where)
+	}
+	if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrTruncated) {
+		return err
+	}
+	return fmt.Errorf("%w: a tar header is invalid %s", ErrCorrupt, where)
+}
 
-// damage says, in a user's words, what is wrong with the gzip layer.
-type damage string
-
-func (d damage) Error() string { return string(d) }
-
-// notBundle is an ErrCorrupt for a file that never was a bundle.
+// notBundle is an ErrCorrupt for a file that never was a bundle, or none that can be read.
 type notBundle string
 
 func (n notBundle) Error() string      { return "not a bundle: " + string(n) }
@@ -27,33 +45,32 @@ type inputError struct{ err error }
 
 func (e inputError) Error() string { return e.err.Error() }
 
+func markInputError(err error) error {
+	if err == nil || err == io.EOF {
+		return err
+	}
+	return inputError{err}
+}
+
 // input marks the errors of r, and repeats them: bufio reports each only once.
 type input struct {
 	r   io.Reader
 	err error
 }
 
-func (in *input) Read(p []byte) (n int, err error) {
-	if in.err == nil {
-		n, in.err = in.r.Read(p)
-		if in.err != nil && in.err != io.EOF {
-			in.err = inputError{in.err}
-		}
+func (in *input) Read(p []byte) (int, error) {
+	if in.err != nil {
+		return 0, in.err
 	}
+	n, err := in.r.Read(p)
+	in.err = markInputError(err)
 	return n, in.err
 }
 
-// endless hides the end of r from archive/tar, which would take a cut between
-// two members for the end marker.
-type endless struct{ r io.Reader }
+// inputAt marks the errors of r.
+type inputAt struct{ r io.ReaderAt }
 
-func (e endless) Read(p []byte) (int, error) {
-	n, err := e.r.Read(p)
-	switch {
-	case n > 0:
-		return n, nil // a member that is complete must not fail; the error will come again
-	case err == io.EOF:
-		return 0, errCut
-	}
-	return 0, err
+func (in inputAt) ReadAt(p []byte, off int64) (int, error) {
+	n, err := in.r.ReadAt(p, off)
+	return n, markInputError(err)
 }

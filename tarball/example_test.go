@@ -43,7 +43,8 @@ func list(bundle []byte) error {
 		m, err := r.Next()
 		if err == io.EOF {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		content, err := io.ReadAll(r)

@@ -5,35 +5,45 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/collecth5/collect-h5/internal/compression"
 )
 
 // blockSize is the unit of a tar archive.
 const blockSize = 512
 
-const gzipMagic = "\x1f\x8b"
+const lz4Magic = "\x04\x22\x4d\x18"
 
-// Sniff reports whether head, the first bytes of a file, start a tar archive
-// or a gzipped one. It needs 4 kB, or the whole file if that is shorter.
+// Sniff reports whether head, the first bytes of a file, start a bundle. It
+// needs 4 kB, or the whole file if that is shorter; but for bzip2 and zstd, which
+// decode whole blocks, it needs 1 MB.
 //
 // A file that starts with zeros does not count, though an empty plain archive
 // looks like that: far more often it is what a crash left of something else.
 func Sniff(head []byte) bool {
-	if isHeader(head) {
-		return true
+	format := compressionOf(head)
+	if format == compression.None {
+		return isHeader(head) || IsZip(head)
 	}
-	if !bytes.HasPrefix(head, []byte(gzipMagic)) {
-		return false
-	}
-	z, err := gzip.NewReader(bytes.NewReader(head))
-	if err != nil {
-		return false
-	}
+	var content compression.Reader
+	content.Reset(bytes.NewReader(head), format)
+	defer content.Close()
 	block := make([]byte, blockSize)
-	if _, err := io.ReadFull(z, block); err != nil {
-		return false
+	_, err := io.ReadFull(&content, block)
+	return err == nil && (isHeader(block) || allZeros(block))
+}
+
+// IsZip reports whether head, the first 512 bytes of a file, start a zip
+// archive, which only [NewReaderAt] reads.
+func IsZip(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(zipHeaderMagic)) && !isHeader(head)
+}
+
+// compressionOf lets a tar header outrank a magic, which a member's name may spell.
+func compressionOf(head []byte) compression.Format {
+	if isHeader(head) {
+		return compression.None
 	}
-	return isHeader(block) || leadingZeros(block) == blockSize
+	return compression.Detect(head)
 }
 
 // isHeader reports whether b starts with a tar header. It goes by the
@@ -48,6 +58,7 @@ func isHeader(b []byte) bool {
 	if err != nil {
 		return false
 	}
+	// The sum counts its own field as blanks, and old programs took bytes for signed.
 	var unsigned, signed int64
 	for i, c := range b[:blockSize] {
 		if sumStart <= i && i < sumEnd {
@@ -59,19 +70,4 @@ func isHeader(b []byte) bool {
 	return want == unsigned || want == signed
 }
 
-// otherCompression names the program that made head, if it is one whose
-// output users may take for a bundle.
-func otherCompression(head []byte) string {
-	for magic, name := range map[string]string{
-		"BZh": "bzip2", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd", "\x04\x22\x4d\x18": "lz4", "PK\x03\x04": "zip",
-	} {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			return name
-		}
-	}
-	return ""
-}
-
-func leadingZeros(b []byte) int {
-	return len(b) - len(bytes.TrimLeft(b, "\x00"))
-}
+func allZeros(b []byte) bool { return len(bytes.TrimLeft(b, "\x00")) == 0 }

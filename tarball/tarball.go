@@ -1,10 +1,12 @@
-// Package tarball reads and writes bundles: tar archives, plain or gzipped.
+// Package tarball reads and writes bundles. It reads tar archives, plain or
+// compressed with gzip, bzip2, xz or zstd, and zip archives. It writes tar
+// archives, plain or compressed with gzip or zstd.
 //
 // It is meant for programs that delete a bundle once they have read it, so it
 // differs from archive/tar in what it calls the end. [Reader.Next] returns
-// [io.EOF] only when the archive's end marker was seen, any archives and gzip
-// members that follow were read too, and every gzip checksum held. Until then
-// no checksum covers the members that were returned.
+// [io.EOF] only when the archive's end marker was seen, any archives and
+// compressed streams that follow were read too, and every checksum held. Until
+// then no checksum covers the members that were returned.
 package tarball
 
 import (

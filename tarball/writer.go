@@ -7,9 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
 )
 
@@ -23,7 +26,7 @@ type Writer struct {
 
 // NewWriter returns a Writer of a plain tar archive.
 func NewWriter(w io.Writer) *Writer {
-	buffered := bufio.NewWriterSize(w, inputSize)
+	buffered := bufio.NewWriterSize(w, bufferSize)
 	return &Writer{archive: tar.NewWriter(buffered), finish: buffered.Flush}
 }
 
@@ -31,8 +34,8 @@ func NewWriter(w io.Writer) *Writer {
 // to cpus CPUs, with an effort from 0 (store) to 9.
 func NewGzipWriter(w io.Writer, level, cpus int) (*Writer, error) {
 	const gzipBlockSize = 1 << 20
-	if level < 0 || level > 9 {
-		return nil, fmt.Errorf("the compression level must be from 0 to 9, not %d", level)
+	if err := checkLevel(level); err != nil {
+		return nil, err
 	}
 	out := &output{w: w}
 	z, err := pgzip.NewWriterLevel(out, level)
@@ -47,6 +50,54 @@ func NewGzipWriter(w io.Writer, level, cpus int) (*Writer, error) {
 	return &Writer{archive: tar.NewWriter(untilFailure{z, out}), finish: finish}, nil
 }
 
+// NewZstdWriter returns a Writer of an archive that is compressed with zstd, on
+// up to cpus CPUs and with an effort from 0 to 9.
+func NewZstdWriter(w io.Writer, level, cpus int) (*Writer, error) {
+	if err := checkLevel(level); err != nil {
+		return nil, err
+	}
+	z, err := zstd.NewWriter(w,
+		zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)),
+		zstd.WithEncoderConcurrency(max(cpus, 1)),
+		zstd.WithEncoderCRC(true))
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{archive: tar.NewWriter(z), finish: z.Close}, nil
+}
+
+// NewWriterFor returns the Writer that a bundle's name asks for, which must be
+// one that [CanWrite] accepts. A plain archive has no use for level and cpus.
+func NewWriterFor(name string, w io.Writer, level, cpus int) (*Writer, error) {
+	switch {
+	case hasExt(name, ".tar"):
+		return NewWriter(w), nil
+	case hasExt(name, ".tar.gz", ".tgz"):
+		return NewGzipWriter(w, level, cpus)
+	case hasExt(name, ".tar.zst", ".tzst"):
+		return NewZstdWriter(w, level, cpus)
+	}
+	return nil, fmt.Errorf("%s is not named like a bundle that can be written", name)
+}
+
+// CanWrite reports whether name ends in .tar, .tar.gz, .tgz, .tar.zst or .tzst, in any letter case.
+func CanWrite(name string) bool { return hasExt(name, ".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst") }
+
+func hasExt(name string, exts ...string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(exts, func(ext string) bool {
+		stem, found := strings.CutSuffix(name, ext)
+		return found && stem != "" && !strings.HasSuffix(stem, "/")
+	})
+}
+
+func checkLevel(level int) error {
+	if level < 0 || level > 9 {
+		return fmt.Errorf("the compression level must be from 0 to 9, not %d", level)
+	}
+	return nil
+}
+
 // output keeps a write's error from pgzip, which would never end its goroutine
 // after one. That goroutine is the only one to call Write.
 type output struct {
@@ -55,10 +106,11 @@ type output struct {
 }
 
 func (o *output) Write(p []byte) (int, error) {
-	if o.failure() == nil {
-		if _, err := o.w.Write(p); err != nil {
-			o.err.Store(&err)
-		}
+	if o.failure() != nil {
+		return len(p), nil
+	}
+	if _, err := o.w.Write(p); err != nil {
+		o.err.Store(&err)
 	}
 	return len(p), nil
 }
@@ -93,13 +145,16 @@ func (w *Writer) Add(m *Member, content io.Reader) error {
 	}
 	switch m.Kind {
 	case File:
-		h.Typeflag, h.Size = tar.TypeReg, m.Size
+		h.Typeflag = tar.TypeReg
+		h.Size = m.Size
 	case Dir:
 		h.Typeflag = tar.TypeDir
 	case HardLink:
-		h.Typeflag, h.Linkname = tar.TypeLink, m.Link
+		h.Typeflag = tar.TypeLink
+		h.Linkname = m.Link
 	case Symlink:
-		h.Typeflag, h.Linkname = tar.TypeSymlink, m.Link
+		h.Typeflag = tar.TypeSymlink
+		h.Linkname = m.Link
 	default:
 		return fmt.Errorf("member %q: a %s cannot be written", m.Name, m.Kind)
 	}
@@ -107,7 +162,7 @@ func (w *Writer) Add(m *Member, content io.Reader) error {
 		return err
 	}
 	if w.buf == nil {
-		w.buf = make([]byte, inputSize)
+		w.buf = make([]byte, bufferSize)
 	}
 	n, err := io.CopyBuffer(w.archive, content, w.buf)
 	if errors.Is(err, tar.ErrWriteTooLong) || err == nil && n != m.Size {

@@ -12,18 +12,18 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/testenv"
 )
 
 var noon = time.Date(2020, 2, 29, 12, 0, 0, 0, time.UTC)
 
-// write writes items, gzipped on cpus CPUs, or plain for none.
-func write(t *testing.T, out io.Writer, cpus int, items []item) (err error) {
-	w := NewWriter(out)
-	if cpus > 0 {
-		w, err = NewGzipWriter(out, 1, cpus)
-		check(t, err)
-	}
+var writtenNames = []string{"node.tar", "node.tar.gz", "node.TAR.ZST"}
+
+// write writes items as the bundle's name asks.
+func write(t *testing.T, out io.Writer, name string, cpus int, items []item) error {
+	w, err := NewWriterFor(name, out, 1, cpus)
+	check(t, err)
 	for _, it := range items {
 		if err == nil {
 			err = w.Add(&Member{
@@ -43,13 +43,21 @@ func TestGNUTarReadsWhatIsWritten(t *testing.T) {
 		item{Name: "hard", Kind: HardLink, Link: "output_0.dat"},
 		item{Name: "soft", Kind: Symlink, Link: "output_0.dat"},
 	)
-	var bundles [3]bytes.Buffer
-	for cpus := range bundles {
-		check(t, write(t, &bundles[cpus], cpus, items))
-		wantItems(t, bundles[cpus].Bytes(), items...)
+	for _, name := range writtenNames {
+		var bundle, again bytes.Buffer
+		check(t, write(t, &bundle, name, 1, items))
+		check(t, write(t, &again, name, 3, items))
+		if !bytes.Equal(bundle.Bytes(), again.Bytes()) {
+			t.Errorf("%s depends on the number of CPUs", name)
+		}
+		_, named := compression.CutExt(name)
+		if got := compression.Detect(bundle.Bytes()); got != named || !CanWrite(name) {
+			t.Errorf("%s is compressed with %v", name, got)
+		}
+		wantItems(t, bundle.Bytes(), items...)
 
 		dir := t.TempDir()
-		check(t, os.WriteFile(filepath.Join(dir, "bundle"), bundles[cpus].Bytes(), 0o600))
+		check(t, os.WriteFile(filepath.Join(dir, "bundle"), bundle.Bytes(), 0o600))
 		testenv.Run(t, dir, "tar", "-xpf", "bundle")
 		for _, it := range items {
 			info, err := os.Stat(filepath.Join(dir, it.Name))
@@ -65,9 +73,6 @@ func TestGNUTarReadsWhatIsWritten(t *testing.T) {
 			}
 		}
 	}
-	if !bytes.Equal(bundles[1].Bytes(), bundles[2].Bytes()) {
-		t.Error("the bundle depends on the number of CPUs")
-	}
 }
 
 func TestWriterRefuses(t *testing.T) {
@@ -79,13 +84,19 @@ func TestWriterRefuses(t *testing.T) {
 	if _, err := NewGzipWriter(io.Discard, 10, 1); err == nil {
 		t.Error("level 10 is accepted")
 	}
+	for _, name := range []string{"node.zip", "node.tar.xz", "node.gz", "out/.tar"} {
+		if _, err := NewWriterFor(name, io.Discard, 1, 1); err == nil || CanWrite(name) {
+			t.Errorf("%s is accepted", name)
+		}
+	}
 }
 
 // A fullDisk takes so many bytes.
 type fullDisk int
 
 func (d *fullDisk) Write(p []byte) (int, error) {
-	if *d -= fullDisk(len(p)); *d < 0 {
+	*d -= fullDisk(len(p))
+	if *d < 0 {
 		return 0, syscall.ENOSPC
 	}
 	return len(p), nil
@@ -93,15 +104,17 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 
 func TestWriteErrorsAreReported(t *testing.T) {
 	items := tables(30, 1024)
-	for cpus := range 3 {
+	for _, name := range writtenNames {
 		var whole bytes.Buffer
-		check(t, write(t, &whole, cpus, items))
-		for _, room := range []int{0, 100, whole.Len() / 2, whole.Len() - 1} {
-			synctest.Test(t, func(t *testing.T) { // which fails if a goroutine stays
-				if err := write(t, new(fullDisk(room)), cpus, items); !errors.Is(err, syscall.ENOSPC) {
-					t.Errorf("%d CPUs, room for %d bytes: %v", cpus, room, err)
-				}
-			})
+		check(t, write(t, &whole, name, 1, items))
+		for _, cpus := range []int{1, 2} {
+			for _, room := range []int{0, 100, whole.Len() / 2, whole.Len() - 1} {
+				synctest.Test(t, func(t *testing.T) { // which fails if a goroutine stays
+					if err := write(t, new(fullDisk(room)), name, cpus, items); !errors.Is(err, syscall.ENOSPC) {
+						t.Errorf("%s on %d CPUs, room for %d bytes: %v", name, cpus, room, err)
+					}
+				})
+			}
 		}
 	}
 }

@@ -1,7 +1,8 @@
-package tarball
+package compression
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 
@@ -12,52 +13,42 @@ import (
 )
 
 const (
-	errChecksum = damage("its gzip checksum does not match")
-	errDeflate  = damage("its compressed data is invalid")
-	errHeader   = damage("a gzip header is invalid")
-	errTrailing = damage("something other than gzip data follows its end")
+	errChecksum = Damage("its gzip checksum does not match")
+	errDeflate  = Damage("its compressed data is invalid")
+	errHeader   = Damage("a gzip header is invalid")
+	errTrailing = Damage("something other than gzip data follows its end")
 )
 
-// A memberInflater reads one gzip member at a time. Its errors are those of
-// errors.go.
-type memberInflater interface {
-	// start reads a member's header from in.
-	start(in *bufio.Reader) error
-	// Read returns io.EOF once the checksum has held, with in at the first
-	// byte after the member.
-	io.Reader
-	// stop ends any work in the background.
-	stop()
+// gzipDecoder reads gzip members up to the end of its input, or up to the zeros
+// with which a tape, a pipe or a block device pads them.
+type gzipDecoder struct {
+	in *bufio.Reader
+	// member reads one member, and then leaves in at the first byte after it.
+	member decoder
 }
 
-func bestInflater() memberInflater {
-	if deflate.Accelerated {
-		return new(fastInflater)
+func (g *gzipDecoder) start(in *bufio.Reader) error {
+	g.in = in
+	if g.member == nil && deflate.Accelerated {
+		g.member = new(fastInflater)
+	} else if g.member == nil {
+		g.member = new(pgzipInflater)
 	}
-	return new(pgzipInflater)
+	return g.member.start(in)
 }
 
-// gunzip reads gzip members up to the end of in, or up to the zeros with
-// which tar pads what it writes to a pipe or tape.
-type gunzip struct {
-	in      *bufio.Reader
-	member  memberInflater
-	reading bool  // inside a member
-	err     error // sticky
-}
-
-func (g *gunzip) Read(p []byte) (n int, err error) {
-	for n == 0 && g.err == nil && len(p) > 0 {
-		if !g.reading {
-			g.reading, g.err = true, g.nextMember()
-		} else if n, g.err = g.member.Read(p); g.err == io.EOF {
-			g.reading, g.err = false, nil
+func (g *gzipDecoder) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		n, err = g.member.Read(p)
+		if err == io.EOF {
+			err = g.nextMember()
 		}
 	}
-	return n, g.err
+	return n, err
 }
 
-func (g *gunzip) nextMember() error {
+// nextMember returns [io.EOF] if there is none.
+func (g *gzipDecoder) nextMember() error {
 	magic, err := g.in.Peek(len(gzipMagic))
 	if len(magic) == 0 {
 		return err
@@ -65,9 +56,14 @@ func (g *gunzip) nextMember() error {
 	if string(magic) == gzipMagic[:len(magic)] {
 		return g.member.start(g.in)
 	}
+	return g.skipPadding()
+}
+
+// skipPadding returns [io.EOF] if only zeros are left.
+func (g *gzipDecoder) skipPadding() error {
 	for {
 		rest, err := g.in.Peek(g.in.Size())
-		if leadingZeros(rest) < len(rest) {
+		if len(bytes.TrimLeft(rest, "\x00")) > 0 {
 			return errTrailing
 		}
 		if err != nil {
@@ -77,7 +73,9 @@ func (g *gunzip) nextMember() error {
 	}
 }
 
-// pgzipInflater works on every CPU.
+func (g *gzipDecoder) stop() { g.member.stop() }
+
+// pgzipInflater reads one gzip member, on every CPU.
 type pgzipInflater struct{ z *pgzip.Reader }
 
 func (p *pgzipInflater) start(in *bufio.Reader) (err error) {
@@ -106,16 +104,15 @@ func (p *pgzipInflater) Read(b []byte) (int, error) {
 func (p *pgzipInflater) stop() {
 	if p.z != nil {
 		_ = p.z.Close() // it only repeats an error of Read
+		p.z = nil
 	}
 }
 
-// gzipError translates an error met where more data was due.
+// gzipError translates an error that was met where more data was due.
 func gzipError(err error) error {
 	switch {
-	case errors.As(err, new(inputError)):
-		return err
 	case err == io.EOF, err == io.ErrUnexpectedEOF:
-		return errCut
+		return io.ErrUnexpectedEOF
 	case errors.Is(err, pgzip.ErrChecksum):
 		return errChecksum
 	case errors.Is(err, pgzip.ErrHeader), errors.Is(err, gzip.ErrHeader):

@@ -1,4 +1,4 @@
-package tarball
+package compression
 
 import (
 	"bufio"
@@ -23,14 +23,22 @@ type fastInflater struct {
 	header  gzip.Reader // only its parser of headers is used
 	decoder deflate.Decoder
 
-	out        [deflate.WindowSize + outputSize + deflate.Slack]byte
-	read, end  int // out[read:end] is yet to be delivered
-	crc, total uint32
-	err        error // what follows out[:end]
+	// out starts with earlier output, which matches may refer to.
+	out       [deflate.WindowSize + outputSize + deflate.Slack]byte
+	read, end int   // out[read:end] is yet to be delivered
+	err       error // what follows out[:end]
+
+	seen trailer // of the output so far
 }
 
+// A trailer ends a gzip member.
+type trailer struct{ crc, size uint32 }
+
 func (f *fastInflater) start(in *bufio.Reader) error {
-	f.in, f.read, f.end, f.crc, f.total, f.err = in, 0, 0, 0, 0, nil
+	f.in = in
+	f.read, f.end = 0, 0
+	f.err = nil
+	f.seen = trailer{}
 	f.decoder.Reset()
 	if err := f.header.Reset(in); err != nil {
 		return gzipError(err)
@@ -52,6 +60,7 @@ func (f *fastInflater) Read(p []byte) (int, error) {
 
 func (f *fastInflater) stop() {}
 
+// inflate puts more output into out, all of which must have been delivered.
 func (f *fastInflater) inflate() error {
 	const enoughInput = 1 << 10 // for the decoder to get on
 	if f.end >= len(f.out)-deflate.Slack {
@@ -62,8 +71,8 @@ func (f *fastInflater) inflate() error {
 	in, _ := f.in.Peek(f.in.Buffered())
 	end, used, err := f.decoder.Inflate(f.out[:], f.end, in)
 	_, _ = f.in.Discard(used) // it is buffered
-	f.crc = crc32.Update(f.crc, crc32.IEEETable, f.out[f.end:end])
-	f.total += uint32(end - f.end)
+	f.seen.crc = crc32.Update(f.seen.crc, crc32.IEEETable, f.out[f.end:end])
+	f.seen.size += uint32(end - f.end)
 	f.end = end
 
 	switch {
@@ -78,11 +87,12 @@ func (f *fastInflater) inflate() error {
 }
 
 func (f *fastInflater) checkTrailer() error {
-	var trailer [8]byte
-	if _, err := io.ReadFull(f.in, trailer[:]); err != nil {
+	var raw [8]byte
+	if _, err := io.ReadFull(f.in, raw[:]); err != nil {
 		return gzipError(err)
 	}
-	if binary.LittleEndian.Uint32(trailer[:]) != f.crc || binary.LittleEndian.Uint32(trailer[4:]) != f.total {
+	stated := trailer{crc: binary.LittleEndian.Uint32(raw[:4]), size: binary.LittleEndian.Uint32(raw[4:])}
+	if stated != f.seen {
 		return errChecksum
 	}
 	return io.EOF

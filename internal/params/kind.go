@@ -6,7 +6,7 @@ import "strings"
 // in their numbers: the kind of runs/output_6_-0.5.dat.gz is output_#_#.dat.
 func Kind(path string) string {
 	_, name := splitPath(path)
-	name = trimGzip(name)
+	name = trimCompression(name)
 	kind := make([]byte, 0, 128)
 	for i := 0; i < len(name); {
 		end := numberEnd(name, i)

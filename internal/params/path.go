@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -25,7 +26,7 @@ func splitPath(path string) (dir, base string) {
 // stem returns a file's name without its extensions. Digits after a point
 // belong to a number: T0.5 and x1.5e3 have no extension.
 func stem(name string) string {
-	name = trimGzip(name)
+	name = trimCompression(name)
 	for {
 		dot := strings.LastIndexByte(name, '.')
 		if dot <= 0 || !isExtension(name[dot+1:]) {
@@ -39,11 +40,9 @@ func stem(name string) string {
 	}
 }
 
-func trimGzip(name string) string {
-	if n := len(name) - len(".gz"); n > 0 && strings.EqualFold(name[n:], ".gz") {
-		return name[:n]
-	}
-	return name
+func trimCompression(name string) string {
+	plain, _ := compression.CutExt(name)
+	return plain
 }
 
 func isExtension(s string) bool {

@@ -173,7 +173,7 @@ func (p *pattern) split(path string) (above, spanned string) {
 func (p *pattern) match(spanned string) ([]attr.Attr, error) {
 	groups := p.submatches(spanned)
 	if groups == nil {
-		groups = p.submatches(trimGzip(spanned))
+		groups = p.submatches(trimCompression(spanned))
 	}
 	if groups == nil {
 		return nil, fmt.Errorf("does not fit --pattern %q", p.text)

@@ -68,7 +68,7 @@ func (t *Tally) rowsOf(path string, params []attr.Attr) []int {
 
 // kindOf treats the list's words like numbers: out_ising_6.dat and out_potts_6.dat are of one kind.
 func (t *Tally) kindOf(path string) *kindTally {
-	_, base := splitPath(trimGzip(path))
+	_, base := splitPath(trimCompression(path))
 	key := Kind(t.rules.list.wordsToNumberSigns.Replace(base))
 	name := Kind(base)
 	kind := t.kinds[key]
