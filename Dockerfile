@@ -14,7 +14,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=devel
-RUN make dist VERSION="${VERSION}" && mkdir /out && tar -xzf dist/*.tar.gz -C /out --strip-components=1
+RUN make dist CROSS= VERSION="${VERSION}" && mkdir /out && tar -xzf dist/*.tar.gz -C /out --strip-components=1
 
 FROM scratch
 COPY --from=build /out /usr/local

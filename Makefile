@@ -2,6 +2,7 @@
 
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+CROSS   ?= $(filter-out $(shell go env GOHOSTARCH 2>/dev/null),arm64)
 
 WITH   := scripts/with.sh
 TEST   := go test -timeout 40m
@@ -22,8 +23,9 @@ demo: build ## generate 1,000 files in demo/, collect them and show the result
 install: build ## install the binary, man page and completions under PREFIX
 	scripts/install.sh bin/collect-h5 '$(DESTDIR)$(PREFIX)'
 
-dist: ## write a tarball with a fully static binary to dist/
+dist: ## write tarballs with a fully static binary to dist/; CROSS= leaves out the one for arm64
 	$(WITH) build scripts/dist.sh '$(VERSION)'
+	$(if $(CROSS),$(WITH) cross scripts/dist.sh '$(VERSION)' '$(CROSS)')
 
 test: ## run the tests; TESTFLAGS goes to go test
 	$(WITH) build,test $(TEST) $(TESTFLAGS) ./...
@@ -42,8 +44,8 @@ test-hdf5: build ## test against HDF5 2, and read both layouts with h5dump 1.8
 test-cluster: build ## run the examples on a Slurm on loopback (as root)
 	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'
 
-test-dist: dist ## run the tarball in an empty chroot (as root), and install from a clone
-	$(WITH) build,test,dist $(DEPLOY) '^Test(Tarball|Clone)'
+test-dist: dist ## run the tarballs in an empty chroot (as root) and under qemu, and install from a clone
+	$(WITH) build,test,dist,arm64 $(DEPLOY) '^Test(Tarball|Clone)'
 
 test-image: ## build the Dockerfile with buildah and run it, also under apptainer (as root)
 	$(WITH) build,test,image $(DEPLOY) '^TestImage'

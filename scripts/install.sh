@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# install.sh BINARY PREFIX: installs collect-h5 with its man page and shell completions.
+# install.sh BINARY PREFIX [EMULATOR]: installs collect-h5 with its man page and shell
+# completions. The binary prints those, so one for another processor needs an emulator.
 set -euo pipefail
 binary=${1:?usage: install.sh BINARY PREFIX}
 prefix=${2:?usage: install.sh BINARY PREFIX}
 # make passes PREFIX=~/x on with its tilde.
 prefix=${prefix/#\~\//$HOME/}
+run=("${@:3}" "$binary")
 
 # write FILE ARGUMENT...: stores what the binary prints under PREFIX/share.
 write() {
 	local file=$prefix/share/$1
 	shift
 	mkdir -p "${file%/*}"
-	"$binary" "$@" >"$file"
+	"${run[@]}" "$@" >"$file"
 }
 
 mkdir -p "$prefix/bin"

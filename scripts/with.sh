@@ -40,6 +40,8 @@ catalogue() {
 		dist     git               git           git                git        env:git
 		dist     man               man-db        man-db             -          -
 		arm64    qemu-aarch64      qemu-user     qemu-user          -          -
+		cross    qemu-aarch64      qemu-user     qemu-user          -          -
+		cross    aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu,libc6-dev-arm64-cross - - -
 		image    buildah           buildah       buildah            -          -
 		image    debootstrap       debootstrap   debootstrap        -          -
 		image    apptainer         -             apptainer          -          env:apptainer

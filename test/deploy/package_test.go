@@ -5,6 +5,7 @@ package deploy
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -28,22 +29,42 @@ func checkInstalled(t *testing.T, prefix string) {
 	testenv.Run(t, prefix, "bash", "-c", "source share/bash-completion/completions/collect-h5 && complete -p collect-h5")
 }
 
-func TestTarballInEmptyChroot(t *testing.T) {
-	needRoot(t)
+// unpackTarball returns a folder with the newest tarball for a processor, after checking what comes with the binary.
+func unpackTarball(t *testing.T, arch string) string {
 	root := t.TempDir()
-	newest := strings.TrimSpace(testenv.Run(t, inRepository("dist"), "sh", "-c", "ls -t collect-h5-*.tar.gz | head -n 1"))
-	testenv.Run(t, root, "tar", "xzf", inRepository("dist/"+newest), "--strip-components=1")
+	newest := testenv.Run(t, inRepository("dist"), "sh", "-c", "ls -t collect-h5-*-linux-"+arch+".tar.gz | head -n 1")
+	testenv.Run(t, root, "tar", "xzf", inRepository("dist/"+strings.TrimSpace(newest)), "--strip-components=1")
 	checkInstalled(t, root)
 	for _, linked := range []string{"go1*", "libhdf5*", "libc6*", "zlib*", "github.com/klauspost/compress*"} {
 		if len(Glob(t, root, "share/doc/collect-h5/notices/"+linked+"/*")) == 0 {
 			t.Errorf("there is no notice for %s", linked)
 		}
 	}
+	return root
+}
 
+func TestTarballInEmptyChroot(t *testing.T) {
+	needRoot(t)
+	root := unpackTarball(t, runtime.GOARCH)
 	s := generated(t, root, files)
 	s.run("chroot", append([]string{root, "/bin/collect-h5"}, mainJob...)...)
 	s.run("chroot", root, "/bin/collect-h5", "verify", "collect.h5")
 	s.check()
+}
+
+func TestTarballForArm64(t *testing.T) {
+	program := filepath.Join(unpackTarball(t, "arm64"), "bin/collect-h5")
+	s := generated(t, t.TempDir(), files)
+	emulated := func(args ...string) { s.run("qemu-aarch64", append([]string{program}, args...)...) }
+	// A new file and one that is added to are written by different code.
+	emulated("-o", "collect.h5", "output_*[0-4].dat")
+	emulated(mainJob...)
+	emulated("verify", "collect.h5")
+	s.check()
+
+	back := t.TempDir()
+	emulated("extract", "collect.h5", "-C", back)
+	s.run("diff", "-r", "--exclude=params.list", s.originals, back)
 }
 
 // TestClone installs what is committed, and removes the clone before using the result.
