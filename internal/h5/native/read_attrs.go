@@ -148,8 +148,6 @@ func (r *valueReader) read(a *format.Attribute, likely any) (value any, err erro
 	isScalar := len(r.shape) == 0
 
 	switch {
-	case t.IsText() && t.Size != format.HeapStringSize:
-		return nil, h5.Damagef("the strings of the attribute %q have a wrong size", a.Name)
 	case t.IsText() && isScalar:
 		text, err := r.text(data)
 		if same, is := likely.(string); is && same == string(text) {

@@ -24,20 +24,16 @@ func (s *scanner) openTree(address uint64, t format.RecordType) (tree format.Tre
 	return tree, err
 }
 
-func (s *scanner) readTreeNode(level *format.TreeLevel, p format.TreePointer) (format.TreeNode, error) {
-	b, err := s.read(p.Address, format.TreeNodeSize)
-	if err != nil {
-		return format.TreeNode{}, err
-	}
-	return level.DecodeNode(b, p)
-}
-
 // eachRecord calls visit for the records of a tree, in order, until it fails.
 func (s *scanner) eachRecord(tree format.TreeHeader, visit func(record []byte) error) error {
 	if tree.Root.Total == 0 {
 		return nil
 	}
-	node, err := s.readTreeNode(tree.Type.Level(tree.Depth), tree.Root)
+	b, err := s.read(tree.Root.Address, format.TreeNodeSize)
+	if err != nil {
+		return err
+	}
+	node, err := tree.Type.Level(tree.Depth).DecodeNode(b, tree.Root)
 	if err != nil {
 		return err
 	}
@@ -96,10 +92,13 @@ func (s *scanner) cachedTreeNode(level *format.TreeLevel, p format.TreePointer) 
 	if node, found := s.treeNodes.get(key); found {
 		return node, nil
 	}
-	node, err := s.readTreeNode(level, p)
+	// Searches jump about, so the rest of the node's page would be of no use.
+	b := make([]byte, format.TreeNodeSize)
+	if err := s.file.readAt(b, p.Address); err != nil {
+		return format.TreeNode{}, err
+	}
+	node, err := level.DecodeNode(b, p)
 	if err == nil {
-		// A copy does not keep the whole page from being freed.
-		node.Records = append([]byte(nil), node.Records...)
 		s.treeNodes.put(key, node, format.TreeNodeSize)
 	}
 	return node, err

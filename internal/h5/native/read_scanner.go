@@ -7,8 +7,11 @@ import (
 const (
 	// pageSize is how much metadata is read in one call.
 	pageSize = 16 << 10
-	// cacheBudget is that of each of a scanner's caches.
+	// cacheBudget is that of most of a scanner's caches.
 	cacheBudget = 512 << 10
+	// linksBudget is that of the two that lookups jump about in. It holds the
+	// index and the links of a group of 100,000.
+	linksBudget = 3 << 20
 )
 
 // A scanner reads the metadata of a file, for one goroutine at a time. The
@@ -40,8 +43,8 @@ func newScanner(f *file) *scanner {
 	s.pages.budget = cacheBudget
 	s.globalBlocks.budget = cacheBudget
 	s.groups.budget = cacheBudget
-	s.treeNodes.budget = cacheBudget
-	s.directBlocks.budget = cacheBudget
+	s.treeNodes.budget = linksBudget
+	s.directBlocks.budget = linksBudget
 	s.indirectBlocks.budget = cacheBudget
 	return s
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
 )
 
-// values implements [h5.Values]. It has its own copy of the name and the spec,
-// since callers may change those of the dataset.
+// values implements [h5.Values]. It has its own name and spec, since callers
+// may replace those of the dataset.
 type values struct {
 	reader  *reader
 	file    *file

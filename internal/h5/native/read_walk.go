@@ -6,13 +6,14 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Walk implements [h5.Reader]. It checks all that it passes: the indexes of
 // each group, and the attributes and the index of each dataset that it visits.
 // A fault in a group may be reported after some of its members.
 func (r *reader) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) error) error {
-	w := &walk{reader: r, scanner: r.borrow(), filter: f, visit: visit, path: []byte(top), entered: map[uint64]struct{}{}}
+	w := &walk{reader: r, scanner: r.borrow(), filter: f, unasked: f, visit: visit, path: []byte(top), entered: map[uint64]struct{}{}}
 	defer r.giveBack(w.scanner)
 	w.get = w.attrForFilter
 
@@ -29,6 +30,9 @@ func (r *reader) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) er
 	return w.step(address)
 }
 
+// deepestWalk keeps the recursion of a walk far from the limit of its stack.
+const deepestWalk = 50_000
+
 // walk is the state of one call of Walk. Its methods return only errors of visit.
 type walk struct {
 	reader  *reader
@@ -37,6 +41,8 @@ type walk struct {
 	visit   func(*h5.Dataset, error) error
 
 	path    []byte              // of the current object
+	depth   int                 // how many groups are above it
+	unasked h5.Filter           // the functions of the filter that have not seen it yet
 	entered map[uint64]struct{} // the groups, by address
 
 	// get is attrForFilter, bound once.
@@ -46,6 +52,7 @@ type walk struct {
 
 // step visits the object at an address, and all below it.
 func (w *walk) step(address uint64) error {
+	w.unasked = w.filter
 	o, err := w.scanner.readObject(address)
 	if err != nil {
 		return w.giveUp(err)
@@ -71,7 +78,7 @@ func (w *walk) giveUp(err error) error {
 		var other h5.Reader
 		other, err = w.reader.fallback(err)
 		if err == nil {
-			return other.Walk(name, w.filter, w.visit)
+			return other.Walk(name, w.unasked, w.visit)
 		}
 	}
 	return w.report(err)
@@ -92,6 +99,11 @@ func (w *walk) enter(o *object) error {
 		}
 		return nil
 	}
+	if w.depth == deepestWalk {
+		return w.giveUp(format.Unknown("groups that are nested this deep"))
+	}
+	w.depth++
+	defer func() { w.depth-- }()
 	g, err := w.scanner.openGroup(o)
 	w.entered[o.address] = struct{}{}
 	if err != nil {
@@ -129,9 +141,11 @@ func (w *walk) describe(o *object) (*h5.Dataset, error) {
 	if !w.filter.TakesName(name) {
 		return nil, nil
 	}
+	w.unasked.Name = nil
 	if err := w.scanner.gatherAttrs(o); err != nil {
 		return nil, err
 	}
+	w.unasked.Attrs = nil
 	w.getErr = nil
 	if w.filter.Attrs != nil {
 		takes := w.filter.Attrs(name, w.get)
@@ -152,6 +166,13 @@ func (w *walk) describe(o *object) (*h5.Dataset, error) {
 // attrForFilter returns an attribute of the current dataset.
 func (w *walk) attrForFilter(name string) any {
 	value, err := w.scanner.attrValue(&w.scanner.object, name)
+	if isUnknown(err) {
+		var d *h5.Dataset
+		d, err = w.reader.lookupElsewhere(string(w.path), err)
+		if err == nil {
+			value = attr.Get(d.Attrs, name)
+		}
+	}
 	if err != nil {
 		w.getErr = err
 		return nil

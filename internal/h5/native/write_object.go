@@ -91,7 +91,13 @@ func (w *objectWriter) finishHeader(attrs []attr.Attr) uint64 {
 	if len(attrs) > 0 {
 		w.addAttrs(attrs)
 	}
-	return w.out.add(format.Header{MaxCompact: maxCompactAttrs, MinDense: minDenseAttrs, Messages: w.messages}.Append)
+	header := format.Header{Messages: w.messages}
+	// jsfive cannot read a header that states limits, so only one that needs them does.
+	if len(attrs) > format.DefaultMaxCompact {
+		header.MaxCompact = maxCompactAttrs
+		header.MinDense = minDenseAttrs
+	}
+	return w.out.add(header.Append)
 }
 
 func (w *objectWriter) addAttrs(attrs []attr.Attr) {

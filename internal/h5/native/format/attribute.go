@@ -23,12 +23,6 @@ type Attribute struct {
 	Data      []byte // when decoded, it may have padding after the values
 }
 
-// AttributeSize returns the size of an attribute message whose parts have these sizes.
-func AttributeSize(name, datatype, dataspace, data int) int {
-	const prefixSize = 9
-	return prefixSize + name + 1 + datatype + dataspace + data
-}
-
 // Append appends the encoding of a.
 func (a *Attribute) Append(b []byte) []byte {
 	const flags = 0

@@ -10,8 +10,8 @@ const (
 	chunkNodeSignature = "TREE"
 	chunkNodeType      = 1
 
-	// ChunkNodePrefixSize is the size of the fields before a node's first key.
-	ChunkNodePrefixSize = 24
+	// chunkNodePrefixSize is the size of the fields before a node's first key.
+	chunkNodePrefixSize = 24
 )
 
 // ChunkTree is the geometry of a version 1 B-tree that indexes chunks. Such a
@@ -27,7 +27,7 @@ func (t ChunkTree) keySize() int { return 4 + 4 + 8*(t.Rank+1) }
 
 // NodeSize returns the size of every node, however full.
 func (t ChunkTree) NodeSize() int {
-	return ChunkNodePrefixSize + 2*t.K*addressSize + (2*t.K+1)*t.keySize()
+	return chunkNodePrefixSize + 2*t.K*addressSize + (2*t.K+1)*t.keySize()
 }
 
 // ChunkNode is a node of a [ChunkTree]. The chunks below child i lie from key i

@@ -35,9 +35,6 @@ func (s Dataspace) Append(b []byte) []byte {
 	return b
 }
 
-// Size returns the size of the encoding of s.
-func (s Dataspace) Size() int { return 4 + 2*lengthSize*len(s) }
-
 // Bytes returns the size of all elements, and whether an int can hold that.
 func (s Dataspace) Bytes(elementSize int) (size int, ok bool) {
 	product := uint64(elementSize)

@@ -99,8 +99,7 @@ func decodeDatatype(c *cursor, depth int) (t Datatype, err error) {
 	case Enumerated:
 		err = t.skipEnumeration(c, version, depth)
 	case VariableLength:
-		t.Refers = true
-		_, err = decodeDatatype(c, depth+1)
+		err = t.skipSequence(c, depth)
 	case Array:
 		err = t.skipArray(c, version, depth)
 	}
@@ -133,10 +132,7 @@ func (t *Datatype) decodeMembers(c *cursor, version uint8, depth int) (err error
 		if err != nil {
 			return err
 		}
-		if m.Offset < end {
-			return Unknown("a compound whose members are out of order")
-		}
-		end = m.Offset + m.Type.Size
+		end = max(end, m.Offset+m.Type.Size)
 		t.Refers = t.Refers || m.Type.Refers
 		t.Members = append(t.Members, m)
 	}
@@ -166,6 +162,18 @@ func (t *Datatype) skipEnumeration(c *cursor, version uint8, depth int) error {
 		memberName(c, version)
 	}
 	c.skip(t.memberCount() * base.Size) // the values
+	return nil
+}
+
+func (t *Datatype) skipSequence(c *cursor, depth int) error {
+	t.Refers = true
+	base, err := decodeDatatype(c, depth+1)
+	if err != nil || !t.IsText() {
+		return err
+	}
+	if t.Size != HeapStringSize || base.Class != FixedPoint || !base.isUsualNumber() || base.Size != 1 {
+		return h5.Damagef("a type of strings has a wrong size, or is not made of bytes")
+	}
 	return nil
 }
 

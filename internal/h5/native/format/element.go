@@ -15,9 +15,7 @@ const (
 	floatImpliedOne = 2 << 4 // the mantissa's top bit is not stored
 	floatSignShift  = 8
 
-	stringPadding    = 0xf
 	stringNullPadded = 1
-	stringCharset    = 0xf << 4
 	stringUTF8       = 1 << 4
 
 	variableKind   = 0xf
@@ -120,13 +118,19 @@ func appendRecordType(b []byte, t element.Type) []byte {
 
 // Element returns the type whose values have the very bytes that t's have, if there is one.
 func (t *Datatype) Element() (e element.Type, ok bool) {
-	e.Size = t.Size
-	switch {
-	case t.Class == Compound:
+	switch t.Class {
+	case Compound:
 		return t.record()
-	case t.Class == String:
-		e.Class = element.String
-		return e, t.Bits&stringCharset == stringUTF8 && t.Bits&stringPadding == stringNullPadded
+	case String:
+		return element.Type{Class: element.String, Size: t.Size}, t.Bits == stringNullPadded|stringUTF8
+	}
+	return t.number(), t.isUsualNumber()
+}
+
+// number returns the type of number that comes closest to t, or one of the class Other.
+func (t *Datatype) number() element.Type {
+	e := element.Type{Size: t.Size}
+	switch {
 	case t.Class == FloatingPoint:
 		e.Class = element.Float
 	case t.Class == FixedPoint && t.Bits&fixedSigned != 0:
@@ -134,9 +138,20 @@ func (t *Datatype) Element() (e element.Type, ok bool) {
 	case t.Class == FixedPoint:
 		e.Class = element.Uint
 	}
+	return e
+}
+
+// isUsualNumber reports whether t is a number as [AppendElementType] encodes it.
+func (t *Datatype) isUsualNumber() bool {
 	// The first byte holds the version, which makes no difference to a number.
-	var usual [32]byte
-	return e, CanEncode(e) && bytes.Equal(t.Encoding[1:], AppendElementType(usual[:0], e)[1:])
+	e := t.number()
+	switch {
+	case e.Class == element.Float && e.Size == 8:
+		return bytes.Equal(t.Encoding[1:], Float64Type[1:])
+	case e.Class == element.Int && e.Size == 8:
+		return bytes.Equal(t.Encoding[1:], Int64Type[1:])
+	}
+	return CanEncode(e) && bytes.Equal(t.Encoding[1:], AppendElementType(nil, e)[1:])
 }
 
 func (t *Datatype) record() (element.Type, bool) {

@@ -18,6 +18,9 @@ const (
 
 	// MaxMessageSize is the largest body that a message can have.
 	MaxMessageSize = math.MaxUint16
+
+	// DefaultMaxCompact is how many attributes a header holds, unless it says otherwise.
+	DefaultMaxCompact = 8
 )
 
 // The flags of an object header.

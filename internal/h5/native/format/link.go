@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 )
@@ -111,6 +112,9 @@ func DecodeLinkInfo(b []byte) (i LinkInfo, err error) {
 	i.Indexed = flags&orderIndexed != 0
 	if i.Tracked {
 		i.NextOrder = c.uint64()
+	}
+	if i.NextOrder > math.MaxInt64 {
+		return i, h5.Damagef("%s has a negative order of creation", what)
 	}
 	i.Heap = c.uint64()
 	i.NameIndex = c.uint64()
