@@ -10,20 +10,29 @@ type literalWords [256]uint64
 // the seven bits that may be pending.
 const literalsPerStore = 5
 
+// A bitWriter appends bits to a slice, the lowest first. Here and in the
+// decoder, a mask on a shift count only spares the compiler a check.
 type bitWriter struct {
 	out  []byte
 	bits uint64 // pending
 	n    uint64 // how many: fewer than 8
 }
 
-// put writes the n low bits of v, at most 56. The others must be zero.
+// maxPut bits fit in a word beside those that are pending.
+const maxPut = 56
+
+// put writes the n low bits of v, at most maxPut. The others must be zero.
 func (w *bitWriter) put(v, n uint64) {
-	v, n = w.bits|v<<(w.n&7), w.n+n
-	w.out = binary.LittleEndian.AppendUint64(w.out, v)[:len(w.out)+int(n/8)]
-	w.bits, w.n = v>>(n&56), n%8
+	all := w.bits | v<<(w.n&7)
+	count := w.n + n
+	wholeBytes := count / 8
+	w.out = binary.LittleEndian.AppendUint64(w.out, all)[:len(w.out)+int(wholeBytes)]
+	w.bits = all >> (8 * wholeBytes & 63)
+	w.n = count % 8
 }
 
-func (w *bitWriter) align() { w.put(0, -w.n%8) }
+// align fills the current byte with zeros.
+func (w *bitWriter) align() { w.put(0, (8-w.n)%8) }
 
 func (w *bitWriter) word(c word) { w.put(uint64(c.bits), uint64(c.len)) }
 
@@ -34,20 +43,23 @@ func withExtra(c word, s span, v int) (bits, n uint64) {
 
 func (w *bitWriter) match(litLen, dists *code, length, dist int) {
 	l, d := lengthSpan(length), distSpan(dist)
-	first, n := withExtra(litLen.words[firstLength+l], lengthSpans[l], length)
-	second, m := withExtra(dists.words[d], distSpans[d], dist)
-	w.put(first|second<<(n&63), n+m)
+	lengthBits, lengthSize := withExtra(litLen.words[firstLength+l], lengthSpans[l], length)
+	distBits, distSize := withExtra(dists.words[d], distSpans[d], dist)
+	w.put(lengthBits|distBits<<(lengthSize&63), lengthSize+distSize)
 }
 
+// literalsGo writes the words of data. It gathers each few at the top of a
+// register, pushing the earlier ones down.
 func (w *bitWriter) literalsGo(words *literalWords, data []byte) {
 	for len(data) > 0 {
 		group := data[:min(len(data), literalsPerStore)]
 		var top, n uint64
 		for _, b := range group {
-			top = top>>(words[b]&63) | words[b]
-			n += words[b] & 63
+			length := words[b] & 63
+			top = top>>length | words[b]
+			n += length
 		}
-		w.put(top>>(-n&63), n)
+		w.put(top>>((64-n)&63), n)
 		data = data[len(group):]
 	}
 }

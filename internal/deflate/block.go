@@ -5,8 +5,8 @@ package deflate
 type blockPlan struct {
 	matches        []match
 	lengths        [numLitLen + numDist]uint8 // of litLens words, then of dists
-	litLens, dists int
-	size           int // in bits
+	litLens, dists int                        // how many symbols of each code the header lists
+	size           int                        // in bits
 
 	header        []headerItem
 	headerLengths [numHeaderCodes]uint8
@@ -15,23 +15,27 @@ type blockPlan struct {
 // A headerItem is a word length, or a run symbol with the length of its run.
 type headerItem struct{ symbol, run uint8 }
 
-// count plans the block that holds data with the given matches.
-func (b *blockPlan) count(data []byte, matches []match) {
+// make plans the block that holds data with the given matches.
+func (b *blockPlan) make(data []byte, matches []match) {
 	var litLens [numLitLen]uint32
 	var dists [numDist]uint32
-	b.matches, b.litLens, b.dists, b.size = matches, firstLength, 1, 0
+	b.matches = matches
+	b.litLens = firstLength
+	b.dists = 1
+	b.size = 0
 	if len(matches) == 0 {
 		dists[0] = 1 // readers differ on a block without any distance code
 	}
 	for _, m := range matches {
-		for _, c := range data[:m.after] {
+		for _, c := range data[:m.literals] {
 			litLens[c]++
 		}
-		data = data[int(m.after)+int(m.length):]
+		data = data[int(m.literals)+int(m.length):]
 		l, d := lengthSpan(int(m.length)), distSpan(int(m.dist))
 		litLens[firstLength+l]++
 		dists[d]++
-		b.litLens, b.dists = max(b.litLens, firstLength+l+1), max(b.dists, d+1)
+		b.litLens = max(b.litLens, firstLength+l+1)
+		b.dists = max(b.dists, d+1)
 		b.size += int(lengthSpans[l].extra + distSpans[d].extra)
 	}
 	countBytes((*[256]uint32)(litLens[:]), data)
@@ -65,10 +69,12 @@ func countBytes(counts *[256]uint32, data []byte) {
 	}
 }
 
+// planHeader encodes b.lengths, and adds the header to b.size.
 func (b *blockPlan) planHeader() {
 	const longestRun = 138
+	const fixedFields = 3 + 5 + 5 + 4 // the block's type and three counts
 	var counts [numHeaderCodes]uint32
-	b.size += 3 + 5 + 5 + 4 + numHeaderCodes*headerFieldBits
+	b.size += fixedFields + numHeaderCodes*headerFieldBits
 	b.header = b.header[:0]
 	for lengths := b.lengths[:b.litLens+b.dists]; len(lengths) > 0; {
 		zeros := 0

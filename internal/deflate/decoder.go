@@ -13,6 +13,7 @@ var ErrCorrupt = errors.New("invalid compressed data")
 // that it can finish a match, in whole vectors, without looking at the limit.
 const Slack = 384
 
+// A phase is where in a block the decoder stands.
 type phase int
 
 const (
@@ -38,7 +39,9 @@ type Decoder struct {
 
 // Reset makes d ready for another stream.
 func (d *Decoder) Reset() {
-	d.phase, d.final, d.skip = atHeader, false, 0
+	d.phase = atHeader
+	d.final = false
+	d.skip = 0
 }
 
 // Inflate decodes from in to out[pos:], where out[:pos] ends with the stream's
@@ -76,7 +79,8 @@ func (d *Decoder) copyStored(out []byte, pos int, r *bitReader) (int, error) {
 	rest := r.in[r.pos/8:]
 	n := copy(out[pos:], rest[:min(len(rest), d.stored)])
 	r.pos += 8 * n
-	if d.stored -= n; d.stored == 0 {
+	d.stored -= n
+	if d.stored == 0 {
 		d.phase = atHeader
 	} else if n == len(rest) {
 		return pos + n, io.ErrUnexpectedEOF
@@ -88,18 +92,16 @@ func (d *Decoder) copyStored(out []byte, pos int, r *bitReader) (int, error) {
 // it declines: long words, the last few of a buffer, and anything invalid.
 func (d *Decoder) inflateCoded(out []byte, pos int, r *bitReader) (int, error) {
 	for {
-		r.pos, pos = d.block.tables.run(r.in, r.pos, out, pos)
+		r.pos, pos = d.block.tables.decodeFast(r.in, r.pos, out, pos)
 		if pos >= len(out)-Slack {
 			return pos, nil
 		}
 		start := r.pos
 		symbol := r.symbol(&d.block.litLen)
-		length, dist := 0, 0
+		var length, dist int
 		if firstLength <= symbol && symbol < numLitLen {
 			length = r.value(lengthSpans[symbol-firstLength])
-			if s := r.symbol(&d.block.dist); s < numDist {
-				dist = r.value(distSpans[s])
-			}
+			dist = r.distance(&d.block.dist)
 		}
 		switch {
 		case r.overrun():
@@ -114,10 +116,18 @@ func (d *Decoder) inflateCoded(out []byte, pos int, r *bitReader) (int, error) {
 		case dist == 0 || dist > pos:
 			return pos, ErrCorrupt
 		default:
-			for from, end := pos-dist, pos+length; pos < end; {
-				pos += copy(out[pos:end], out[from:pos])
-			}
+			copyMatch(out, pos, length, dist)
+			pos += length
 		}
+	}
+}
+
+// copyMatch copies in rounds, because a match may overlap what it writes.
+func copyMatch(out []byte, pos, length, dist int) {
+	from := pos - dist
+	end := pos + length
+	for pos < end {
+		pos += copy(out[pos:end], out[from:pos])
 	}
 }
 
@@ -149,7 +159,17 @@ func (r *bitReader) take(n uint8) int {
 	return int(v)
 }
 
+// value reads the extra bits of a span.
 func (r *bitReader) value(s span) int { return int(s.base) + r.take(s.extra) }
+
+// distance returns 0 for a symbol that stands for none.
+func (r *bitReader) distance(c *code) int {
+	symbol := r.symbol(c)
+	if symbol >= numDist {
+		return 0
+	}
+	return r.value(distSpans[symbol])
+}
 
 func (r *bitReader) symbol(c *code) int {
 	symbol, n := c.decode(r.peek())

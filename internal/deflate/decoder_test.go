@@ -22,21 +22,25 @@ import (
 // repeats of every length and distance.
 func randomData(rng *rand.Rand, size int) []byte {
 	var data []byte
-	natures := 1 + rng.IntN(15)
-	for size = rng.IntN(size); len(data) < size; {
+	const digits, repeat, skewed = 0, 1, 2 // and else noise
+	allowed := 1 + rng.IntN(15)            // a bit for each of these natures
+	size = rng.IntN(size)
+	for len(data) < size {
 		n := 1 + rng.IntN(1<<rng.IntN(11))
-		switch nature := rng.IntN(4); {
-		case natures>>nature&1 == 0:
-		case nature == 0:
-			data = append(data, workload.Text(workload.Styles[natures%6], rng.Uint64(), 1+n/64)...)
-		case nature == 1 && len(data) > 0:
+		nature := rng.IntN(4)
+		switch {
+		case allowed>>nature&1 == 0:
+			continue
+		case nature == digits:
+			data = append(data, workload.Text(workload.Styles[allowed%6], rng.Uint64(), 1+n/64)...)
+		case nature == repeat && len(data) > 0:
 			dist := 1 + rng.IntN(min(len(data), 1<<rng.IntN(16)))
 			for range n {
 				data = append(data, data[len(data)-dist])
 			}
-		case nature == 2:
+		case nature == skewed:
 			for range n {
-				data = append(data, byte(rng.ExpFloat64()*float64(natures)/4))
+				data = append(data, byte(rng.ExpFloat64()*float64(allowed)/4))
 			}
 		default:
 			for range n {
@@ -63,7 +67,8 @@ func compress(t testing.TB, data []byte, level int) []byte {
 func eachPath(f func()) {
 	available := Accelerated
 	defer func() { Accelerated = available }()
-	for _, Accelerated = range []bool{false, available} {
+	for _, on := range []bool{false, available} {
+		Accelerated = on
 		f()
 	}
 }
@@ -86,7 +91,9 @@ func (r *rig) inflate(stream []byte, piece int) (data []byte, used int, err erro
 		in := r.in[len(r.in)-(fed-used):]
 		copy(in, stream[used:fed])
 		end, n, err := r.d.Inflate(r.out, pos, in)
-		data, pos, used = append(data, r.out[pos:end]...), end, used+n
+		data = append(data, r.out[pos:end]...)
+		pos = end
+		used += n
 		switch {
 		case err == nil:
 			pos = copy(r.out, r.out[end-WindowSize:end])
@@ -106,7 +113,8 @@ func TestInflateInAnyPieces(t *testing.T) {
 	r := newRig(t)
 	for i := range 200 {
 		want := randomData(rng, 1<<(1+i%18))
-		stream, piece := compress(t, want, i%12-2), 1+rng.IntN(1<<rng.IntN(18))
+		stream := compress(t, want, i%12-2)
+		piece := 1 + rng.IntN(1<<rng.IntN(18))
 		eachPath(func() {
 			got, used, err := r.inflate(append(stream, "trailer"...), piece)
 			if err != io.EOF || used != len(stream) || !bytes.Equal(got, want) {
@@ -128,7 +136,8 @@ func oddStreams(rng *rand.Rand) (streams [][]byte) {
 			counts[endOfBlock] = 1
 		}
 		clear(lengths)
-		if codeLengths(lengths, counts, maxCodeBits); rng.IntN(20) == 0 {
+		codeLengths(lengths, counts, maxCodeBits)
+		if rng.IntN(20) == 0 {
 			lengths[rng.IntN(len(lengths))] = uint8(rng.IntN(16))
 		}
 	}
@@ -189,7 +198,8 @@ for line in open(sys.argv[1]):
         print("corrupt")
 `, path), "\n")
 
-	r, seen := newRig(t), map[error]int{}
+	r := newRig(t)
+	seen := map[error]int{}
 	for i, stream := range streams {
 		eachPath(func() {
 			data, used, err := r.inflate(stream, len(stream))
@@ -198,7 +208,8 @@ for line in open(sys.argv[1]):
 				io.ErrUnexpectedEOF: fmt.Sprint("cut ", len(data), crc32.ChecksumIEEE(data), 0),
 				ErrCorrupt:          "corrupt",
 			}[err]
-			if seen[err]++; got != verdicts[i] {
+			seen[err]++
+			if got != verdicts[i] {
 				t.Errorf("stream %d: %s, but zlib says %s", i, got, verdicts[i])
 			}
 		})
@@ -222,7 +233,14 @@ func FuzzInflate(f *testing.F) {
 		want, twinErr := io.ReadAll(flate.NewReader(bytes.NewReader(stream)))
 		eachPath(func() {
 			got, _, err := r.inflate(stream, 1+int(piece))
-			if (err == io.EOF) != (twinErr == nil) || err != ErrCorrupt && !bytes.HasPrefix(got, want) || err == io.EOF && len(got) != len(want) {
+			agrees := twinErr != nil // for a corrupt stream
+			switch err {
+			case io.EOF:
+				agrees = twinErr == nil && bytes.Equal(got, want)
+			case nil, io.ErrUnexpectedEOF:
+				agrees = twinErr != nil && bytes.HasPrefix(got, want)
+			}
+			if !agrees {
 				t.Fatalf("%d bytes and %v, but the twin gives %d and %v", len(got), err, len(want), twinErr)
 			}
 		})

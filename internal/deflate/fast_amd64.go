@@ -13,9 +13,9 @@ var Accelerated = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
 // buffer and two more, of up to 7, 7 and 8 bytes.
 const inputMargin = 24
 
-// run decodes from bit of in to out[pos:] for as long as that is easy, and
+// decodeFast decodes from bit of in to out[pos:] for as long as that is easy, and
 // returns where it got to in both.
-func (t *tables) run(in []byte, bit int, out []byte, pos int) (int, int) {
+func (t *tables) decodeFast(in []byte, bit int, out []byte, pos int) (newBit, newPos int) {
 	if !Accelerated || bit/8+inputMargin > len(in) || pos >= len(out)-Slack {
 		return bit, pos
 	}
@@ -28,10 +28,13 @@ func (t *tables) run(in []byte, bit int, out []byte, pos int) (int, int) {
 // literals writes the words of data. There must be room for all of them, and
 // for eight bytes more.
 func (w *bitWriter) literals(words *literalWords, data []byte) {
-	if n := len(data) / literalsPerStore * literalsPerStore; Accelerated && n > 0 {
+	inGroups := len(data) / literalsPerStore * literalsPerStore
+	if Accelerated && inGroups > 0 {
+		room := w.out[len(w.out):cap(w.out)]
 		var written int
-		written, w.bits, w.n = packLiterals(w.out[len(w.out):cap(w.out)], &words[0], data[:n], w.bits, w.n)
-		w.out, data = w.out[:len(w.out)+written], data[n:]
+		written, w.bits, w.n = packLiterals(room, &words[0], data[:inGroups], w.bits, w.n)
+		w.out = w.out[:len(w.out)+written]
+		data = data[inGroups:]
 	}
 	w.literalsGo(words, data)
 }

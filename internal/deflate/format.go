@@ -72,12 +72,14 @@ func lengthSpan(length int) int {
 	if length == maxMatch {
 		return len(lengthSpans) - 1
 	}
+	// Four spans have each number of extra bits.
 	extra := bits.Len(uint(length-minMatch)|4) - 3
 	return 4*extra + (length-minMatch)>>extra
 }
 
 // distSpan returns the index of the span that holds dist.
 func distSpan(dist int) int {
+	// Two spans have each number of extra bits.
 	extra := bits.Len(uint(dist-1)|2) - 2
 	return 2*extra + (dist-1)>>extra
 }
@@ -120,33 +122,39 @@ type code struct {
 // there is one. Like zlib, it lets a code have gaps only if it has no word, or
 // a single one of one bit.
 func (c *code) init(lengths []uint8) bool {
-	var count, next, slot [maxCodeBits + 1]uint16
+	var count [maxCodeBits + 1]uint16 // of the words of each length
 	for _, n := range lengths {
 		if n != 0 {
 			count[n&maxCodeBits]++
 		}
 	}
-	free := 1
+
+	var nextWord, nextSlot [maxCodeBits + 1]uint16
+	free := 1 // the words of the current length that nothing has taken
 	for n := 1; n <= maxCodeBits; n++ {
-		if free = 2*free - int(count[n]); free < 0 {
+		free = 2*free - int(count[n])
+		if free < 0 {
 			return false
 		}
-		next[n] = 2 * (next[n-1] + count[n-1])
-		slot[n] = c.start[n]
+		nextWord[n] = 2 * (nextWord[n-1] + count[n-1])
+		nextSlot[n] = c.start[n]
 		c.start[n+1] = c.start[n] + count[n]
 	}
+
 	clear(c.words[:])
-	for s, n := range lengths {
-		if n &= maxCodeBits; n != 0 {
-			c.words[s] = word{bits.Reverse16(next[n]) >> (16 - n), n}
-			c.sorted[slot[n]] = uint16(s)
-			next[n]++
-			slot[n]++
+	for symbol, length := range lengths {
+		if n := length & maxCodeBits; n != 0 {
+			c.words[symbol] = word{bits.Reverse16(nextWord[n]) >> (16 - n), n}
+			c.sorted[nextSlot[n]] = uint16(symbol)
+			nextWord[n]++
+			nextSlot[n]++
 		}
 	}
-	used := c.start[maxCodeBits+1]
-	return free == 0 || used <= 1 && used == count[1]
+	used := c.wordCount()
+	return free == 0 || used == 0 || used == 1 && count[1] == 1
 }
+
+func (c *code) wordCount() int { return int(c.start[maxCodeBits+1]) }
 
 // symbols returns the symbols whose words have n bits.
 func (c *code) symbols(n int) []uint16 {
@@ -163,7 +171,8 @@ func (c *code) decode(stream uint64) (symbol, n int) {
 	for n = 1; n <= maxCodeBits; n++ {
 		rank = 2*rank + int(stream&1)
 		stream >>= 1
-		first, count := int(c.start[n]), int(c.start[n+1]-c.start[n])
+		first := int(c.start[n])
+		count := int(c.start[n+1]) - first
 		if rank < count {
 			return int(c.sorted[first+rank]), n
 		}

@@ -20,13 +20,17 @@ var sharedFixedBlock = sync.OnceValue(func() *codedBlock {
 // readHeader reads the whole header of a block, or none of it.
 func (d *Decoder) readHeader(r *bitReader) error {
 	start := r.pos
-	final, kind := r.take(1) == 1, r.take(2)
-	valid := kind == fixedBlock
-	switch kind {
+	final := r.take(1) == 1
+	blockType := r.take(2)
+	valid := false
+	switch blockType {
 	case storedBlock:
 		r.align()
 		d.stored = r.take(16)
-		valid = d.stored^r.take(16) == maxStored
+		complement := r.take(16)
+		valid = d.stored^complement == maxStored
+	case fixedBlock:
+		valid = true
 	case dynamicBlock:
 		valid = d.dynamic.readCodes(r)
 	}
@@ -37,15 +41,19 @@ func (d *Decoder) readHeader(r *bitReader) error {
 	if !valid {
 		return ErrCorrupt
 	}
+
 	d.final = final
-	switch kind {
+	switch blockType {
 	case storedBlock:
 		d.phase = inStored
 	case fixedBlock:
-		d.phase, d.block = inCoded, sharedFixedBlock()
+		d.phase = inCoded
+		d.block = sharedFixedBlock()
 	case dynamicBlock:
-		d.phase, d.block = inCoded, &d.dynamic
-		d.builder.build(d.block, tableBitsFor(&d.block.litLen, len(r.in)-r.pos/8))
+		d.phase = inCoded
+		d.block = &d.dynamic
+		bytesLeft := len(r.in) - r.pos/8
+		d.builder.build(d.block, tableBitsFor(&d.block.litLen, bytesLeft))
 	}
 	return nil
 }
@@ -53,13 +61,16 @@ func (d *Decoder) readHeader(r *bitReader) error {
 // readCodes reads the two codes of a dynamic block, and reports whether they
 // are valid.
 func (b *codedBlock) readCodes(r *bitReader) bool {
-	litLens, dists, headerCodes := firstLength+r.take(5), 1+r.take(5), minHeaderCodes+r.take(4)
+	litLens := firstLength + r.take(5)
+	dists := 1 + r.take(5)
+	headerCodes := minHeaderCodes + r.take(4)
 	if litLens > numLitLen || dists > numDist {
 		return false
 	}
+
 	var headerLengths [numHeaderCodes]uint8
-	for _, s := range headerOrder[:headerCodes] {
-		headerLengths[s] = uint8(r.take(headerFieldBits))
+	for _, symbol := range headerOrder[:headerCodes] {
+		headerLengths[symbol] = uint8(r.take(headerFieldBits))
 	}
 	header := &b.dist // free until the lengths are read
 	if !header.init(headerLengths[:]) {
@@ -68,25 +79,38 @@ func (b *codedBlock) readCodes(r *bitReader) bool {
 
 	var all [numLitLen + numDist]uint8
 	lengths := all[:litLens+dists]
+	if !readLengths(r, header, lengths) {
+		return false
+	}
+	headerHasGaps := header.wordCount() <= 1
+	if headerHasGaps || lengths[endOfBlock] == 0 {
+		return false
+	}
+	return b.litLen.init(lengths[:litLens]) && b.dist.init(lengths[litLens:])
+}
+
+// readLengths fills lengths, which must be zero, and reports whether they were valid.
+func readLengths(r *bitReader, header *code, lengths []uint8) bool {
 	for i := 0; i < len(lengths); {
-		s := r.symbol(header)
-		if s < repeatLast {
-			lengths[i] = uint8(s)
+		symbol := r.symbol(header)
+		if symbol < repeatLast {
+			lengths[i] = uint8(symbol)
 			i++
 			continue
 		}
-		if s == noSymbol {
+		if symbol == noSymbol {
 			return false
 		}
-		end := i + r.value(runSpans[s])
-		if end > len(lengths) || s == repeatLast && i == 0 {
+		end := i + r.value(runSpans[symbol])
+		if end > len(lengths) || symbol == repeatLast && i == 0 {
 			return false
 		}
-		for ; s == repeatLast && i < end; i++ {
-			lengths[i] = lengths[i-1]
+		if symbol == repeatLast {
+			for k := i; k < end; k++ {
+				lengths[k] = lengths[i-1]
+			}
 		}
 		i = end
 	}
-	complete := header.start[maxCodeBits+1] > 1
-	return complete && lengths[endOfBlock] != 0 && b.litLen.init(lengths[:litLens]) && b.dist.init(lengths[litLens:])
+	return true
 }

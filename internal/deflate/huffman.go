@@ -6,83 +6,103 @@ import "slices"
 // symbols that occur counts times. It returns the bits that they then take.
 // lengths must be zero on entry. A lone symbol gets a word of one bit.
 func codeLengths(lengths []uint8, counts []uint32, limit int) (size int) {
-	var space [numLitLen]uint64
+	var space [numLitLen]leaf
 	leaves := sortedLeaves(&space, counts)
-
-	// Inner nodes are made in order of weight, so the lightest node left is at
-	// the front of either the leaves or the inner nodes.
-	var weight [numLitLen]uint64
-	var parent, leafChildren [numLitLen]uint16
-	leaf, inner, root := 0, 0, max(len(leaves)-2, 0)
-	for node := range len(leaves) - 1 {
-		for range 2 {
-			if leaf < len(leaves) && (inner == node || leaves[leaf]>>symbolBits <= weight[inner]) {
-				weight[node] += leaves[leaf] >> symbolBits
-				leafChildren[node]++
-				leaf++
-			} else {
-				weight[node] += weight[inner]
-				parent[inner] = uint16(node)
-				inner++
-			}
-		}
-	}
-	var perLength [maxCodeBits + 1]int
-	var depth [numLitLen]uint16
-	for node := root; node >= 0; node-- {
-		if node != root {
-			depth[node] = depth[parent[node]] + 1
-		}
-		perLength[min(int(depth[node])+1, limit)] += int(leafChildren[node])
-	}
-	if len(leaves) == 1 {
-		perLength[1] = 1
-	}
+	perLength := countDepths(leaves, limit)
 	makeRoom(perLength[:limit+1])
 
+	// The rarest symbols get the longest words.
 	for n := limit; n > 0; n-- {
 		for _, l := range leaves[:perLength[n]] {
-			lengths[uint16(l)] = uint8(n)
-			size += n * int(l>>symbolBits)
+			lengths[l.symbol()] = uint8(n)
+			size += n * int(l.count())
 		}
 		leaves = leaves[perLength[n]:]
 	}
 	return size
 }
 
-// A leaf has its symbol in this many low bits, and its count above.
-const symbolBits = 16
+// A leaf is a symbol with its count, packed so that leaves sort by count.
+type leaf uint64
 
-// sortedLeaves returns the symbols that occur, rarest first. Most counts are
-// small, and those are sorted by counting, which has no branch to mispredict.
-func sortedLeaves(leaves *[numLitLen]uint64, counts []uint32) []uint64 {
-	const large, few = 127, 12
-	var unsorted [numLitLen + 1]uint64
+func newLeaf(symbol int, count uint32) leaf { return leaf(count)<<16 | leaf(symbol) }
+func (l leaf) symbol() uint16               { return uint16(l) }
+func (l leaf) count() uint64                { return uint64(l >> 16) }
+
+// countDepths builds Huffman's tree over the sorted leaves, and returns how many
+// lie at each depth. Those below limit count as lying at it.
+func countDepths(leaves []leaf, limit int) (perDepth [maxCodeBits + 1]int) {
+	if len(leaves) <= 1 {
+		perDepth[1] = len(leaves)
+		return perDepth
+	}
+
+	// Inner nodes are made in order of weight, so the lightest node left is at
+	// the front of either the leaves or the inner nodes.
+	var weight [numLitLen]uint64
+	var parent, leafChildren [numLitLen]uint16
+	nextLeaf, nextInner := 0, 0
+	for node := range len(leaves) - 1 {
+		for range 2 {
+			noInnerLeft := nextInner == node
+			if nextLeaf < len(leaves) && (noInnerLeft || leaves[nextLeaf].count() <= weight[nextInner]) {
+				weight[node] += leaves[nextLeaf].count()
+				leafChildren[node]++
+				nextLeaf++
+			} else {
+				weight[node] += weight[nextInner]
+				parent[nextInner] = uint16(node)
+				nextInner++
+			}
+		}
+	}
+
+	var depth [numLitLen]uint16
+	root := len(leaves) - 2
+	for node := root; node >= 0; node-- {
+		if node != root {
+			depth[node] = depth[parent[node]] + 1
+		}
+		perDepth[min(int(depth[node])+1, limit)] += int(leafChildren[node])
+	}
+	return perDepth
+}
+
+// sortedLeaves returns the symbols that occur, rarest first, in space. Most counts
+// are small, and those are sorted by counting, which has no branch to mispredict.
+func sortedLeaves(space *[numLitLen]leaf, counts []uint32) []leaf {
+	const (
+		large = 127 // counts from here on share one bucket
+		few   = 12  // so few leaves do not repay the buckets
+	)
+	var unsorted [numLitLen + 1]leaf
 	n := 0
-	for s, c := range counts {
-		unsorted[n] = uint64(c)<<symbolBits | uint64(s)
-		n += int(min(c, 1))
+	for symbol, count := range counts {
+		unsorted[n] = newLeaf(symbol, count)
+		n += int(min(count, 1)) // the next overwrites one that does not occur
 	}
-	small := 0
+	leaves := space[:n]
 	if n <= few {
-		copy(leaves[:], unsorted[:n])
-	} else {
-		var next [large + 2]uint16
-		for _, l := range unsorted[:n] {
-			next[min(l>>symbolBits, large)+1]++
-		}
-		for c := range large {
-			next[c+1] += next[c]
-		}
-		small = int(next[large])
-		for _, l := range unsorted[:n] {
-			slot := &next[min(l>>symbolBits, large)]
-			leaves[*slot] = l
-			*slot++
-		}
+		copy(leaves, unsorted[:n])
+		slices.Sort(leaves)
+		return leaves
 	}
-	slices.Sort(leaves[small:n])
-	return leaves[:n]
+
+	var nextSlot [large + 2]uint16
+	for _, l := range unsorted[:n] {
+		nextSlot[min(l.count(), large)+1]++
+	}
+	for count := range large {
+		nextSlot[count+1] += nextSlot[count]
+	}
+	firstLarge := nextSlot[large]
+	for _, l := range unsorted[:n] {
+		slot := &nextSlot[min(l.count(), large)]
+		leaves[*slot] = l
+		*slot++
+	}
+	slices.Sort(leaves[firstLarge:])
+	return leaves
 }
 
 // makeRoom mends a code whose longest words were cut to the last length of

@@ -7,7 +7,7 @@ import (
 
 // A match repeats length bytes from dist bytes back.
 type match struct {
-	after        uint32 // this many literals
+	literals     uint32 // how many come between the previous match and this one
 	length, dist uint16
 }
 
@@ -35,64 +35,113 @@ func (m *matcher) reset() {
 func (m *matcher) insert(pos int, first uint32) uint16 {
 	slot := &m.latest[first*0x9e3779b1>>(32-hashBits)]
 	before := *slot
-	*slot, m.earlier[uint(pos)%WindowSize] = uint16(pos), before
+	*slot = uint16(pos)
+	m.earlier[uint(pos)%WindowSize] = before
 	return before
 }
 
-// find returns matches for data[start:]; see [Writer.Matches].
+// A search is the state of [matcher.find].
 //
 // In a table most matches come from one row back. That usual distance gets a
 // very short word, so it is found by majority vote, always tried, and preferred.
+type search struct {
+	data               []byte
+	depth, literalBits int // see [Writer.Matches]
+	usual, votes       int
+}
+
+// An offer is a match that could be taken. One without gain is none.
+type offer struct {
+	pos, length, dist int
+	gain              int // in bits
+}
+
+// find returns matches for data[start:]; see [Writer.Matches].
 func (m *matcher) find(data []byte, start, depth, literalBits int) []match {
-	const usualCost, otherCost, trust = 6, 8, 8 // rough costs in bits; the most votes kept
+	s := search{data: data, depth: depth, literalBits: literalBits, usual: 1}
 	m.matches = m.matches[:0]
-	usual, votes := 1, 0
-	for pos := max(start, 1); ; {
+	covered := start // where the latest match ends
+	pos := max(start, 1)
+	for {
 		var candidate uint16
-		if pos, candidate = m.next(data, pos, usual, depth == 1); pos+hashBytes >= len(data) {
+		pos, candidate = m.next(data, pos, s.usual, depth == 1)
+		if pos+hashBytes >= len(data) {
 			return m.matches
 		}
-		first := load(data, pos)
-		at, length, dist, gain := pos, 0, usual, 0
-		if load(data, pos-usual) != first {
-			at++
-		}
-		if load(data, at-usual) == load(data, at) {
-			length = matchLength(data, at, usual)
-			if gain = length*literalBits - usualCost; gain > 0 {
-				gain += 2 * votes * literalBits
-			}
-			gain = max(gain, 0)
-		}
-		for tries, nearest := depth, 1; tries > 0 && length < maxMatch; tries-- {
-			d := int(uint16(pos) - candidate)
-			if d < nearest || d > min(pos, WindowSize) {
-				break
-			}
-			if d != usual && load(data, pos-d) == first {
-				n := matchLength(data, pos, d)
-				if g := n*literalBits - otherCost - bits.Len(uint(d)); g > gain {
-					at, length, dist, gain = pos, n, d, g
-				}
-			}
-			candidate, nearest = m.earlier[candidate%WindowSize], d+1
-		}
-		if gain == 0 {
+		best := s.atUsualDistance(pos)
+		m.tryChain(&s, &best, pos, candidate)
+		if best.gain == 0 {
 			pos++
 			continue
 		}
-		m.matches = append(m.matches, match{uint32(at - start), uint16(length), uint16(dist)})
-		if dist == usual {
-			votes = min(votes+1, trust)
-		} else if votes--; votes < 0 || length == maxMatch {
-			usual, votes = dist, 0
-		}
-		start = at + length
+
+		m.matches = append(m.matches, match{uint32(best.pos - covered), uint16(best.length), uint16(best.dist)})
+		s.vote(best)
+		covered = best.pos + best.length
 		// Of a run, only the start is recorded: the longest match is there.
-		for pos = max(pos+1, start-16*depth); dist > 1 && pos < min(start, len(data)-hashBytes); pos++ {
-			m.insert(pos, load(data, pos))
+		if best.dist > 1 {
+			m.insertAll(data, max(pos+1, covered-16*depth), covered)
 		}
-		pos = start
+		pos = covered
+	}
+}
+
+// atUsualDistance offers a match at pos, or else one byte later.
+func (s *search) atUsualDistance(pos int) offer {
+	const cost = 6 // bits, roughly
+	if load(s.data, pos-s.usual) != load(s.data, pos) {
+		pos++
+		if load(s.data, pos-s.usual) != load(s.data, pos) {
+			return offer{}
+		}
+	}
+	o := offer{pos: pos, length: matchLength(s.data, pos, s.usual), dist: s.usual}
+	if saved := o.length*s.literalBits - cost; saved > 0 {
+		o.gain = saved + 2*s.votes*s.literalBits
+	}
+	return o
+}
+
+// tryChain improves on best with the earlier places that have the hash of pos, from candidate on.
+func (m *matcher) tryChain(s *search, best *offer, pos int, candidate uint16) {
+	const cost = 8 // bits, roughly, beside those of the distance
+	data := s.data
+	first := load(data, pos)
+	nearest := 1 // a chain that turns back has become stale
+	for tries := s.depth; tries > 0 && best.length < maxMatch; tries-- {
+		dist := int(uint16(pos) - candidate)
+		if dist < nearest || dist > min(pos, WindowSize) {
+			return
+		}
+		if dist != s.usual && load(data, pos-dist) == first {
+			length := matchLength(data, pos, dist)
+			if gain := length*s.literalBits - cost - bits.Len(uint(dist)); gain > best.gain {
+				*best = offer{pos: pos, length: length, dist: dist, gain: gain}
+			}
+		}
+		candidate = m.earlier[candidate%WindowSize]
+		nearest = dist + 1
+	}
+}
+
+// vote counts a match for or against the usual distance.
+func (s *search) vote(taken offer) {
+	const mostVotes = 8
+	switch {
+	case taken.dist == s.usual:
+		s.votes = min(s.votes+1, mostVotes)
+	case s.votes > 0 && taken.length < maxMatch:
+		s.votes--
+	default:
+		s.usual = taken.dist
+		s.votes = 0
+	}
+}
+
+// insertAll records the positions from start up to end.
+func (m *matcher) insertAll(data []byte, start, end int) {
+	for pos := start; pos < min(end, len(data)-hashBytes); pos++ {
+		m.insert(pos, load(data, pos))
 	}
 }
 
@@ -103,7 +152,8 @@ func (m *matcher) next(data []byte, pos, usual int, hurry bool) (int, uint16) {
 	for misses := missesPerStep; pos+hashBytes < len(data); misses++ {
 		first := load(data, pos)
 		candidate := m.insert(pos, first)
-		from := max(pos-1-int(uint16(pos-1)-candidate), 0)
+		back := 1 + int(uint16(pos-1)-candidate)
+		from := max(pos-back, 0)
 		if !hurry || load(data, from) == first || load(data, pos-usual) == first {
 			return pos, candidate
 		}
@@ -112,6 +162,7 @@ func (m *matcher) next(data []byte, pos, usual int, hurry bool) (int, uint16) {
 	return pos, 0
 }
 
+// load returns the hashBytes at pos.
 func load(data []byte, pos int) uint32 { return binary.LittleEndian.Uint32(data[pos : pos+4]) }
 
 // matchLength returns how many bytes from pos on equal those dist earlier.

@@ -23,10 +23,11 @@ package deflate
 // distances that of its distance. The zero entry leaves the symbol to Go.
 type entry = uint64
 
+// Adding one of these to an entry adds one to a field.
 const (
 	usedBit    entry = 1 << 0
 	writtenOne entry = 1 << 8
-	literalsAt       = 16
+	literalsAt       = 16 // the bit where the literals start
 	literalOne entry = 1 << 32
 	wordBit    entry = 1 << 40
 	baseOne    entry = 1 << 48
@@ -61,22 +62,31 @@ type tables struct {
 // tableBitsFor weighs the time to build a table against the time that it
 // saves, for a block of at most size bytes.
 func tableBitsFor(litLen *code, size int) int {
-	n := minTableBits
-	for ; n < maxTableBits && 1<<n < size; n++ {
-		// A word of k bits occurs about once in 2^k symbols.
-		missed := 0
-		for k := n + 1; k <= maxCodeBits; k++ {
-			missed += len(litLen.symbols(k)) << (maxCodeBits - k)
-		}
-		if missed <= 1<<maxCodeBits/256 && matchless(litLen) {
+	tableBits := minTableBits
+	for tableBits < maxTableBits && 1<<tableBits < size {
+		if matchless(litLen) && rarelyLonger(litLen, tableBits) {
 			break
 		}
+		tableBits++
 	}
-	return n
+	return tableBits
 }
 
+// rarelyLonger reports whether at most one symbol in 256 has a word of more
+// than n bits. A word of k bits occurs about once in 2^k symbols.
+func rarelyLonger(c *code, n int) bool {
+	const allSymbols = 1 << maxCodeBits
+	longer := 0
+	for k := n + 1; k <= maxCodeBits; k++ {
+		longer += len(c.symbols(k)) * (allSymbols >> k)
+	}
+	return longer <= allSymbols/256
+}
+
+// matchless reports whether no length has a word.
 func matchless(litLen *code) bool {
-	return [numLitLen + 2 - firstLength]word(litLen.words[firstLength:]) == [numLitLen + 2 - firstLength]word{}
+	type lengthWords [numLitLen + 2 - firstLength]word
+	return lengthWords(litLen.words[firstLength:]) == lengthWords{}
 }
 
 // A phrase is a sequence of words, with what they add to an entry.
@@ -99,32 +109,45 @@ type tableBuilder struct {
 // own beginnings. So each phrase is written just once.
 func (tb *tableBuilder) build(b *codedBlock, tableBits int) {
 	t := &b.tables
-	t.mask, t.matchless = 1<<tableBits-1, matchless(&b.litLen)
+	t.mask = 1<<tableBits - 1
+	t.matchless = matchless(&b.litLen)
 	for n := range tb.open {
-		tb.literals[n], tb.matches[n], tb.open[n] = tb.literals[n][:0], tb.matches[n][:0], tb.open[n][:0]
+		tb.literals[n] = tb.literals[n][:0]
+		tb.matches[n] = tb.matches[n][:0]
+		tb.open[n] = tb.open[n][:0]
 	}
 	if !t.matchless {
 		tb.listMatches(b, tableBits)
 		t.fillDists(&b.dist)
 	}
+
 	tb.open[0] = append(tb.open[0], phrase{})
 	t.steps[0] = 0
 	for n := 1; n <= tableBits; n++ {
-		copy(t.steps[1<<(n-1):], t.steps[:1<<(n-1)])
-		for _, s := range b.litLen.symbols(n) {
-			if w := b.litLen.words[s]; s < endOfBlock {
-				tb.literals[n] = append(tb.literals[n], phrase{entry(s), uint32(w.bits)})
-			} else if firstLength <= s && s < numLitLen {
-				t.steps[w.bits] = spanEntry(w, lengthSpans[s-firstLength])
-			}
-		}
+		double(t.steps[:], n)
+		tb.addWords(t, &b.litLen, n)
 		for head := range n {
 			tb.addLiterals(t, head, n-head, n < tableBits)
-			for _, m := range tb.matches[n-head] {
-				for _, p := range tb.open[head] {
-					t.steps[(p.bits|m.bits<<head)%(1<<maxTableBits)] = p.entry + m.entry
-				}
-			}
+			tb.addMatches(t, head, n-head)
+		}
+	}
+}
+
+// double turns a table for n-1 bits into one for n bits.
+func double(table []entry, n int) {
+	half := 1 << (n - 1)
+	copy(table[half:], table[:half])
+}
+
+// addWords lists the literals of n bits, and enters the lengths of n bits as exceptions.
+func (tb *tableBuilder) addWords(t *tables, litLen *code, n int) {
+	for _, symbol := range litLen.symbols(n) {
+		w := litLen.words[symbol]
+		switch {
+		case symbol < endOfBlock:
+			tb.literals[n] = append(tb.literals[n], phrase{entry(symbol), uint32(w.bits)})
+		case firstLength <= symbol && symbol < numLitLen:
+			t.steps[w.bits] = spanEntry(w, lengthSpans[symbol-firstLength])
 		}
 	}
 }
@@ -132,21 +155,26 @@ func (tb *tableBuilder) build(b *codedBlock, tableBits int) {
 // addLiterals enters each open phrase of head bits followed by each literal of
 // tail bits. If there is room for more, the results are open in their turn.
 func (tb *tableBuilder) addLiterals(t *tables, head, tail int, room bool) {
-	add, idle, most := entry(tail)*usedBit+writtenOne, entry(0), uint8(matchlessLiterals)
+	perLiteral := entry(tail)*usedBit + writtenOne
+	mostLiterals := uint8(matchlessLiterals)
+	var noMatch entry
 	if !t.matchless {
-		add, idle, most = add+entry(tail)*wordBit+literalOne, idleCopy, stepLiterals
+		perLiteral += entry(tail)*wordBit + literalOne
+		mostLiterals = stepLiterals
+		noMatch = idleCopy
 	}
+
 	open := tb.open[head+tail]
 	for _, literal := range tb.literals[tail] {
 		bits := literal.bits << head
 		for _, p := range tb.open[head] {
 			count := uint8(p.entry / writtenOne)
-			if count == most {
+			if count == mostLiterals {
 				continue
 			}
-			p.entry += add + literal.entry<<((literalsAt+8*count)&63)
+			p.entry += perLiteral + literal.entry<<((literalsAt+8*count)&63)
 			p.bits |= bits
-			t.steps[p.bits%(1<<maxTableBits)] = p.entry + idle
+			t.steps[p.bits%(1<<maxTableBits)] = p.entry + noMatch
 			if room {
 				open = append(open, p)
 			}
@@ -155,22 +183,36 @@ func (tb *tableBuilder) addLiterals(t *tables, head, tail int, room bool) {
 	tb.open[head+tail] = open
 }
 
+// addMatches enters each open phrase of head bits followed by each match of tail bits.
+func (tb *tableBuilder) addMatches(t *tables, head, tail int) {
+	for _, m := range tb.matches[tail] {
+		for _, p := range tb.open[head] {
+			bits := p.bits | m.bits<<head
+			t.steps[bits%(1<<maxTableBits)] = p.entry + m.entry
+		}
+	}
+}
+
 // listMatches lists the matches that a step can hold: short in bits, and
 // copied by one vector that does not overlap what it writes.
 func (tb *tableBuilder) listMatches(b *codedBlock, tableBits int) {
 	for length := minMatch; length <= stepMatch; length++ {
 		i := lengthSpan(length)
-		w, s := b.litLen.words[firstLength+i], lengthSpans[i]
-		if w.len == 0 {
+		lengthWord := b.litLen.words[firstLength+i]
+		if lengthWord.len == 0 {
 			continue
 		}
-		head, headBits := int(w.len+s.extra), uint32(w.bits)|uint32(length-int(s.base))<<w.len
+		headBits, head := withExtra(lengthWord, lengthSpans[i], length)
 		for d, dist := range distSpans {
-			dw := b.dist.words[d]
-			if n := head + int(dw.len); dw.len != 0 && n <= tableBits && int(dist.base) >= length {
-				e := spanEntry(word{len: uint8(n)}, dist) + entry(length)*writtenOne
-				tb.matches[n] = append(tb.matches[n], phrase{e, headBits | uint32(dw.bits)<<head})
+			distWord := b.dist.words[d]
+			n := int(head) + int(distWord.len)
+			if distWord.len == 0 || n > tableBits || int(dist.base) < length {
+				continue
 			}
+			tb.matches[n] = append(tb.matches[n], phrase{
+				entry: spanEntry(word{len: uint8(n)}, dist) + entry(length)*writtenOne,
+				bits:  uint32(headBits) | uint32(distWord.bits)<<head,
+			})
 		}
 	}
 }
@@ -178,7 +220,7 @@ func (tb *tableBuilder) listMatches(b *codedBlock, tableBits int) {
 func (t *tables) fillDists(dist *code) {
 	t.dists[0] = 0
 	for n := 1; n <= distTableBits; n++ {
-		copy(t.dists[1<<(n-1):], t.dists[:1<<(n-1)])
+		double(t.dists[:], n)
 		for _, s := range dist.symbols(n) {
 			if s < numDist {
 				t.dists[dist.words[s].bits] = spanEntry(dist.words[s], distSpans[s])

@@ -5,13 +5,15 @@ import (
 	"compress/flate"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
 // writeRandomly appends to data and w one block of each kind in random order.
 func writeRandomly(w *Writer, rng *rand.Rand) (data []byte) {
-	for i, kind := range rng.Perm(4) {
-		start, final := len(data), i == 3
+	for i, kind := range rng.Perm(5) {
+		start := len(data)
+		final := i == 4
 		data = append(data, randomData(rng, 1<<(1+rng.IntN(18)))...)
 		switch kind {
 		case 0:
@@ -22,11 +24,17 @@ func writeRandomly(w *Writer, rng *rand.Rand) (data []byte) {
 			w.Matches(data, start, 1<<rng.IntN(4), 1+rng.IntN(8), final)
 		case 3:
 			data = append(data, 'x')
-			n, dist := minMatch+rng.IntN(3*maxMatch), 1+rng.IntN(min(len(data), WindowSize))
+			n := minMatch + rng.IntN(3*maxMatch)
+			dist := 1 + rng.IntN(min(len(data), WindowSize))
 			w.Repeat(data[start:], n, dist, final)
 			for range n {
 				data = append(data, data[len(data)-dist])
 			}
+		case 4:
+			b := byte(rng.Uint32())
+			n := maxMatch + 1 + rng.IntN(1<<rng.IntN(18))
+			data = append(data[:start], bytes.Repeat([]byte{b}, n)...)
+			w.Run(b, n, final)
 		}
 	}
 	return data
@@ -43,7 +51,8 @@ func TestStandardLibraryReadsEveryBlock(t *testing.T) {
 		}
 		eachPath(func() {
 			used.Reset(nil)
-			if writeRandomly(&used, rand.New(rand.NewPCG(seed, 0))); !bytes.Equal(used.Finish(), stream) {
+			writeRandomly(&used, rand.New(rand.NewPCG(seed, 0)))
+			if !bytes.Equal(used.Finish(), stream) {
 				t.Fatalf("seed %d: the stream depends on the writer's past or on the CPU", seed)
 			}
 		})
@@ -59,7 +68,8 @@ func TestWriterStaysInItsSlice(t *testing.T) {
 	want := w.Finish()
 	for room := range len(want) + 40 {
 		w.Reset(memory[len(memory)-room:][:0])
-		if w.Literals(data, true); !bytes.Equal(w.Finish(), want) {
+		w.Literals(data, true)
+		if !bytes.Equal(w.Finish(), want) {
 			t.Fatalf("another stream with room for %d bytes", room)
 		}
 	}
@@ -82,7 +92,9 @@ func TestCodeLengthsKeepTheirLimit(t *testing.T) {
 		for _, limit := range []int{maxHeaderBits, maxTableBits, maxCodeBits} {
 			lengths := make([]uint8, len(counts))
 			codeLengths(lengths, counts, limit)
-			if longest := int(lengths[0]); !new(code).init(lengths) || longest != min(limit, len(counts)-1) || bytes.IndexByte(lengths, 0) >= 0 {
+			valid := new(code).init(lengths)
+			longest := int(lengths[0])
+			if !valid || longest != min(limit, len(counts)-1) || slices.Contains(lengths, 0) {
 				t.Fatalf("limit %d: lengths %v", limit, lengths)
 			}
 		}

@@ -43,8 +43,10 @@ type decoder struct {
 
 func newDecoder() *decoder {
 	d := &decoder{bits: GP64(), count: GP64(), slot: GP64(), inLimit: AllocLocal(8), outLimit: AllocLocal(8)}
-	d.steps, d.mask = Load(Param("steps"), GP64()), Load(Param("mask"), GP64())
-	d.in, d.out = Load(Param("in").Base(), GP64()), Load(Param("out").Base(), GP64())
+	d.steps = Load(Param("steps"), GP64())
+	d.mask = Load(Param("mask"), GP64())
+	d.in = Load(Param("in").Base(), GP64())
+	d.out = Load(Param("out").Base(), GP64())
 
 	Comment("A round may refill twice: 7 bytes on, then 8 bytes read.")
 	limit := Load(Param("in").Len(), GP64())
@@ -55,7 +57,8 @@ func newDecoder() *decoder {
 	MOVQ(limit, d.outLimit)
 	ADDQ(Load(Param("pos"), GP64()), d.out)
 
-	bit, offset := Load(Param("bit"), GP64()), GP64()
+	bit := Load(Param("bit"), GP64())
+	offset := GP64()
 	MOVQ(bit, offset)
 	SHRQ(U8(3), offset)
 	ANDQ(U8(7), bit)
@@ -66,6 +69,7 @@ func newDecoder() *decoder {
 	return d
 }
 
+// startRound leaves the loop near the end of either buffer.
 func (d *decoder) startRound() {
 	Label("round")
 	CMPQ(d.in, d.inLimit)
@@ -76,11 +80,13 @@ func (d *decoder) startRound() {
 	d.refill()
 }
 
+// lookUp finds the slot of the next entry.
 func (d *decoder) lookUp() {
 	MOVQ(d.bits, d.slot)
 	ANDQ(d.mask, d.slot)
 }
 
+// refill tops bits up with whole bytes of the input.
 func (d *decoder) refill() {
 	t := GP64()
 	SHLXQ(d.count, Mem{Base: d.in}, t)
@@ -99,6 +105,7 @@ func (d *decoder) consume(n Register) {
 
 func (d *decoder) entry() Mem { return Mem{Base: d.steps, Index: d.slot, Scale: 8} }
 
+// finish returns the positions in both buffers.
 func (d *decoder) finish() {
 	Label("done")
 	SUBQ(Load(Param("in").Base(), GP64()), d.in)
@@ -111,6 +118,7 @@ func (d *decoder) finish() {
 	RET()
 }
 
+// field loads one byte of an entry.
 func field(entry Mem, offset int) GPVirtual {
 	r := GP64()
 	MOVBLZX(entry.Offset(offset), r.As32())
@@ -176,7 +184,8 @@ func (d *decoder) step(start Mem) {
 	from := source(to, dist, start)
 	d.consume(used)
 
-	literals, match := GP32(), XMM()
+	literals := GP32()
+	match := XMM()
 	MOVL(d.entry().Offset(literalsField), literals)
 	MOVW(literals.As16(), Mem{Base: d.out})
 	VMOVDQU(Mem{Base: from}, match)
@@ -200,7 +209,8 @@ func (d *decoder) match(start Mem) {
 	from := source(d.out, dist, start)
 	d.consume(used)
 
-	to, v := GP64(), YMM()
+	to := GP64()
+	v := YMM()
 	MOVQ(d.out, to)
 	ADDQ(length, d.out)
 	CMPQ(dist, U8(32))
@@ -254,9 +264,12 @@ func packLiterals() {
 	TEXT("packLiterals", NOSPLIT, "func(out []byte, words *uint64, data []byte, bits, n uint64) (written int, newBits, newN uint64)")
 	Doc("packLiterals is bitWriter.literalsGo for a positive multiple of literalsPerStore bytes.")
 	Pragma("noescape")
-	out, words := Load(Param("out").Base(), GP64()), Load(Param("words"), GP64())
-	data, end := Load(Param("data").Base(), GP64()), Load(Param("data").Len(), GP64())
-	bits, n := Load(Param("bits"), GP64()), Load(Param("n"), GP64())
+	out := Load(Param("out").Base(), GP64())
+	words := Load(Param("words"), GP64())
+	data := Load(Param("data").Base(), GP64())
+	end := Load(Param("data").Len(), GP64())
+	bits := Load(Param("bits"), GP64())
+	n := Load(Param("n"), GP64())
 	ADDQ(data, end)
 
 	Label("group")

@@ -24,7 +24,7 @@ func eachWorkload(b *testing.B, run func(b *testing.B, tables [][]byte)) {
 	for _, style := range timedStyles {
 		b.Run(style, tablesOf(func(seed uint64) []byte { return workloadValues(b, style, seed) }))
 	}
-	b.Run("4x6", tablesOf(func(seed uint64) []byte { return workloadValues(b, "fixed", seed)[:4*6*8] }))
+	b.Run("8x6", tablesOf(func(seed uint64) []byte { return workloadValues(b, "fixed", seed)[:8*6*8] }))
 	b.Run("30x6", tablesOf(func(seed uint64) []byte { return workloadValues(b, "fixed", seed)[:30*6*8] }))
 	b.Run("100x6", tablesOf(func(seed uint64) []byte { return workloadValues(b, "fixed", seed)[:100*6*8] }))
 }
@@ -44,7 +44,8 @@ func BenchmarkEncode(b *testing.B) {
 
 func BenchmarkDecode(b *testing.B) {
 	eachWorkload(b, func(b *testing.B, tables [][]byte) {
-		e, d := Encoder{Level: DefaultLevel}, Decoder{}
+		e := Encoder{Level: DefaultLevel}
+		var d Decoder
 		var chunks [][]byte
 		for _, raw := range tables {
 			chunks = append(chunks, e.Encode(nil, raw, 8))
@@ -86,7 +87,8 @@ func BenchmarkPeerDecode(b *testing.B) {
 		}
 		r, err := zlib.NewReader(bytes.NewReader(tables[0]))
 		for i := 0; err == nil && b.Loop(); i++ {
-			if err = r.(zlib.Resetter).Reset(bytes.NewReader(tables[i%len(tables)]), nil); err == nil {
+			err = r.(zlib.Resetter).Reset(bytes.NewReader(tables[i%len(tables)]), nil)
+			if err == nil {
 				_, err = io.Copy(io.Discard, r)
 			}
 		}
@@ -110,6 +112,29 @@ func BenchmarkEncodeRepetitive(b *testing.B) {
 				chunk = e.Encode(chunk[:0], s.raw, s.elemSize)
 			}
 			b.ReportMetric(float64(len(chunk)), "bytes/chunk")
+		})
+	}
+}
+
+// BenchmarkPadded takes the chunks of a cube's headers when one of them is very long.
+func BenchmarkPadded(b *testing.B) {
+	for _, s := range []sample{paddedTexts(1, 1<<20), paddedTexts(2, 100_000), paddedTexts(25, 10_000)} {
+		e := Encoder{Level: DefaultLevel}
+		chunk := e.Encode(nil, s.raw, s.elemSize)
+		b.Run("encode "+s.name, func(b *testing.B) {
+			b.SetBytes(int64(len(s.raw)))
+			for b.Loop() {
+				chunk = e.Encode(chunk[:0], s.raw, s.elemSize)
+			}
+		})
+		b.Run("decode "+s.name, func(b *testing.B) {
+			var d Decoder
+			b.SetBytes(int64(len(s.raw)))
+			for b.Loop() {
+				if err := d.Decode(s.raw, chunk, s.elemSize); err != nil {
+					b.Fatal(err)
+				}
+			}
 		})
 	}
 }

@@ -43,6 +43,7 @@ func (d *Decoder) Decode(dst, chunk []byte, elemSize int) error {
 	if deflate.Accelerated {
 		inflate = d.inflateFast
 	}
+	// Asking for one byte more shows a chunk that is too long.
 	data, rest, err := inflate(chunk[len(zlibHeader):], len(dst)+1)
 	switch {
 	case len(data) > len(dst):
@@ -63,9 +64,13 @@ func (d *Decoder) Decode(dst, chunk []byte, elemSize int) error {
 }
 
 func validHeader(method, flags byte) bool {
-	const deflateMethod, largestWindow, presetDictionary = 8, 7, 0x20
-	return method&0xf == deflateMethod && method>>4 <= largestWindow &&
-		flags&presetDictionary == 0 && (int(method)<<8|int(flags))%31 == 0
+	const (
+		deflateMethod    = 8
+		largestWindow    = 7
+		presetDictionary = 0x20
+	)
+	checkBitsHold := (int(method)<<8|int(flags))%31 == 0
+	return method&0xf == deflateMethod && method>>4 <= largestWindow && flags&presetDictionary == 0 && checkBitsHold
 }
 
 // inflatePlain inflates until it has limit bytes or meets an error, which is
@@ -78,8 +83,10 @@ func (d *Decoder) inflatePlain(stream []byte, limit int) (data, rest []byte, err
 	}
 	err = d.plain.(flate.Resetter).Reset(&d.source, nil)
 	end := 0
-	for n := 0; err == nil && end < limit; end += n {
+	for err == nil && end < limit {
+		var n int
 		n, err = d.plain.Read(d.shuffled[end:])
+		end += n
 	}
 	return d.shuffled[:end], stream[len(stream)-d.source.Len():], err
 }

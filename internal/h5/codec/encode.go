@@ -15,18 +15,17 @@ const DefaultLevel = 1
 // searchDepth is how many earlier places are tried for a match, by level.
 var searchDepth = [...]int{2: 1, 3: 4, 4: 8, 5: 16, 6: 32, 7: 64, 8: 128, 9: 512}
 
-// From this level on, klauspost/compress competes at the same level. Its lazy
-// matching wins on some data; below, it gives up too soon on noisy planes.
-const flateLevel = 7
-
+// From these levels on, klauspost/compress competes. Its lazy matching wins on
+// some data, most of all on whole values that recur; below its own level 7 it
+// gives up too soon on noisy planes.
 const (
-	// A chunk this small is stored at DefaultLevel: its dataset's metadata is
-	// larger, and making a Huffman code costs more than all else in its file.
-	tinyChunk = 512
-
-	// A plane shorter than this does not repay a block of its own.
-	shortPlane = 256
+	flateFrom           = 7
+	flateUnshuffledFrom = 4
 )
+
+// A chunk this small is stored at DefaultLevel: its dataset's metadata is
+// larger, and making a Huffman code costs more than all else in its file.
+const tinyChunk = 512
 
 // An Encoder makes chunks. The same input at the same level always gives the
 // same chunk. An Encoder is not safe for concurrent use.
@@ -43,59 +42,68 @@ type Encoder struct {
 }
 
 // Encode appends to dst the chunk that holds raw, whose elements have elemSize
-// bytes each. It may overwrite the spare capacity of dst.
+// bytes each. With an elemSize of 1 that is a plain zlib stream of raw, as
+// HDF5's deflate filter reads it alone. It may overwrite the spare capacity of dst.
 func (e *Encoder) Encode(dst, raw []byte, elemSize int) []byte {
 	data := raw
-	if elemSize > 1 {
+	if needsShuffle(len(raw), elemSize) {
 		e.shuffled = resized(e.shuffled, len(raw))
+		shuffle(e.shuffled, raw, elemSize)
 		data = e.shuffled
-		shuffle(data, raw, elemSize)
 	}
-	if elemSize < 1 || len(data)/elemSize < shortPlane {
-		elemSize = 1
-	}
-	e.plan.split(data, elemSize)
 
 	dst = append(dst, zlibHeader...)
-	start, level := len(dst), min(e.Level, flate.BestCompression)
-	switch {
-	case level <= 0 || len(data) == 0 || level == DefaultLevel && len(data) <= tinyChunk:
-		e.blocks.Reset(dst)
-		e.blocks.Stored(data, true)
-		dst = e.blocks.Finish()
-	case level == DefaultLevel:
-		if e.plan.choose(); e.plan.repetitive() {
-			dst = e.appendMatched(dst, 1)
-		} else {
-			dst = e.appendPlanned(dst)
-		}
-	default:
-		// Longer matches can cost more than they save, so efforts compete.
-		e.plan.choose()
-		dst = e.appendMatched(dst, 1)
-		if depth := searchDepth[level]; depth > 1 {
-			dst = keepShorter(start, len(dst), e.appendMatched(dst, depth))
-		}
-		if level >= flateLevel {
-			dst = keepShorter(start, len(dst), e.appendFlate(dst, level))
-		}
+	level := min(e.Level, flate.BestCompression)
+	if level <= 0 || len(data) == 0 || level == DefaultLevel && len(data) <= tinyChunk {
+		dst = e.appendStored(dst, data)
+	} else {
+		e.plan.make(data, elemSize)
+		dst = e.appendCompressed(dst, level, elemSize)
 	}
 	return binary.BigEndian.AppendUint32(dst, adler(data))
 }
 
-// keepShorter returns dst[:start] with the shorter of dst[start:mid] and dst[mid:].
-func keepShorter(start, mid int, dst []byte) []byte {
-	if len(dst)-mid < mid-start {
-		return append(dst[:start], dst[mid:]...)
+func (e *Encoder) appendStored(dst, data []byte) []byte {
+	e.blocks.Reset(dst)
+	e.blocks.Stored(data, true)
+	return e.blocks.Finish()
+}
+
+func (e *Encoder) appendCompressed(dst []byte, level, elemSize int) []byte {
+	if level == DefaultLevel && !e.plan.isRepetitive() {
+		return e.appendPlanned(dst)
 	}
-	return dst[:mid]
+
+	// Longer matches can cost more than they save, so efforts compete.
+	start := len(dst)
+	dst = e.appendMatched(dst, 1)
+	if depth := searchDepth[level]; depth > 1 {
+		rival := len(dst)
+		dst = e.appendMatched(dst, depth)
+		dst = keepShorter(dst, start, rival)
+	}
+	if level >= flateFrom || level >= flateUnshuffledFrom && elemSize == 1 {
+		rival := len(dst)
+		dst = e.appendFlate(dst, max(level, flateFrom))
+		dst = keepShorter(dst, start, rival)
+	}
+	return dst
+}
+
+// keepShorter returns dst[:start] with the shorter of dst[start:rival] and dst[rival:].
+func keepShorter(dst []byte, start, rival int) []byte {
+	if len(dst)-rival < rival-start {
+		return append(dst[:start], dst[rival:]...)
+	}
+	return dst[:rival]
 }
 
 // appendPlanned writes each plane in the way chosen for it.
 func (e *Encoder) appendPlanned(dst []byte) []byte {
 	e.blocks.Reset(dst)
 	for i, p := range e.plan.planes {
-		data, final := e.plan.data[p.start:p.end], i == len(e.plan.planes)-1
+		data := e.plan.data[p.start:p.end]
+		final := i == len(e.plan.planes)-1
 		switch p.kind {
 		case noise:
 			e.blocks.Stored(data, final)
@@ -103,6 +111,8 @@ func (e *Encoder) appendPlanned(dst []byte) []byte {
 			e.blocks.Literals(data, final)
 		case constant:
 			e.blocks.Repeat(data[:1], len(data)-1, 1, final)
+		case longConstant:
+			e.blocks.Run(data[0], len(data), final)
 		case duplicate:
 			e.blocks.Repeat(nil, len(data), p.dist, final)
 		}
@@ -114,17 +124,21 @@ func (e *Encoder) appendPlanned(dst []byte) []byte {
 func (e *Encoder) appendMatched(dst []byte, depth int) []byte {
 	e.blocks.Reset(dst)
 	planes := e.plan.planes
-	for i, start := 0, 0; i < len(planes); i++ {
-		p, final := &planes[i], i == len(planes)-1
+	written := 0
+	for i, p := range planes {
+		final := i == len(planes)-1
 		switch {
 		case !final && p.kind == constant && planes[i+1].kind == constant:
-			continue // one header serves both
+			continue // one block serves both
+		case p.kind == longConstant:
+			e.blocks.Run(e.plan.data[p.start], p.length(), final)
 		case p.kind == duplicate:
-			e.blocks.Repeat(nil, p.end-start, p.dist, final)
+			e.blocks.Repeat(nil, p.length(), p.dist, final)
 		default:
-			e.blocks.Matches(e.plan.data[:p.end], start, depth, max((p.cost+oneBit/2)/oneBit, 1), final)
+			literalBits := max((p.cost+oneBit/2)/oneBit, 1)
+			e.blocks.Matches(e.plan.data[:p.end], written, depth, literalBits, final)
 		}
-		start = p.end
+		written = p.end
 	}
 	return e.blocks.Finish()
 }
@@ -145,10 +159,12 @@ func (e *Encoder) appendFlate(dst []byte, level int) []byte {
 		_, _ = w.Write(e.plan.data[p.start:p.end])
 	}
 	_ = w.Close()
-	dst, e.sink = e.sink, nil
+	dst = e.sink
+	e.sink = nil // the memory is the caller's
 	return dst
 }
 
+// An appender is a slice that grows by what is written to it.
 type appender []byte
 
 func (a *appender) Write(p []byte) (int, error) {

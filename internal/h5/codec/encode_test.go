@@ -25,8 +25,11 @@ func TestRoundTrip(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	var used Encoder
 	var d Decoder
-	for i := range 500 {
+	for i := range 650 {
 		s := randomSample(rng)
+		if i >= 500 {
+			s = paddedSample(rng)
+		}
 		used.Level = []int{DefaultLevel, DefaultLevel, rng.IntN(10)}[i%3]
 		want := (&Encoder{Level: used.Level}).Encode([]byte("kept"), s.raw, s.elemSize)
 		chunk := want[len("kept"):]
@@ -92,18 +95,22 @@ for i in range(int(sys.argv[1])):
 				t.Errorf("sample %d (%s) changed on its way through zlib (%v)", i, s.name, err)
 			}
 		})
-		if size, _ := strconv.Atoi(theirs[i]); i < compared {
-			t.Logf("%-30s %7d bytes, zlib %7d", s.name, ours[i], size)
-			if ours[i] > size*5/4+metadata/3 {
-				t.Errorf("%s: %d bytes, where zlib needs %d", s.name, ours[i], size)
-			}
+		if i >= compared {
+			continue
+		}
+		size, _ := strconv.Atoi(theirs[i])
+		t.Logf("%-30s %7d bytes, zlib %7d", s.name, ours[i], size)
+		if ours[i] > size*5/4+metadata/3 {
+			t.Errorf("%s: %d bytes, where zlib needs %d", s.name, ours[i], size)
 		}
 	}
 }
 
+// meanSize returns the size of a workload's chunks, whose values change may round.
 func meanSize(t *testing.T, level int, style string, change func(float64) float64) int {
 	const files = 10
-	e, total := Encoder{Level: level}, 0
+	e := Encoder{Level: level}
+	total := 0
 	for seed := range uint64(files) {
 		raw := workloadValues(t, style, seed)
 		for rest := raw; change != nil && len(rest) > 0; rest = rest[8:] {
@@ -131,12 +138,12 @@ func TestWorkloadsAreNotSearched(t *testing.T) {
 		searched := 0
 		for seed := range uint64(100) {
 			var p plan
-			p.split(plainShuffle(workloadValues(t, style, seed), 8), 8)
-			if p.choose(); p.repetitive() {
+			p.make(plainShuffle(workloadValues(t, style, seed), 8), 8)
+			if p.isRepetitive() {
 				searched++
 			}
 		}
-		if t.Log(style, searched); searched > 1 {
+		if searched > 1 {
 			t.Errorf("%s: %d tables in 100 are searched", style, searched)
 		}
 	}
@@ -175,17 +182,41 @@ func TestHigherLevelsGiveSmallerChunks(t *testing.T) {
 				t.Errorf("%s: level %d is worse than the one below", style, level)
 			}
 		}
-		if t.Log(style, sizes); sizes[0] <= 1024*6*8 || sizes[4] >= sizes[1] || sizes[9] >= sizes[4] {
+		t.Log(style, sizes)
+		if sizes[0] <= 1024*6*8 || sizes[4] >= sizes[1] || sizes[9] >= sizes[4] {
 			t.Errorf("%s: the levels make no difference", style)
 		}
 	}
 }
 
+func TestPaddingCostsNextToNothing(t *testing.T) {
+	for _, level := range []int{DefaultLevel, 4} {
+		for _, count := range []int{1, 2, 25} {
+			s := paddedTexts(count, 1<<20/count)
+			chunk := (&Encoder{Level: level}).Encode(nil, s.raw, s.elemSize)
+			if theirs := len(standardZlib(t, plainShuffle(s.raw, s.elemSize), 9)); len(chunk) > theirs+100 {
+				t.Errorf("level %d, %s: %d bytes, where zlib needs %d", level, s.name, len(chunk), theirs)
+			}
+		}
+	}
+}
+
+func TestRecurringValuesAreSmallerUnshuffled(t *testing.T) {
+	raw := spinModel()
+	e := Encoder{Level: 4}
+	shuffled := len(e.Encode(nil, raw, 8))
+	whole := len(e.Encode(nil, raw, 1))
+	if theirs := len(standardZlib(t, raw, 4)); whole > shuffled*3/4 || whole > theirs {
+		t.Errorf("%d bytes, but %d shuffled and %d by zlib", whole, shuffled, theirs)
+	}
+}
+
 func TestNoAllocationOnceWarm(t *testing.T) {
 	samples := append(compressible()[3:6], sample{"floats", workloadValues(t, "fixed", 1), 8},
-		sample{"integers", workloadValues(t, "integer", 1), 8}, sample{"tiny", make([]byte, 48), 8})
+		sample{"integers", workloadValues(t, "integer", 1), 8}, sample{"tiny", make([]byte, 48), 8}, paddedTexts(2, 1<<16))
 	for _, level := range []int{0, DefaultLevel, 5, 9} {
-		e, d := Encoder{Level: level}, Decoder{}
+		e := Encoder{Level: level}
+		var d Decoder
 		for _, s := range samples {
 			var chunk []byte
 			back := make([]byte, len(s.raw))
@@ -220,7 +251,8 @@ func TestAdler(t *testing.T) {
 func TestContains(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	for range 20000 {
-		data, n := make([]byte, 25+rng.IntN(300)), 4+rng.IntN(22)
+		data := make([]byte, 25+rng.IntN(300))
+		n := 4 + rng.IntN(22)
 		for i := range data {
 			data[i] = byte(rng.IntN(2 + 12/n))
 		}

@@ -2,19 +2,23 @@ package codec
 
 // entropy estimates the entropy of a byte of data, in units of oneBit, from a
 // sample. Half of it is enough to recognise plain noise.
-func entropy(data []byte) (h int) {
+func entropy(data []byte) int {
 	const plainNoise = 7*oneBit + oneBit/2
 	var counts [256]uint8
-	var sum int32
-	for i, n := 0, entropySample/2; n <= entropySample && h < plainNoise; n *= 2 {
-		for ; i < n; i++ {
-			count := &counts[data[scatter(i, len(data))]]
+	var sum int32 // of nLogN over counts
+	sampled, bits := 0, 0
+	for _, size := range [...]int{entropySample / 2, entropySample} {
+		for ; sampled < size; sampled++ {
+			count := &counts[data[scatter(sampled, len(data))]]
 			sum += nLogN[int(*count)+1] - nLogN[*count]
 			*count++
 		}
-		h = int(nLogN[n]-sum) / n * oneBit >> logShift
+		bits = (int(nLogN[size]-sum) / size * oneBit) >> logShift
+		if bits >= plainNoise {
+			break
+		}
 	}
-	return h
+	return bits
 }
 
 const (

@@ -23,8 +23,10 @@ func unshuffleVectors(raw, src []byte, elemSize int) int {
 	return transpose(raw, src, elemSize, unshuffle4, unshuffle8, unshuffleWide)
 }
 
+// A kernel moves vectors times 32 elements between their order and that of the planes.
 type kernel func(dst, src *byte, planeSize, vectors int)
 
+// transpose picks the kernel for elemSize, and returns how many elements it has moved.
 func transpose(dst, src []byte, elemSize int, by4, by8 kernel, wide func(dst, src []byte, elemSize, vectors int)) int {
 	n := len(src) / elemSize
 	vectors := n / vectorSize
@@ -63,38 +65,39 @@ func unshuffleWide(raw, src []byte, elemSize, vectors int) {
 	}
 }
 
+// adler is adler32.Checksum.
 func adler(data []byte) uint32 {
 	if !deflate.Accelerated {
 		return adler32.Checksum(data)
 	}
 	const modulus = 65521
 	const longest = 5536 // whole vectors whose weighted sum fits 32 bits
-	a, b := uint64(1), uint64(0)
+	// low sums the bytes, and high sums low after each byte.
+	low, high := uint64(1), uint64(0)
 	for len(data) >= vectorSize {
-		n := min(len(data)&^(vectorSize-1), longest)
+		n := min(len(data)/vectorSize*vectorSize, longest)
 		sum, weighted := adlerSums(data[:n])
-		a, b = (a+uint64(sum))%modulus, (b+uint64(n)*a+uint64(weighted))%modulus
+		high = (high + uint64(n)*low + uint64(weighted)) % modulus
+		low = (low + uint64(sum)) % modulus
 		data = data[n:]
 	}
 	for _, c := range data {
-		a += uint64(c)
-		b += a
+		low += uint64(c)
+		high += low
 	}
-	return uint32(b%modulus<<16 | a%modulus)
+	return uint32((high%modulus)<<16 | low%modulus)
 }
 
 // contains is bytes.Contains for a needle of four bytes or more. It looks from
 // the end, where a repeat most likely is.
 func contains(haystack, needle []byte) bool {
-	places := len(haystack) - len(needle) + 1
-	for deflate.Accelerated && places >= vectorSize {
-		var found bool
-		if places, found = lastCandidate(&haystack[0], places, needle); !found {
-			break
-		}
-		if bytes.HasPrefix(haystack[places:], needle) {
+	untried := len(haystack) - len(needle) + 1 // the places, from the start, where it may be
+	for deflate.Accelerated && untried >= vectorSize {
+		place, found := lastCandidate(&haystack[0], untried, needle)
+		if found && bytes.HasPrefix(haystack[place:], needle) {
 			return true
 		}
+		untried = place
 	}
-	return places > 0 && bytes.Contains(haystack[:places+len(needle)-1], needle)
+	return untried > 0 && bytes.Contains(haystack[:untried+len(needle)-1], needle)
 }

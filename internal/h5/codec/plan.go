@@ -12,12 +12,14 @@ import (
 type planeKind int
 
 const (
-	noise     planeKind = iota // to be stored
-	skewed                     // some bytes are so common that a Huffman code pays
-	constant                   // one byte over and over
-	duplicate                  // the same as an earlier plane
+	noise        planeKind = iota // to be stored
+	skewed                        // some bytes are so common that a Huffman code pays
+	constant                      // one byte over and over
+	longConstant                  // the same for at least longRun bytes
+	duplicate                     // the same as an earlier plane
 )
 
+// A plane is a stretch of the shuffled data that is written in one way.
 type plane struct {
 	start, end int
 	kind       planeKind
@@ -25,7 +27,9 @@ type plane struct {
 	cost       int // per byte when written as its kind, in units of oneBit
 }
 
-func (p *plane) size() int64 { return int64(p.end-p.start) * int64(p.cost) }
+func (p *plane) length() int { return p.end - p.start }
+
+func (p *plane) totalCost() int64 { return int64(p.length()) * int64(p.cost) }
 
 const (
 	oneBit = 1 << 8
@@ -35,6 +39,9 @@ const (
 
 	// The bytes that it takes to describe a code for all 256 values.
 	largestHeader = 128
+
+	// A plane shorter than this does not repay a block of its own.
+	shortPlane = 256
 
 	// How many planes back a copy of a plane, or of part of it, is looked for.
 	planesBack = 7
@@ -46,30 +53,69 @@ type plan struct {
 	planes []plane
 }
 
-// split cuts data into n planes. Any odd bytes go with the last.
-func (pl *plan) split(data []byte, n int) {
-	pl.data, pl.planes = data, pl.planes[:0]
-	size := len(data) / n
+// make plans data, which is a shuffle of elements of elemSize bytes.
+func (pl *plan) make(data []byte, elemSize int) {
+	pl.data = data
+	pl.planes = pl.planes[:0]
+	if elemSize > 1 && len(data)/elemSize >= shortPlane {
+		pl.splitEvenly(elemSize)
+	} else {
+		pl.splitAtZeros()
+	}
+	for i := range pl.planes {
+		if p := &pl.planes[i]; p.kind != longConstant {
+			p.kind, p.cost = pl.judge(p)
+		}
+	}
+}
+
+// splitEvenly cuts the data into n planes. Any odd bytes go with the last.
+func (pl *plan) splitEvenly(n int) {
+	size := len(pl.data) / n
 	for i := range n {
 		pl.planes = append(pl.planes, plane{start: i * size, end: (i + 1) * size})
 	}
-	pl.planes[n-1].end = len(data)
+	pl.planes[n-1].end = len(pl.data)
 }
 
-func (pl *plan) choose() {
-	for i := range pl.planes {
-		p := &pl.planes[i]
-		data := pl.data[p.start:p.end]
-		if bytes.Equal(data[1:], data[:len(data)-1]) {
-			p.kind, p.cost = constant, oneBit/20
-		} else if p.dist = pl.inEarlierPlane(p.start, len(data)); p.dist != 0 {
-			p.kind, p.cost = duplicate, oneBit/10
-		} else if h := entropy(data); h+h*largestHeader/len(data) < noiseEntropy {
-			p.kind, p.cost = skewed, max(h, oneBit)
-		} else {
-			p.kind, p.cost = noise, 8*oneBit
+// splitAtZeros makes a plane of each long run of zeros, and of each stretch between them.
+func (pl *plan) splitAtZeros() {
+	planned := 0
+	for start := 0; start+longRun <= len(pl.data); {
+		end := start + zeroRun(pl.data[start:])
+		if end-start >= longRun {
+			if start > planned {
+				pl.planes = append(pl.planes, plane{start: planned, end: start})
+			}
+			pl.planes = append(pl.planes, plane{start: start, end: end, kind: longConstant})
+			planned = end
 		}
+		start = end + zeroBlock
 	}
+	if planned < len(pl.data) {
+		pl.planes = append(pl.planes, plane{start: planned, end: len(pl.data)})
+	}
+}
+
+// judge returns the kind of a plane and its cost. For a duplicate it sets p.dist.
+func (pl *plan) judge(p *plane) (planeKind, int) {
+	data := pl.data[p.start:p.end]
+	if bytes.Equal(data[1:], data[:len(data)-1]) {
+		if len(data) >= longRun {
+			return longConstant, 0
+		}
+		return constant, oneBit / 20
+	}
+	p.dist = pl.inEarlierPlane(p.start, len(data))
+	if p.dist != 0 {
+		return duplicate, oneBit / 10
+	}
+	bits := entropy(data)
+	withHeader := bits + bits*largestHeader/len(data)
+	if withHeader < noiseEntropy {
+		return skewed, max(bits, oneBit)
+	}
+	return noise, 8 * oneBit
 }
 
 // inEarlierPlane returns how far back an earlier plane has the n bytes at pos
@@ -84,23 +130,28 @@ func (pl *plan) inEarlierPlane(pos, n int) int {
 	return 0
 }
 
-// repetitive reports whether matches would make the chunk much smaller than
+// isRepetitive reports whether matches would make the chunk much smaller than
 // the plan does. No histogram can tell: repeated rows of noise look like noise.
 //
 // It probes places spread evenly over the plan's output, and asks of each
 // whether a string starts there that occurred before and that costs more than
 // a match does. The share of hits estimates the share that matches would save.
-func (pl *plan) repetitive() bool {
+func (pl *plan) isRepetitive() bool {
 	const probes, enough = 32, 14
-	var total, before int64
+	var total int64
 	for i := range pl.planes {
-		total += pl.planes[i].size()
+		total += pl.planes[i].totalCost()
 	}
+
+	var passed int64 // the cost up to the end of the current plane
 	probe, score := 0, 0
 	for i := range pl.planes {
 		p := &pl.planes[i]
-		for before += p.size(); int64(2*probe+1)*total < 2*probes*before; probe++ {
-			if score += pl.probe(p, probe); score >= enough {
+		passed += p.totalCost()
+		// Probe k belongs at (k + 1/2) / probes of the total.
+		for ; int64(2*probe+1)*total < 2*probes*passed; probe++ {
+			score += pl.probe(p, probe)
+			if score >= enough {
 				return true
 			}
 		}
@@ -119,10 +170,11 @@ func (pl *plan) probe(p *plane, i int) int {
 		return 0
 	}
 	n := max(shortestMatch, 1+matchCost/p.cost)
-	pos := p.start + scatter(i, p.end-p.start-n)
+	pos := p.start + scatter(i, p.length()-n)
 	earlier := pl.data[max(p.start, pos-deflate.WindowSize) : pos+n-1]
+	occurred := contains(earlier, pl.data[pos:pos+n]) || pl.inEarlierPlane(pos, n) != 0
 	switch {
-	case !contains(earlier, pl.data[pos:pos+n]) && pl.inEarlierPlane(pos, n) == 0:
+	case !occurred:
 		return 0
 	case p.kind == noise:
 		return 3

@@ -107,16 +107,18 @@ func randomSample(rng *rand.Rand) sample {
 	}
 	raw := make([]byte, size)
 	for p := range elemSize {
-		nature, level := rng.IntN(6), 1+rng.IntN(255)
+		const constant, duplicate, skewed, periodic = 0, 1, 2, 3 // and else noise
+		nature := rng.IntN(6)
+		level := 1 + rng.IntN(255)
 		for i := p; i < size; i += elemSize {
 			switch {
-			case nature == 0:
+			case nature == constant:
 				raw[i] = byte(level)
-			case nature == 1 && p > 0:
+			case nature == duplicate && p > 0:
 				raw[i] = raw[i-1-level%p]
-			case nature == 2:
+			case nature == skewed:
 				raw[i] = byte(rng.ExpFloat64() * float64(level) / 16)
-			case nature == 3 && i >= level*elemSize && rng.IntN(level) > 0:
+			case nature == periodic && i >= level*elemSize && rng.IntN(level) > 0:
 				raw[i] = raw[i-level*elemSize]
 			default:
 				raw[i] = byte(rng.Uint32())
@@ -126,9 +128,47 @@ func randomSample(rng *rand.Rand) sample {
 	return sample{"random", raw, elemSize}
 }
 
+// paddedSample draws zeros with a few stretches of other bytes, often at either end.
+func paddedSample(rng *rand.Rand) sample {
+	raw := make([]byte, longRun-10+rng.IntN(1<<rng.IntN(18)))
+	for range rng.IntN(4) {
+		length := 1 + rng.IntN(1<<rng.IntN(13))
+		start := []int{0, len(raw) - length, rng.IntN(len(raw) - length)}[rng.IntN(3)]
+		alphabet := 1 + rng.IntN(255)
+		for i := range length {
+			raw[start+i] = byte(1 + rng.IntN(alphabet))
+		}
+	}
+	elemSize := []int{1, 1, len(raw), len(raw) / 2, len(raw) / 3, paddedText}[rng.IntN(6)]
+	return sample{"padded", raw, elemSize}
+}
+
+// paddedTexts returns a chunk of a cube's headers, next to one that is size bytes long.
+func paddedTexts(count, size int) sample {
+	raw := make([]byte, count*size)
+	for i := range count {
+		copy(raw[i*size:], "# time energy magnetization, seed = "+strconv.Itoa(i))
+	}
+	return sample{strconv.Itoa(count) + " padded texts", raw, size}
+}
+
+// spinModel returns observables of a hundred spins, which can take only so many values.
+func spinModel() []byte {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var energy, magnetization float64
+	return floats(1024, 5, func(row, column int) float64 {
+		if column == 0 {
+			energy = math.Round(-36+4*rng.NormFloat64()) / 25
+			magnetization = math.Round(35+8*rng.NormFloat64()) / 50
+		}
+		return [...]float64{float64(row), energy, magnetization, energy * energy, magnetization * magnetization}[column]
+	})
+}
+
 // plainShuffle is the definition of HDF5's filter.
 func plainShuffle(raw []byte, elemSize int) []byte {
-	out, n := bytes.Clone(raw), len(raw)/elemSize
+	out := bytes.Clone(raw)
+	n := len(raw) / elemSize
 	for i, b := range raw[:n*elemSize] {
 		out[i%elemSize*n+i/elemSize] = b
 	}

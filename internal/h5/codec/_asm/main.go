@@ -42,7 +42,8 @@ func adlerSums() {
 	kernel("adlerSums", "func(data []byte) (sum, weighted uint32)",
 		"adlerSums returns the sum of data[i] and that of (len(data)-i)*data[i], for one",
 		"whole vector or more.")
-	data, end := Load(Param("data").Base(), GP64()), Load(Param("data").Len(), GP64())
+	data := Load(Param("data").Base(), GP64())
+	end := Load(Param("data").Len(), GP64())
 	ADDQ(data, end)
 	none, sum, earlier, within := zero(), zero(), zero(), zero()
 	weight, ones := YMM(), YMM()
@@ -67,7 +68,8 @@ func adlerSums() {
 	VPSLLD(U8(5), earlier, earlier)
 	VPADDD(earlier, within, within)
 	for i, lanes := range []VecVirtual{sum, within} {
-		x, total := XMM(), GP32()
+		x := XMM()
+		total := GP32()
 		VEXTRACTI128(U8(1), lanes, x)
 		VPADDD(lanes.AsX(), x, x)
 		VPHADDD(x, x, x)
@@ -84,12 +86,14 @@ func lastCandidate() {
 		"lastCandidate finds the last of the first places of haystack where four bytes",
 		"spread over needle match. Failing that, it returns how many places, fewer than",
 		"a vector, it has not tried.")
-	haystack, place := Load(Param("haystack"), GP64()), Load(Param("places"), GP64())
-	needle, last := Load(Param("needle").Base(), GP64()), Load(Param("needle").Len(), GP64())
+	haystack := Load(Param("haystack"), GP64())
+	place := Load(Param("places"), GP64())
+	needle := Load(Param("needle").Base(), GP64())
+	last := Load(Param("needle").Len(), GP64())
 	first, third, twoThirds := GP64(), GP64(), GP64()
 	XORQ(first, first)
 	DECQ(last)
-	IMUL3Q(U8(86), last, third)
+	IMUL3Q(U8(86), last, third) // 86/256 is a third
 	SHRQ(U8(8), third)
 	MOVQ(last, twoThirds)
 	SUBQ(third, twoThirds)
@@ -100,7 +104,8 @@ func lastCandidate() {
 		VPBROADCASTB(Mem{Base: needle, Index: offset, Scale: 1}, want[i])
 		ADDQ(haystack, offset)
 	}
-	all, mask := YMM(), GP64()
+	all := YMM()
+	mask := GP64()
 	compare := func(i int, result VecVirtual) {
 		VPCMPEQB(Mem{Base: offsets[i], Index: place, Scale: 1}, want[i], result)
 	}

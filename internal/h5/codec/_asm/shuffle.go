@@ -24,7 +24,8 @@ func interleave(v []VecVirtual, rounds int) []VecVirtual {
 	for range rounds {
 		var next []VecVirtual
 		for i, a := range v[:len(v)/2] {
-			b, low := v[len(v)/2+i], YMM()
+			b := v[len(v)/2+i]
+			low := YMM()
 			VPUNPCKLBW(b, a, low)
 			VPUNPCKHBW(b, a, b)
 			next = append(next, low, b)
@@ -37,15 +38,18 @@ func interleave(v []VecVirtual, rounds int) []VecVirtual {
 // eachVector runs body for every 32 elements, with their place in each of size
 // planes. The parameter named planes points to the first.
 func eachVector(size int, planes string, body func(at []Mem)) {
-	stride, count := Load(Param("planeSize"), GP64()), Load(Param("vectors"), GP64())
+	stride := Load(Param("planeSize"), GP64())
+	count := Load(Param("vectors"), GP64())
+	// Each base register serves two planes.
 	bases := []Register{Load(Param(planes), GP64())}
+	for len(bases) < size/2 {
+		next := GP64()
+		LEAQ(Mem{Base: bases[len(bases)-1], Index: stride, Scale: 2}, next)
+		bases = append(bases, next)
+	}
 	var at []Mem
-	for len(at) < size {
-		base := bases[len(bases)-1]
-		if at = append(at, Mem{Base: base}, Mem{Base: base, Index: stride, Scale: 1}); len(at) < size {
-			bases = append(bases, GP64())
-			LEAQ(Mem{Base: base, Index: stride, Scale: 2}, bases[len(bases)-1])
-		}
+	for _, base := range bases {
+		at = append(at, Mem{Base: base}, Mem{Base: base, Index: stride, Scale: 1})
 	}
 	Label("vector")
 	body(at)
@@ -125,7 +129,8 @@ func eachPair(v []VecVirtual, records, size Register, body func(v VecVirtual, hi
 
 func shuffleField() {
 	kernel("shuffleField", stridedKernel, "shuffleField is shuffle8 for eight bytes out of every elemSize.")
-	src, size := Load(Param("src"), GP64()), Load(Param("elemSize"), GP64())
+	src := Load(Param("src"), GP64())
+	size := Load(Param("elemSize"), GP64())
 	eachVector(8, "dst", func(at []Mem) {
 		elements := registers(8)
 		eachPair(elements, src, size, func(v VecVirtual, high bool, first, second Mem) {
@@ -145,7 +150,8 @@ func shuffleField() {
 
 func unshuffleField() {
 	kernel("unshuffleField", stridedKernel, "unshuffleField undoes shuffleField.")
-	dst, size := Load(Param("dst"), GP64()), Load(Param("elemSize"), GP64())
+	dst := Load(Param("dst"), GP64())
+	size := Load(Param("elemSize"), GP64())
 	eachVector(8, "src", func(at []Mem) {
 		eachPair(fromPlanes(at), dst, size, func(v VecVirtual, high bool, first, second Mem) {
 			if high {
