@@ -68,6 +68,6 @@ func TestPlotPicksColumns(t *testing.T) {
 
 func TestPlotSamplesManyRuns(t *testing.T) {
 	t.Parallel()
-	dir := collected(t, map[string]string{"all.dat": strings.Repeat("1 2\n2 3\n", figure.MaxRuns+10)}, "--split-rows=2")
-	expectLabels(t, dir, nil, fmt.Sprint(figure.MaxRuns, " of ", figure.MaxRuns+10, " runs")).Expect(t, 0, "drew a random")
+	dir := collected(t, map[string]string{"all.dat": strings.Repeat("1 2\n2 3\n", figure.MaxSeries+10)}, "--split-rows=2")
+	expectLabels(t, dir, nil, fmt.Sprint(figure.MaxSeries, " of ", figure.MaxSeries+10, " runs")).Expect(t, 0, "drew a random")
 }

@@ -65,6 +65,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newLsCommand(),
 		a.newVerifyCommand(),
 		a.newExtractCommand(),
+		a.newTableCommand(),
 		a.newPlotCommand(),
 		a.newMergeCommand(),
 		newManualCommand(),
@@ -75,6 +76,7 @@ func (a *app) newRootCommand() *cobra.Command {
 
 func (a *app) run(args []string) int {
 	root := a.newRootCommand()
+	a.yieldToInput(root, args)
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

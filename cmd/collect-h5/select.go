@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -51,14 +50,18 @@ func needsCollection(_ *cobra.Command, args []string) error {
 // The first is one, and so is any that is named or begins like an HDF5 file.
 func (a *app) splitArgs(args []string) (collections, names []string) {
 	for i, arg := range args {
-		extension := strings.ToLower(filepath.Ext(arg))
-		if i == 0 || extension == ".h5" || extension == ".hdf5" || a.isHDF5(arg) {
+		if i == 0 || a.looksLikeCollection(arg) {
 			collections = append(collections, arg)
 		} else {
 			names = append(names, arg)
 		}
 	}
 	return collections, names
+}
+
+func (a *app) looksLikeCollection(arg string) bool {
+	extension := strings.ToLower(filepath.Ext(arg))
+	return extension == ".h5" || extension == ".hdf5" || a.isHDF5(arg)
 }
 
 func (a *app) isHDF5(path string) bool {
@@ -79,17 +82,6 @@ func (a *app) openSelected(paths, names, where []string) (*view.Collection, *vie
 		return nil, nil, report.Usagef("--where %w", err)
 	}
 	return view.Open(a.fs, paths), selection, nil
-}
-
-// withRemedy adds to an error of a selection what the user can do about it.
-func withRemedy(err error) error {
-	if _, is := errors.AsType[*view.UnknownParameterError](err); is {
-		return fmt.Errorf("%w; ls --summary shows those there are", err)
-	}
-	if unknown, is := errors.AsType[*view.UnknownNameError](err); is && strings.HasSuffix(unknown.Name, ".h5") {
-		return fmt.Errorf("%s was taken for the name of a dataset: give one collection at a time, or join them with merge", unknown.Name)
-	}
-	return err
 }
 
 // checkReplaceable keeps a slip of the hand from making a result, such as a figure,

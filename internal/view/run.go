@@ -91,3 +91,14 @@ func (r Run) Footprint() int {
 	items := len(r.Notes) + len(r.Columns) + len(r.Params)
 	return perEntry + perItem*items + len(r.Header) + len(r.Footer)
 }
+
+// Bare returns r without the texts around its values, which may be long. Its values
+// can still be read.
+func (r Run) Bare() Run {
+	e := *r.Entry
+	e.Header = ""
+	e.Footer = ""
+	e.Notes = nil
+	r.Entry = &e
+	return r
+}

@@ -24,27 +24,48 @@ func (a *axis) scale(v float64) float64 {
 	return v
 }
 
+// include widens the range to v, unless the axis has no place for that.
 func (a *axis) include(v float64) {
-	a.lo, a.hi = min(a.lo, a.scale(v)), max(a.hi, a.scale(v))
+	if scaled := a.scale(v); isFinite(scaled) {
+		a.lo = min(a.lo, scaled)
+		a.hi = max(a.hi, scaled)
+	}
 }
 
+func (a *axis) isEmpty() bool { return a.lo > a.hi }
+
+// halfSpan cannot overflow, as the whole span can.
 func (a *axis) halfSpan() float64 { return a.hi/2 - a.lo/2 }
 
 // pad widens the range by a fraction on each side.
 func (a *axis) pad(fraction float64) {
-	if a.lo > a.hi {
+	if a.isEmpty() {
 		a.lo, a.hi = 0, 1
 	}
-	margin := a.halfSpan() * 2 * fraction
-	if size := max(-a.lo, a.hi); a.halfSpan() <= max(size*1e-14, 1e-300) { // a constant
-		if margin = size / 10; size < 1e-290 || a.log {
-			margin = 1
-		}
+	size := max(-a.lo, a.hi)
+	isConstant := a.halfSpan() <= max(size*1e-14, 1e-300)
+	var margin float64
+	switch {
+	case !isConstant:
+		margin = a.halfSpan() * 2 * fraction
+	case size < 1e-290 || a.log:
+		margin = 1
+	default:
+		margin = size / 10
 	}
-	a.lo, a.hi = max(a.lo-margin, -math.MaxFloat64), min(a.hi+margin, math.MaxFloat64)
+	a.lo = max(a.lo-margin, -math.MaxFloat64)
+	a.hi = min(a.hi+margin, math.MaxFloat64)
 }
 
 func (a *axis) position(v float64) float64 { return (a.scale(v)/2 - a.lo/2) / a.halfSpan() }
+
+// clampedPosition puts a value that the axis has no place for at its nearer end.
+func (a *axis) clampedPosition(v float64) float64 {
+	if a.log && v <= 0 {
+		return 0
+	}
+	return min(max(a.position(v), 0), 1)
+}
 
 // ticks returns at most about n labelled ticks.
 func (a *axis) ticks(n int) plot.ConstantTicks {
@@ -53,56 +74,69 @@ func (a *axis) ticks(n int) plot.ConstantTicks {
 	}
 	lo, hi := a.lo, a.hi
 	if a.log {
-		lo, hi = math.Pow(10, lo), min(math.Pow(10, hi), math.MaxFloat64)
+		lo = math.Pow(10, lo)
+		hi = min(math.Pow(10, hi), math.MaxFloat64)
 	}
-	rough := (hi/2 - lo/2) / float64(n) * 2
-	if rough < 1e-305 {
+	roughStep := (hi/2 - lo/2) / float64(n) * 2
+	if roughStep < 1e-305 {
 		return nil
 	}
-	exponent := int(math.Floor(math.Log10(rough)))
-	step := 1.0
-	for _, s := range []float64{2, 5, 10} {
-		if step*math.Pow10(exponent) < rough {
-			step = s
-		}
-	}
-	if step == 10 {
-		step, exponent = 1, exponent+1
-	}
-	step *= math.Pow10(exponent)
-	size := max(-lo, hi)
+	digit, exponent := roundStep(roughStep)
+	step := digit * math.Pow10(exponent)
 	var ticks plot.ConstantTicks
 	for i := range n + 2 {
 		v := (math.Ceil(lo/step) + float64(i)) * step
 		if v <= hi {
-			ticks = append(ticks, plot.Tick{Value: a.position(v), Label: tickLabel(v, size, exponent)})
+			ticks = append(ticks, plot.Tick{Value: a.position(v), Label: tickLabel(v, max(-lo, hi), exponent)})
 		}
 	}
 	return ticks
 }
 
+// roundStep rounds up to 1, 2 or 5 times a power of ten.
+func roundStep(rough float64) (digit float64, exponent int) {
+	exponent = int(math.Floor(math.Log10(rough)))
+	for _, digit := range []float64{1, 2, 5} {
+		if digit*math.Pow10(exponent) >= rough {
+			return digit, exponent
+		}
+	}
+	return 1, exponent + 1
+}
+
+// logTicks labels powers of ten, and in a short range also twice and five times them.
 func (a *axis) logTicks(n int) plot.ConstantTicks {
+	const maxTickedDecades = 60
 	decades := a.hi - a.lo
-	every := int(math.Ceil(decades / float64(n)))
+	labelEvery := int(math.Ceil(decades / float64(n)))
+	lastDigit := 1
+	if labelEvery == 1 {
+		lastDigit = 9
+	}
 	var ticks plot.ConstantTicks
-	for e := int(math.Floor(a.lo)); float64(e) <= a.hi; e++ {
-		for m := 1; m <= 9 && (m == 1 || every == 1); m++ {
-			at := (float64(e) + math.Log10(float64(m)) - a.lo) / decades
-			if at < 0 || at > 1 || decades > 60 && e%every != 0 {
-				continue
+	for exponent := int(math.Floor(a.lo)); float64(exponent) <= a.hi; exponent++ {
+		labelled := exponent%labelEvery == 0
+		if !labelled && decades > maxTickedDecades {
+			continue
+		}
+		for digit := 1; digit <= lastDigit; digit++ {
+			tick := plot.Tick{Value: (float64(exponent) + math.Log10(float64(digit)) - a.lo) / decades}
+			if digit == 1 && labelled || decades < 2 && (digit == 2 || digit == 5) {
+				tick.Label = a.logLabel(digit, exponent)
 			}
-			tick := plot.Tick{Value: at}
-			if m == 1 && e%every == 0 || decades < 2 && (m == 2 || m == 5) {
-				tick.Label = strconv.Itoa(m) + "e" + strconv.Itoa(e)
-				if e == 0 || a.lo > -5 && a.hi < 6 {
-					tick.Label = strconv.FormatFloat(float64(m)*math.Pow10(e), 'f', max(0, -e), 64)
-				}
-				tick.Label = strings.ReplaceAll(tick.Label, "-", "−")
+			if 0 <= tick.Value && tick.Value <= 1 {
+				ticks = append(ticks, tick)
 			}
-			ticks = append(ticks, tick)
 		}
 	}
 	return ticks
+}
+
+func (a *axis) logLabel(digit, exponent int) string {
+	if exponent == 0 || a.lo > -5 && a.hi < 6 {
+		return strconv.FormatFloat(float64(digit)*math.Pow10(exponent), 'f', max(0, -exponent), 64)
+	}
+	return strings.ReplaceAll(strconv.Itoa(digit)+"e"+strconv.Itoa(exponent), "-", "−")
 }
 
 // tickLabel writes v, on an axis that reaches size, down to the digit worth 10^last.

@@ -1,77 +1,124 @@
 package figure
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
 
-type point struct{ x, y float64 }
+// A Point has an Error in Y if that is positive and finite.
+type Point struct{ X, Y, Error float64 }
 
-var gap = point{math.NaN(), math.NaN()}
+// gap stands where a line breaks.
+var gap = Point{X: math.NaN(), Y: math.NaN()}
 
-func (p point) isGap() bool { return math.IsNaN(p.x) }
+func (p Point) isGap() bool { return math.IsNaN(p.X) }
 
-// Curve takes the points of one column of one run, in bounded memory. When
-// there are more than can be seen it keeps the extremes of each stretch of
-// rows, so that no spike is lost.
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// A Curve takes the points of one column of one series, in bounded memory. When
+// there are more than can be seen it keeps the extremes of each stretch of them, so
+// that no spike is lost.
 type Curve struct {
-	figure  *Figure
-	points  []point // with a gap wherever the line breaks
-	stretch int     // rows that are thinned together
-	n       int     // rows in this stretch so far
-	extreme [4]numbered
-	valid   bool // the stretch has a point
-	gapAt   int  // the stretch's first gap, or -1
+	figure        *Figure
+	points        []Point
+	stretchLength int
+	stretch       stretch
 }
 
+// A stretch is some consecutive points that are thinned together.
+type stretch struct {
+	count    int
+	hasPoint bool
+	extremes [4]numbered // the least and the greatest in X, and then in Y
+	hasGap   bool
+	firstGap int
+}
+
+// A numbered point knows its place in its stretch.
 type numbered struct {
-	point
-	n int
+	Point
+	place int
+}
+
+// newCurve returns a curve that keeps about budget of so many points.
+func newCurve(f *Figure, points, budget int) *Curve {
+	c := &Curve{figure: f, stretchLength: 1}
+	if points > budget {
+		c.stretchLength = (len(c.stretch.extremes)*points + budget - 1) / budget
+	}
+	return c
 }
 
 // Add appends a point. One that is not finite, or not positive on a logarithmic axis, leaves a gap.
-func (c *Curve) Add(x, y float64) {
-	p := numbered{point{x, y}, c.n}
-	switch opt := &c.figure.options; {
-	case math.IsNaN(x) || math.IsNaN(y) || math.IsInf(x, 0) || math.IsInf(y, 0):
-		c.markGap()
-	case opt.LogX && x <= 0 || opt.LogY && y <= 0:
-		c.figure.notPositive++
-		c.markGap()
-	case !c.valid:
-		c.extreme, c.valid = [4]numbered{p, p, p, p}, true
-	default:
-		e := &c.extreme
-		for i, beyond := range [4]bool{x < e[0].x, x > e[1].x, y < e[2].y, y > e[3].y} {
-			if beyond {
-				e[i] = p
-			}
-		}
+func (c *Curve) Add(p Point) {
+	if !isFinite(p.Error) {
+		p.Error = 0
 	}
-	if c.n++; c.n == c.stretch {
+	switch f := c.figure; {
+	case !isFinite(p.X) || !isFinite(p.Y):
+		f.notFinite++
+		c.stretch.addGap()
+	case f.options.LogX && p.X <= 0 || f.options.LogY && p.Y <= 0:
+		f.notPositive++
+		c.stretch.addGap()
+	default:
+		c.stretch.addPoint(p)
+	}
+	if c.stretch.count == c.stretchLength {
 		c.flush()
 	}
 }
 
-func (c *Curve) markGap() {
-	if c.gapAt < 0 {
-		c.gapAt = c.n
+func (s *stretch) addGap() {
+	if !s.hasGap {
+		s.hasGap = true
+		s.firstGap = s.count
 	}
+	s.count++
 }
 
-func (c *Curve) flush() {
-	kept := make([]numbered, 0, 5)
-	if c.valid {
-		kept = append(kept, c.extreme[:]...)
-	}
-	if c.gapAt >= 0 {
-		kept = append(kept, numbered{gap, c.gapAt})
-	}
-	slices.SortFunc(kept, func(a, b numbered) int { return a.n - b.n })
-	for i, p := range kept {
-		if i == 0 || p.n != kept[i-1].n {
-			c.points = append(c.points, p.point)
+func (s *stretch) addPoint(p Point) {
+	e := &s.extremes
+	for i, beyond := range [...]bool{p.X < e[0].X, p.X > e[1].X, p.Y < e[2].Y, p.Y > e[3].Y} {
+		if beyond || !s.hasPoint {
+			e[i] = numbered{p, s.count}
 		}
 	}
-	c.n, c.valid, c.gapAt = 0, false, -1
+	s.hasPoint = true
+	s.count++
+}
+
+// flush ends the stretch, and keeps its extremes and its first gap in their order.
+func (c *Curve) flush() {
+	kept := make([]numbered, 0, len(c.stretch.extremes)+1)
+	if c.stretch.hasPoint {
+		kept = append(kept, c.stretch.extremes[:]...)
+	}
+	if c.stretch.hasGap {
+		kept = append(kept, numbered{gap, c.stretch.firstGap})
+	}
+	slices.SortFunc(kept, func(a, b numbered) int { return a.place - b.place })
+	for i, p := range kept {
+		if i == 0 || p.place != kept[i-1].place {
+			c.points = append(c.points, p.Point)
+		}
+	}
+	c.stretch = stretch{}
+}
+
+// segments yields the runs of points between gaps.
+func (c *Curve) segments() iter.Seq[[]Point] {
+	return func(yield func([]Point) bool) {
+		for points := c.points; len(points) > 0; {
+			n := slices.IndexFunc(points, Point.isGap)
+			if n < 0 {
+				n = len(points)
+			}
+			if n > 0 && !yield(points[:n]) {
+				return
+			}
+			points = points[min(n+1, len(points)):]
+		}
+	}
 }

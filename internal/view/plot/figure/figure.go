@@ -1,4 +1,4 @@
-// Package figure draws columns of many runs over each other, as PNG, SVG or PDF.
+// Package figure draws curves over each other: as PNG, SVG or PDF, or with characters.
 package figure
 
 import (
@@ -19,62 +19,84 @@ import (
 
 // Limits on what one figure holds.
 const (
-	MaxRuns    = 2000
+	MaxSeries  = 2000
 	MaxColumns = 8
 
-	totalPoints = 600_000
-	curvePoints = 12_000 // several to a pixel
+	totalPoints    = 600_000
+	maxCurvePoints = 12_000 // several to a pixel
+	minCurvePoints = 20
 )
 
 // Options say what a figure looks like.
 type Options struct {
-	Title      string // if empty, what the runs have in common
+	Title      string // if empty, Subject and the parameters that all series share
+	Subject    string // if empty, the name of the one series, or how many runs they are
 	XLabel     string
 	YLabels    []string // one per column drawn
 	LogX, LogY bool
 	ColorBy    string // a parameter; if empty, one is chosen
+	Style      Style
 }
 
-// Run is what the legend knows of a run.
-type Run struct {
+// A Style says how points and their errors are shown.
+type Style uint8
+
+// The styles.
+const (
+	Lines        Style = iota // with a band for the errors
+	Points                    // with a bar for each error
+	JoinedPoints              // as Points, with a line through them
+)
+
+// A Series is what the legend knows of a run, or of a group of runs.
+type Series struct {
 	Name   string
 	Params []attr.Attr
 }
 
-// Figure holds a curve for each column of each run.
+// A Figure holds a curve for each column of each series.
 type Figure struct {
-	options     Options
-	runs        []Run
-	scheme      scheme
-	curves      [][]*Curve // by column, then run
-	notPositive int
+	options Options
+	series  []Series
+	scheme  scheme
+	curves  [][]*Curve // by column, then by series
+
+	notPositive, notFinite int
 }
 
-// New returns an empty figure for some runs.
-func New(runs []Run, options Options) (*Figure, error) {
-	s, err := newScheme(runs, options.ColorBy)
+var errNoPoint = errors.New("there is no point to draw: no row is left, or every value is NaN, infinite, or not positive on a logarithmic axis")
+
+// New returns an empty figure for some series. Call Curves once for each.
+func New(series []Series, options Options) (*Figure, error) {
+	if len(series) == 0 {
+		return nil, errNoPoint
+	}
+	s, err := newScheme(series, options.ColorBy)
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{options: options, runs: runs, scheme: s}
+	f := &Figure{options: options, series: series, scheme: s}
 	for range options.YLabels {
-		f.curves = append(f.curves, make([]*Curve, len(runs)))
+		f.curves = append(f.curves, make([]*Curve, len(series)))
 	}
 	return f, nil
 }
 
-// Curve starts the curve of one column of a run that has so many rows.
-func (f *Figure) Curve(run, column, rows int) *Curve {
-	c := &Curve{figure: f, stretch: 1, gapAt: -1}
-	if budget := max(20, min(curvePoints, totalPoints/(len(f.runs)*len(f.curves)))); rows > budget {
-		c.stretch = (4*rows + budget - 1) / budget
+// Curves starts a curve for each column of a series, which will get so many points.
+func (f *Figure) Curves(series, points int) []*Curve {
+	budget := totalPoints / (len(f.series) * len(f.curves))
+	budget = max(minCurvePoints, min(budget, maxCurvePoints))
+	curves := make([]*Curve, len(f.curves))
+	for column := range curves {
+		curves[column] = newCurve(f, points, budget)
+		f.curves[column][series] = curves[column]
 	}
-	f.curves[column][run] = c
-	return c
+	return curves
 }
 
-// NotPositive returns how many points a logarithmic axis had no place for.
-func (f *Figure) NotPositive() int { return f.notPositive }
+// LeftOut returns how many points had no place on a logarithmic axis, and how many
+// were NaN or infinite.
+func (f *Figure) LeftOut() (notPositive, notFinite int) { return f.notPositive, f.notFinite }
 
 // Format returns the format that a file's name asks for.
 func Format(name string) (string, error) {
@@ -87,11 +109,12 @@ func Format(name string) (string, error) {
 
 // Write draws the figure in a format that Format returned.
 func (f *Figure) Write(w io.Writer, format string) error {
-	l, ok := f.layOut()
-	if !ok {
-		return errors.New("there is no point to draw: every value is NaN, infinite, or not positive on a logarithmic axis")
+	l, err := f.layOut()
+	if err != nil {
+		return err
 	}
-	width, height := 8*vg.Inch, max(4.5, 0.9+1.9*vg.Length(len(l.panels)))*vg.Inch
+	width := 8 * vg.Inch
+	height := max(4.5, 0.9+1.9*vg.Length(len(l.panels))) * vg.Inch
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case "svg":
@@ -102,6 +125,6 @@ func (f *Figure) Write(w io.Writer, format string) error {
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
 	}
 	l.draw(draw.New(canvas))
-	_, err := canvas.WriteTo(w)
+	_, err = canvas.WriteTo(w)
 	return err
 }

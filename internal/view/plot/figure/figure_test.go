@@ -22,13 +22,13 @@ import (
 func line(t *testing.T, options Options, ys ...float64) (*Figure, *Curve) {
 	t.Helper()
 	options.YLabels = []string{"y"}
-	f, err := New([]Run{{Name: "run"}}, options)
+	f, err := New([]Series{{Name: "run"}}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := f.Curve(0, 0, len(ys))
+	c := f.Curves(0, len(ys))[0]
 	for i, y := range ys {
-		c.Add(float64(i), y)
+		c.Add(Point{X: float64(i), Y: y})
 	}
 	return f, c
 }
@@ -70,8 +70,8 @@ func TestThinningKeepsSpikesAndGaps(t *testing.T) {
 	ys[123_457], ys[500_001], ys[999_999] = 7, math.NaN(), -7
 	_, c := line(t, Options{}, ys...)
 	c.flush()
-	if len(c.points) > curvePoints || !slices.Contains(c.points, point{123_457, 7}) ||
-		!slices.Contains(c.points, point{999_999, -7}) || !slices.ContainsFunc(c.points, point.isGap) {
+	if len(c.points) > maxCurvePoints || !slices.Contains(c.points, Point{X: 123_457, Y: 7}) ||
+		!slices.Contains(c.points, Point{X: 999_999, Y: -7}) || !slices.ContainsFunc(c.points, Point.isGap) {
 		t.Errorf("%d points, or a spike or the gap is lost", len(c.points))
 	}
 }
@@ -82,7 +82,7 @@ func TestAwkwardRanges(t *testing.T) {
 		for _, log := range []bool{false, true} {
 			f, _ := line(t, Options{LogY: log}, append(ys, ys[len(ys)-1])...)
 			if log && ys[0] == 0 {
-				if err := f.Write(io.Discard, "svg"); err == nil || f.NotPositive() != 2 {
+				if err := f.Write(io.Discard, "svg"); err == nil || f.notPositive != 2 {
 					t.Errorf("zeros on a logarithmic axis: %v", err)
 				}
 			} else if svg := string(render(t, f, "svg")); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") {
@@ -111,25 +111,25 @@ func TestTicks(t *testing.T) {
 }
 
 func TestLegend(t *testing.T) {
-	var runs []Run
+	var runs []Series
 	for i := range 40 {
-		runs = append(runs, Run{fmt.Sprint("o", i), []attr.Attr{
+		runs = append(runs, Series{fmt.Sprint("o", i), []attr.Attr{
 			{Name: "seed", Value: int64(i)}, {Name: "L", Value: int64(10 - 2*(i%2))}, {Name: "T", Value: 0.5}}})
 	}
-	var timed []Run
+	var timed []Series
 	for i := range 2 {
-		timed = append(timed, Run{"o", []attr.Attr{{Name: "seed", Value: int64(i)}, {Name: "walltime", Value: 0.1234567 + float64(i)}}})
+		timed = append(timed, Series{"o", []attr.Attr{{Name: "seed", Value: int64(i)}, {Name: "walltime", Value: 0.1234567 + float64(i)}}})
 	}
 	for _, c := range []struct {
-		runs          []Run
+		runs          []Series
 		colorBy, want string
 	}{
 		{runs[:2], "", "T = 0.5|seed = 0, L = 10|seed = 1, L = 8"},
 		{runs, "", "T = 0.5|L = 8|L = 10"},
 		{runs[:15], "seed", "T = 0.5|seed = 0|seed = 2|seed = 4|seed = 6|seed = 8|seed = 10|seed = 12|seed = 14"},
 		{timed, "", "|seed = 0|seed = 1"},
-		{[]Run{{Name: "a"}, {Name: "b"}}, "", "|a|b"},
-		{[]Run{{Name: "a"}, runs[0]}, "L", "|L = 10|no L"},
+		{[]Series{{Name: "a"}, {Name: "b"}}, "", "|a|b"},
+		{[]Series{{Name: "a"}, runs[0]}, "L", "|L = 10|no L"},
 	} {
 		s, err := newScheme(c.runs, c.colorBy)
 		got := s.common

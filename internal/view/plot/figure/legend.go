@@ -24,16 +24,17 @@ const (
 	labelRoom  = 26 // characters
 )
 
+// An entry is one line of the legend.
 type entry struct {
 	label string
 	color color.NRGBA
 }
 
-// A scheme says how runs are told apart.
+// A scheme says how series are told apart.
 type scheme struct {
-	colors []color.NRGBA // per run
+	colors []color.NRGBA // by series
 	legend []entry
-	common string // the parameters that all runs share
+	common string // the parameters that all series share
 }
 
 // A variable is a parameter with its distinct values, in order.
@@ -42,17 +43,19 @@ type variable struct {
 	values []any
 }
 
-func variables(runs []Run) (varying []variable, common []string) {
+// variables returns the parameters that differ between series, and the others with their values.
+func variables(series []Series) (varying []variable, common []string) {
 	var names []string
-	for _, r := range runs {
-		for _, p := range r.Params {
+	for _, one := range series {
+		for _, p := range one.Params {
 			if !slices.Contains(names, p.Name) {
 				names = append(names, p.Name)
 			}
 		}
 	}
 	for _, name := range names {
-		if v, everywhere := variableOf(runs, name); everywhere && len(v.values) == 1 {
+		v, everywhere := variableOf(series, name)
+		if everywhere && len(v.values) == 1 {
 			common = append(common, assignment(name, v.values[0]))
 		} else {
 			varying = append(varying, v)
@@ -61,14 +64,14 @@ func variables(runs []Run) (varying []variable, common []string) {
 	return varying, common
 }
 
-func variableOf(runs []Run, name string) (v variable, everywhere bool) {
+func variableOf(series []Series, name string) (v variable, everywhere bool) {
 	v.name = name
-	for _, r := range runs {
-		if value := params.Lookup(r.Params, name); value != nil {
+	for _, one := range series {
+		if value := params.Lookup(one.Params, name); value != nil {
 			v.values = append(v.values, value)
 		}
 	}
-	everywhere = len(v.values) == len(runs)
+	everywhere = len(v.values) == len(series)
 	slices.SortFunc(v.values, params.Compare)
 	v.values = slices.CompactFunc(v.values, func(a, b any) bool { return params.Compare(a, b) == 0 })
 	return v, everywhere
@@ -76,41 +79,42 @@ func variableOf(runs []Run, name string) (v variable, everywhere bool) {
 
 func assignment(name string, value any) string { return name + " = " + attr.Format(value) }
 
-// newScheme gives a few runs a colour each. Many are coloured by one parameter:
+// newScheme gives a few series a colour each. Many are coloured by one parameter:
 // colorBy, or else the one with the fewest values.
-func newScheme(runs []Run, colorBy string) (scheme, error) {
-	varying, common := variables(runs)
+func newScheme(series []Series, colorBy string) (scheme, error) {
+	varying, common := variables(series)
 	s := scheme{common: strings.Join(common, ", ")}
 	switch {
 	case colorBy != "":
-		v, _ := variableOf(runs, colorBy)
+		v, _ := variableOf(series, colorBy)
 		if len(v.values) == 0 {
-			return s, fmt.Errorf("no selected run has the parameter %q of --color-by", colorBy)
+			return s, fmt.Errorf("no selected run has the parameter %q to colour by", colorBy)
 		}
-		s.byValue(runs, v)
-	case len(runs) == 1:
+		s.byValue(series, v)
+	case len(series) == 1:
 		s.colors = palette[:1]
-	case len(runs) <= len(palette) || len(varying) == 0:
-		s.byRun(runs, varying)
+	case len(series) <= len(palette) || len(varying) == 0:
+		s.bySeries(series, varying)
 	default:
-		s.byValue(runs, slices.MinFunc(varying, func(a, b variable) int { return rank(a) - rank(b) }))
+		s.byValue(series, slices.MinFunc(varying, func(a, b variable) int { return rank(a) - rank(b) }))
 	}
 	return s, nil
 }
 
+// rank is lowest for the variable that is best to colour by.
 func rank(v variable) int {
-	if len(v.values) == 1 { // only its absence tells runs apart
+	if len(v.values) == 1 { // Only its absence tells series apart.
 		return math.MaxInt32
 	}
 	return len(v.values)
 }
 
-// labelsOf returns the runs' values of some variables, and how many of these labels differ.
-func labelsOf(runs []Run, shown []variable) (labels []string, distinct int) {
-	for _, r := range runs {
+// labelsOf returns the series' values of some variables, and how many of these labels differ.
+func labelsOf(series []Series, shown []variable) (labels []string, distinct int) {
+	for _, one := range series {
 		var parts []string
 		for _, v := range shown {
-			if value := attr.Get(r.Params, v.name); value != nil {
+			if value := attr.Get(one.Params, v.name); value != nil {
 				parts = append(parts, assignment(v.name, value))
 			}
 		}
@@ -119,35 +123,38 @@ func labelsOf(runs []Run, shown []variable) (labels []string, distinct int) {
 	return labels, len(slices.Compact(slices.Sorted(slices.Values(labels))))
 }
 
-// byRun labels each run with the parameters that tell it from the others, and with more while there is room.
-func (s *scheme) byRun(runs []Run, varying []variable) {
+// bySeries labels each series with the parameters that tell it from the others, and with more while there is room.
+func (s *scheme) bySeries(series []Series, varying []variable) {
 	var shown []variable
-	labels, distinct := labelsOf(runs, nil)
+	labels, distinct := labelsOf(series, nil)
 	for _, v := range varying {
-		longer, n := labelsOf(runs, append(shown, v))
-		if n > distinct || distinct == len(runs) && !slices.ContainsFunc(longer, func(l string) bool { return len(l) > labelRoom }) {
-			shown, labels, distinct = append(shown, v), longer, n
+		more := append(slices.Clip(shown), v)
+		longer, distinctThen := labelsOf(series, more)
+		tooLong := slices.ContainsFunc(longer, func(label string) bool { return len(label) > labelRoom })
+		if distinctThen > distinct || distinct == len(series) && !tooLong {
+			shown = more
+			labels, distinct = longer, distinctThen
 		}
 	}
-	if distinct < len(runs) || slices.Contains(labels, "") {
-		for i, r := range runs {
-			labels[i] = r.Name
+	if distinct < len(series) || slices.Contains(labels, "") {
+		for i, one := range series {
+			labels[i] = one.Name
 		}
 	}
-	s.colors = colors(len(runs))
-	s.legend = sample(labels, s.colors)
+	s.colors = colors(len(series))
+	s.legend = legendOf(labels, s.colors)
 }
 
-func (s *scheme) byValue(runs []Run, v variable) {
+func (s *scheme) byValue(series []Series, v variable) {
 	shades := colors(len(v.values))
 	labels := make([]string, len(v.values))
 	for i, value := range v.values {
 		labels[i] = assignment(v.name, value)
 	}
-	s.legend = sample(labels, shades)
-	for _, r := range runs {
+	s.legend = legendOf(labels, shades)
+	for _, one := range series {
 		c := grey
-		if value := params.Lookup(r.Params, v.name); value != nil {
+		if value := params.Lookup(one.Params, v.name); value != nil {
 			i, _ := slices.BinarySearchFunc(v.values, value, params.Compare)
 			c = shades[i]
 		}
@@ -158,8 +165,8 @@ func (s *scheme) byValue(runs []Run, v variable) {
 	}
 }
 
-// sample returns a legend of all labels, or of evenly spaced ones that serve as a colour scale.
-func sample(labels []string, colors []color.NRGBA) []entry {
+// legendOf returns a legend of all labels, or of evenly spaced ones that serve as a colour scale.
+func legendOf(labels []string, colors []color.NRGBA) []entry {
 	n := len(labels)
 	if n > maxEntries {
 		n = len(palette)

@@ -1,0 +1,126 @@
+package plot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/plot/figure"
+	"github.com/collecth5/collect-h5/internal/view/table"
+)
+
+// drawPoints gives each run a point, or each group a point with its error bar.
+func drawPoints(ctx context.Context, t *table.Table, q table.Query, o Options) (*figure.Figure, error) {
+	grouped := len(q.By) > 0
+	c := catalogueOf(t)
+	if grouped {
+		c.counter.label = "group"
+	}
+	c.defaultX = &c.counter
+	for i, param := range c.params {
+		if grouped && !param.isText {
+			c.defaultX = &c.params[i]
+		}
+	}
+	a, err := c.choose(o.X, o.Y)
+	if err != nil {
+		return nil, err
+	}
+
+	options := o.forFigure(a)
+	options.Style = figure.Points
+	options.Subject = "means of " + runsText(t.Runs-t.Empty)
+	clouds := cloudSet{table: t, columns: len(a.ys), index: map[string]*cloud{}}
+	if grouped {
+		options.Style = figure.JoinedPoints
+		options.Subject = meanOf(t)
+		clouds.splitBy = slices.DeleteFunc(slices.Clone(c.params), func(p column) bool { return p == a.x && !p.isCalled(o.ColorBy) })
+	} else {
+		clouds.splitBy = colorColumn(t, c.params, a.x, o.ColorBy)
+	}
+	if err := t.Write(ctx, &lineReader{axes: a, onStart: clouds.start, onPoint: clouds.add}); err != nil {
+		return nil, err
+	}
+	return clouds.draw(options)
+}
+
+// colorColumn returns the parameter that colours single runs, if there is one: the
+// wanted one, or else that with the fewest values.
+func colorColumn(t *table.Table, params []column, x column, wanted string) []column {
+	var best []column
+	fewest := table.FewValues + 1
+	for _, p := range params {
+		values := t.Columns[p.index].Values
+		switch {
+		case wanted != "" && p.isCalled(wanted):
+			return []column{p}
+		case p != x && values > 1 && values < fewest:
+			best = []column{p}
+			fewest = values
+		}
+	}
+	return best
+}
+
+// A cloudSet sorts points into series by the values of some parameters.
+type cloudSet struct {
+	table   *table.Table
+	splitBy []column
+	columns int
+
+	all     []*cloud
+	index   map[string]*cloud
+	current *cloud
+}
+
+// A cloud is the points of one series.
+type cloud struct {
+	series figure.Series
+	points [][]figure.Point // by column
+}
+
+func (s *cloudSet) start(keys []view.Cell) error {
+	id := ""
+	for _, c := range s.splitBy {
+		id += fmt.Sprintf("%#v ", keys[c.index].Param())
+	}
+	if s.index[id] == nil {
+		if len(s.all) == figure.MaxSeries {
+			return errTooManySeries
+		}
+		s.index[id] = &cloud{seriesOf(s.table, keys, s.splitBy), make([][]figure.Point, s.columns)}
+		s.all = append(s.all, s.index[id])
+	}
+	s.current = s.index[id]
+	return nil
+}
+
+func (s *cloudSet) add(column int, p figure.Point) {
+	s.current.points[column] = append(s.current.points[column], p)
+}
+
+func (s *cloudSet) draw(options figure.Options) (*figure.Figure, error) {
+	if len(s.splitBy) == 1 && len(s.all) > 1 {
+		options.ColorBy = cmp.Or(options.ColorBy, s.splitBy[0].label)
+	}
+	var series []figure.Series
+	for _, c := range s.all {
+		series = append(series, c.series)
+	}
+	f, err := figure.New(series, options)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range s.all {
+		for column, curve := range f.Curves(i, len(c.points[0])) {
+			points := c.points[column]
+			slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
+			for _, p := range points {
+				curve.Add(p)
+			}
+		}
+	}
+	return f, nil
+}
