@@ -11,7 +11,7 @@ DEPLOY := $(TEST) -count=1 -parallel 16 -tags deploy ./test/deploy -run
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
 
-.PHONY: build demo install dist test test-race test-portable test-hdf5 test-cluster test-dist test-image \
+.PHONY: build demo install dist test test-race test-portable test-hdf5 test-parquet test-cluster test-dist test-image \
 	lint bench compare clean help
 
 build: ## write bin/collect-h5
@@ -40,6 +40,9 @@ test-portable: ## test the code that stands in for assembly, here and on an emul
 test-hdf5: build ## test against HDF5 2, and read both layouts with h5dump 1.8
 	$(WITH) build,test,hdf5 $(DEPLOY) '^TestOldReader'
 	HDF5_DIR='$(CURDIR)/.tools/hdf5-2' $(WITH) build,test $(TEST) -short ./...
+
+test-parquet: build ## read what the command table writes with DuckDB
+	$(WITH) build,parquet $(DEPLOY) '^TestParquet'
 
 test-cluster: build ## run the examples on a Slurm on loopback (as root)
 	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'

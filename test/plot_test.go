@@ -71,3 +71,37 @@ func TestPlotSamplesManyRuns(t *testing.T) {
 	dir := collected(t, map[string]string{"all.dat": strings.Repeat("1 2\n2 3\n", figure.MaxSeries+10)}, "--split-rows=2")
 	expectLabels(t, dir, nil, fmt.Sprint(figure.MaxSeries, " of ", figure.MaxSeries+10, " runs")).Expect(t, 0, "drew a random")
 }
+
+func TestPlotDrawsMeans(t *testing.T) {
+	t.Parallel()
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		dir := collected(t, fourRuns(), layout)
+		const title = "mean ± standard error, from 4 runs"
+		// The means over T lie between 0.75 and 3.25, and their errors are 0.5.
+		expectLabels(t, dir, []string{"--by", "L"}, title, "L = 6", "L = 8", "time", "energy", "0.5", "3.5")
+		expectLabels(t, dir, []string{"--per-run", "--by", "L,T", "-x", "T"}, title, "L = 6", "T", "energy")
+		expectLabels(t, dir, []string{"--per-run", "-x", "T", "-y", "energy_max", "--rows", ":1"}, "means of 4 runs", "energy_max")
+		Run(t, dir, "plot", "collect.h5", "--by", "L", "-y", "spin", "-o", "-").Expect(t, 0, "left out what is NaN")
+		Run(t, dir, "plot", "collect.h5", "--by", "L", "--color-by", "T", "-o", "-").Expect(t, 2, "add it to --by")
+	})
+}
+
+func TestPlotDrawsInTheTerminal(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, fourRuns())
+	picture := Run(t, dir, "plot", "collect.h5", "--per-run", "--by", "L,T", "-o", "-").Expect(t, 0).Stdout
+	lines := strings.Split(strings.TrimSuffix(picture, "\n"), "\n")
+	var marks []string // from the top down, as the energies fall
+	for _, line := range lines[:len(lines)-1] {
+		runes := []rune(line)
+		if len(runes) > 80 || strings.Contains(line, "\x1b") {
+			t.Errorf("%q does not suit a pipe", line)
+		}
+		if at := slices.IndexFunc(runes, func(r rune) bool { return r == '●' || r == '▲' }); at >= 0 {
+			marks = append(marks, string(runes[at])+[]string{"left", "right"}[at/40])
+		}
+	}
+	ExpectSame(t, marks, []string{"▲right", "▲left", "●right", "●left"})
+	ExpectSame(t, lines[len(lines)-1], "● L = 6   ▲ L = 8")
+	ExpectFiles(t, dir, "collect.h5")
+}

@@ -125,7 +125,7 @@ func sketchSegment(g *grid, spots []spot, style Style, marker rune) {
 				g.line(from.x, from.high, to.x, to.high, dotted)
 			}
 		case JoinedPoints:
-			g.line(from.x, from.y, to.x, to.y, dotted)
+			g.line(from.x, from.y, to.x, to.y, solid)
 			g.line(to.x, to.low, to.x, to.high, solid)
 			g.setMarker(to.x, to.y, marker)
 		case Points:
