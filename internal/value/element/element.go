@@ -17,7 +17,6 @@ const (
 	Uint
 	String // fixed-length UTF-8, padded with NULs
 	Record
-	Complex // two floats, which a file holds as the compound of "r" and "i" that h5py reads
 )
 
 // Type is the type of an element as it lies in Go's memory: little-endian, and
@@ -42,12 +41,13 @@ var (
 	Int32   = Type{Class: Int, Size: 4}
 	Uint64  = Type{Class: Uint, Size: 8}
 	Byte    = Type{Class: Uint, Size: 1}
-
-	Complex128 = Type{Class: Complex, Size: 16}
 )
 
-// ComplexParts is the record that stands for Complex128 in a file.
-var ComplexParts = Type{Class: Record, Size: 16, Fields: []Field{{"r", Float64}, {"i", Float64}}}
+// Complex128 is the record that h5py reads as a complex number.
+var Complex128 = Type{Class: Record, Size: 16, Fields: []Field{{"r", Float64}, {"i", Float64}}}
+
+// IsComplex reports whether the type is Complex128.
+func (t Type) IsComplex() bool { return t.Equal(Complex128) }
 
 // IsNumber reports whether the type is that of a float or an integer.
 func (t Type) IsNumber() bool { return t.Class == Float || t.Class == Int || t.Class == Uint }
@@ -67,13 +67,15 @@ func (t Type) String() string {
 		return fmt.Sprint("int", 8*t.Size)
 	case Uint:
 		return fmt.Sprint("uint", 8*t.Size)
-	case Complex:
-		return fmt.Sprint("complex", 8*t.Size)
 	case String:
 		return fmt.Sprint("S", t.Size)
 	case Record:
+		if t.IsComplex() {
+			return "complex128"
+		}
 		return "records"
 	default:
 		return "other"
 	}
 }
+
