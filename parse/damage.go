@@ -14,7 +14,7 @@ import (
 // whyNoRow says what is wrong with the line just split.
 func (r *rowReader) whyNoRow(misfit int) string {
 	s := r.split
-	if detect.IsCrashMessage(s.Line) {
+	if message.IsCrash(s.Line) {
 		return "an error message has broken into this row: " + message.Quote(s.Line)
 	}
 	if misfit >= 0 {

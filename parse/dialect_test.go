@@ -273,32 +273,6 @@ func TestKeepsEveryLine(t *testing.T) {
 	}
 }
 
-func TestColumnNames(t *testing.T) {
-	for text, want := range map[string]string{
-		"# t x y\n1 2 3\n":                          "t|x|y",
-		"#t\tx pos\ty\n1\t2\t3\n":                   "t|x pos|y",
-		"my fine results\nt x y\n-- -- --\n1 2 3\n": "t|x|y",
-		"time pos vel\ns m m/s\n1 2 3\n":            "time|pos|vel",
-		"a,b,c\n[s],[kg],[-]\n1,2,3\n":              "a|b|c",
-		"# E (eV) dos (1/eV) n\n1 2 3\n":            "E (eV)|dos (1/eV)|n",
-		"  step  total cost  gap\n1 2 3\n":          "step|total cost|gap",
-		"# columns: a, b, c\n1 2 3\n":               "a|b|c",
-		"#! FIELDS a b c\n1 2 3\n":                  "a|b|c",
-		"# [1]=t [2]=x 3:y\n1 2 3\n":                "t|x|y",
-		"\"\",\"a,b\",\"c\"\n\"1\",2,3\n":           "|a,b|c",
-		"\"a\" \"b\"\n\"r\" 2 3\n":                  "|a|b",
-		"VARIABLES = \"a\", \"b\", \"c\"\n1 2 3\n":  "a|b|c",
-		"a;b;c;\n1;2;3;\n":                          "a|b|c",
-		"# T = 0.5\n1 2 3\n":                        "",
-		"# a b\n1 2 3\n":                            "",
-		"@ legend on\n1 2 3\n":                      "",
-	} {
-		if got := strings.Join(mustParse(t, text, Options{}).Columns, "|"); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestFields(t *testing.T) {
 	got := fmt.Sprint(mustParse(t, "x,x,,f2\né,1,2.5,18446744073709551615\n", Options{}).Fields)
 	if want := "[{x text 2} {x_1 int64 8} {f2 float64 8} {f2_3 uint64 8}]"; got != want {

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -76,7 +75,7 @@ func (j *headerJudge) judgeLine(line []byte, at lines.Position) error {
 	if f := s.DamagedField(j.table.roles, c); f != nil {
 		return j.judgeDamaged(f, c)
 	}
-	mayBeNames := c.Words == len(s.Fields) && !c.Labels && !IsCrashMessage(line)
+	mayBeNames := c.Words == len(s.Fields) && !c.Labels && !message.IsCrash(line)
 	if mayBeNames {
 		j.setting = nil
 	}
@@ -125,7 +124,7 @@ func (j *headerJudge) judgeAlone(line []byte, at lines.Position, doubtful bool) 
 	j.streak.lines = 0
 	if doubtful || isIndex || j.logLines > MaxNumericLines || j.table.resemblesRecord(c, len(s.Fields)) {
 		j.Warnings.Add(message.NumericHeader, j.In.Line, line)
-	} else if IsCrashMessage(line) {
+	} else if message.IsCrash(line) {
 		j.Warnings.Add(message.CrashHeader, j.In.Line, line)
 	}
 	return nil
@@ -181,21 +180,4 @@ func (j *headerJudge) restartAt(start lines.Position) error {
 // refuseField refuses the line just split because of f.
 func (j *headerJudge) refuseField(f *split.Field) error {
 	return message.Refuse(j.In.Line, split.WhyNoNumber(f, j.Split.Text(f))+j.Split.SkipHint(j.table.start.Line))
-}
-
-var crashPhrases = [...]string{
-	"egmentation fault", "core dumped", "Traceback", "Killed", "Aborted", "FATAL", "rror:", "Fatal error",
-	"slurmstepd", "forrtl:", "received signal", "Bus error", "Floating point exception",
-}
-
-// IsCrashMessage reports whether line reads like the last words of a program.
-func IsCrashMessage(line []byte) bool {
-	for _, phrase := range crashPhrases {
-		if bytes.Contains(line, []byte(phrase)) {
-			return true
-		}
-	}
-	// A heading such as "STEP  ERROR" is no message.
-	i := bytes.Index(line, []byte("ERROR"))
-	return i == 0 || i > 0 && split.HasPrefix(line[i:], "ERROR:")
 }

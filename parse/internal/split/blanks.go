@@ -1,5 +1,8 @@
 package split
 
+// NoBreakSpace is U+00A0, which word processors and web pages put for a space.
+const NoBreakSpace = "\u00a0"
+
 var isBlank = [256]bool{' ': true, '\t': true, '\v': true, '\f': true}
 
 // IsBlank reports whether c is a space, a tab or the like.

@@ -1,0 +1,152 @@
+package names
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/split"
+)
+
+// A vocabulary is a set of words.
+type vocabulary map[string]bool
+
+func newVocabulary(words string) vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsSeq(words) {
+		v[word] = true
+	}
+	return v
+}
+
+// has reports whether v, which is in lower case, holds word in any case.
+func (v vocabulary) has(word []byte) bool {
+	var buffer [16]byte
+	if len(word) > len(buffer) {
+		return false
+	}
+	for i, c := range word {
+		if isUpper(c) {
+			c += 'a' - 'A'
+		}
+		buffer[i] = c
+	}
+	return v[string(buffer[:len(word)])]
+}
+
+var (
+	commonUnits = newVocabulary(`- 1 % s ms us µs ns ps fs min h d yr m km cm mm um µm nm Å kg g mol K C °C
+		Pa kPa MPa GPa bar atm J kJ eV keV MeV GeV Ry Ha au a.u. W kW V mV A mA Hz kHz MHz GHz N rad deg`)
+
+	// These name a column far more often than they stand in a title.
+	commonNames = newVocabulary(`step time iter iteration epoch index count type name value mean error sigma energy temp
+		temperature press pressure volume density mass force position velocity speed angle radius distance length
+		freq frequency loss residual alpha beta gamma delta theta omega lambda real imag weight flux`)
+
+	// These join the words of a sentence, so they count only between others.
+	joiningWords = newVocabulary(`by from of with without at for in on to and or as is are was were has have be not
+		into after before using via per vs vs. versus`)
+
+	// These stand in sentences and titles, and name no column.
+	proseWords = newVocabulary(`the this these that my our some here there please generated created written produced
+		restarted restarting resumed resuming continued continuing started starting finished running
+		results simulation copyright follows following below`)
+
+	// These end a title, but in a line of lower case they may be names.
+	titleEnds = newVocabulary(`data output file log run test table report summary history profile version done complete`)
+)
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// isCapitals reports whether word is like ATOMS or X2_IMAGE.
+func isCapitals(word []byte) bool {
+	isOther := func(c byte) bool { return !isUpper(c) && !literal.IsDigit(c) && c != '_' }
+	return len(word) > 1 && isUpper(word[0]) && !slices.ContainsFunc(word, isOther)
+}
+
+// isOrdinaryWord reports whether word is like "energy" or "Energy".
+func isOrdinaryWord(word []byte) bool {
+	return len(word) > 3 && (isUpper(word[0]) || isLower(word[0])) &&
+		!slices.ContainsFunc(word[1:], func(c byte) bool { return !isLower(c) })
+}
+
+// isProse reports whether words, which single spaces separate, read like a sentence or a title.
+func isProse(words [][]byte) bool {
+	for i, word := range words {
+		// "At", "In" and "As" are elements, and "from to" and "in out" are pairs of names.
+		joins := i > 0 && i < len(words)-1 && len(word) > 0 && isLower(word[0]) && joiningWords.has(word)
+		isPair := joins && (literal.IsAnyOf(word, "in", "from") && literal.IsAnyOf(words[i+1], "out", "to") ||
+			literal.IsAnyOf(words[i-1], "from"))
+		if joins && !isPair || proseWords.has(word) {
+			return true
+		}
+	}
+	return isTitle(words) || hasStrayNumber(words)
+}
+
+// isTitle reports whether words are like "Solver output" or "Adaptation terminated".
+func isTitle(words [][]byte) bool {
+	if len(words) < 2 || len(words[0]) == 0 || !isUpper(words[0][0]) || mostlySymbols(words) {
+		return false
+	}
+	last := words[len(words)-1]
+	endsInVerb := isParticiple(last) && !isParticiple(words[len(words)-2]) // unlike "observed expected"
+	return len(last) > 0 && isLower(last[0]) && (endsInVerb || titleEnds.has(last) || last[len(last)-1] == '.')
+}
+
+func isParticiple(word []byte) bool {
+	return len(word) > len("speed") && isOrdinaryWord(word) && bytes.HasSuffix(word, []byte("ed"))
+}
+
+// hasStrayNumber reports whether words are like "run 7 done". In "t mean 0.5" the number may head a column.
+func hasStrayNumber(words [][]byte) bool {
+	for i, word := range words[:len(words)-1] {
+		if literal.IsNumber(word, literal.Point) && !literal.IsNumber(words[i+1], literal.Point) {
+			return true
+		}
+	}
+	return false
+}
+
+// mostlySymbols reports whether at least half of names are like "x", "E_kin" or "step".
+func mostlySymbols(names [][]byte) bool {
+	symbols := 0
+	for _, name := range names {
+		if !isOrdinaryWord(name) && !literal.IsNumber(name, literal.Point) || commonNames.has(name) {
+			symbols++
+		}
+	}
+	return 2*symbols >= len(names)
+}
+
+// areNames tells names from rulers, numbers and settings such as "T = 0.5".
+func areNames(names [][]byte) bool {
+	others := 0
+	for i, name := range names {
+		isSetting := bytes.IndexByte(name, '=') >= 0 && !bytes.ContainsAny(name, "([")
+		endsClause := len(bytes.TrimRight(name, ":,")) < len(name)
+		isSecondEmpty := i > 0 && len(name) == 0 && len(names[i-1]) == 0
+		if isSetting || endsClause || isSecondEmpty {
+			return false
+		}
+		isCorner := i == 0 && len(name) == 0
+		isRuler := len(bytes.Trim(name, "-_*#+|~")) == 0 && !isCorner
+		if isRuler || literal.IsNumber(name, literal.AnyMark) {
+			others++
+		}
+	}
+	return 2*others < len(names)
+}
+
+func mostlyUnits(names [][]byte) bool {
+	units := 0
+	for _, name := range names {
+		isCompound := bytes.ContainsAny(name, "/^") && len(name) <= 8
+		if len(name) == 0 || split.IsBracketed(name) || isCompound || commonUnits[string(name)] {
+			units++
+		}
+	}
+	return 2*units > len(names)
+}
