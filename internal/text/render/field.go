@@ -26,6 +26,12 @@ type speller struct {
 // appendField appends a value of column c, and returns the count of blanks that
 // belong after it.
 func (s *speller) appendField(b, value []byte, c *column) (_ []byte, blanks int) {
+	if c.shortcut != nil {
+		x := math.Float64frombits(binary.LittleEndian.Uint64(value))
+		if longer, ok := c.shortcut(b, x, c.cell.Value.Digits); ok {
+			return longer, 0
+		}
+	}
 	if c.kind == parse.Text {
 		inQuotes := strings.HasSuffix(c.cell.Gap.Text, `"`)
 		return s.appendText(b, bytes.TrimRight(value, "\x00"), inQuotes), 0

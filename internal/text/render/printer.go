@@ -36,6 +36,8 @@ type Printer struct {
 	speller speller
 	columns []column
 
+	hasEndGap bool // something may follow the last field of a row
+
 	notes   []parse.Note // those not printed yet
 	row     int          // the number of the next row
 	started bool         // a line has begun
@@ -125,6 +127,7 @@ func (p *Printer) begin(w io.Writer, t *parse.Table, format *textformat.Format, 
 		separator:    format.Separator,
 	}
 	p.planColumns(format, style)
+	p.hasEndGap = format.End != textformat.Gap{}
 
 	p.notes = t.Notes
 	p.row = 0

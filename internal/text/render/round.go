@@ -74,14 +74,14 @@ func eightDigits(x uint64) uint64 {
 	twos := hundreds | (fours-100*hundreds)<<16
 	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
 	ones := tens | (twos-10*tens)<<8
-	return ones | 0x3030_3030_3030_3030
+	return ones | zeroDigits
 }
+
+// zeroDigits is a word of eight ASCII zeros.
+const zeroDigits = 0x3030_3030_3030_3030
 
 // digitCount returns the number of decimal digits of x, which is 1 for zero.
 func digitCount(x uint64) int {
 	n := bits.Len64(x) * 1233 >> 12 // 1233/4096 is log10(2).
-	if x >= wholePowers[n] {
-		n++
-	}
-	return max(n, 1)
+	return max(n+count(x >= wholePowers[n]), 1)
 }

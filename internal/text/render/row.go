@@ -14,6 +14,8 @@ type column struct {
 	kind parse.Kind
 	size int // of a value, in bytes
 
+	shortcut shortcut // nil if its notation has none
+
 	// A gap is steady if it is the same in every row. It is then printed before
 	// its field is spelled, which saves a copy.
 	steady    bool
@@ -21,7 +23,7 @@ type column struct {
 	spaced    bool // a value without a minus has a space in its place
 
 	firstLength int // of its field in the first row
-	sawMinus    bool
+	minuses     int // how many of its fields were negative
 }
 
 func (p *Printer) planColumns(format *textformat.Format, style Style) {
@@ -57,6 +59,9 @@ func (p *Printer) planColumns(format *textformat.Format, style Style) {
 			p.columns[i].steady = false
 		}
 	}
+	for i := range p.columns {
+		p.columns[i].shortcut = p.speller.shortcutFor(&p.columns[i])
+	}
 }
 
 func (p *Printer) addRow(row []byte) {
@@ -85,9 +90,7 @@ func (p *Printer) addRow(row []byte) {
 			text = append(text, field...)
 		}
 
-		if startsWithMinus(field) {
-			c.sawMinus = true
-		}
+		c.minuses += count(startsWithMinus(field))
 		if p.row == 0 {
 			c.firstLength = len(field)
 		}
@@ -116,7 +119,7 @@ func (p *Printer) appendRowEnd(text []byte, last lastField, comment string) []by
 	default:
 		end := &p.format.End
 		text = appendRepeated(text, ' ', last.blanks)
-		if *end != (textformat.Gap{}) {
+		if p.hasEndGap {
 			text = p.appendGap(text, end, end.Width(last.length, 0), last)
 		}
 	}

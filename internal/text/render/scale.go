@@ -28,8 +28,7 @@ func scaleToDigits(x float64, n int) (digits uint64, exponent int, ok bool) {
 	if !ok {
 		return 0, 0, false
 	}
-	// 78913/2¹⁸ is log10(2), so this is the exponent or one less.
-	exponent = twos * 78913 >> 18
+	exponent = lowerExponent(twos)
 	powers := powersOfTen()
 	if next := powers.at(exponent + 1); twos == next.twos && mantissa >= next.high {
 		exponent++
@@ -46,6 +45,10 @@ func scaleToDigits(x float64, n int) (digits uint64, exponent int, ok bool) {
 	}
 	return digits, exponent, ok
 }
+
+// lowerExponent returns the decimal exponent of the numbers that have this binary
+// one, or one less. 78913/2¹⁸ is log10(2).
+func lowerExponent(twos int) int { return twos * 78913 >> 18 }
 
 // scaleToPlaces rounds x × 10^places to an integer. x is finite and not negative.
 // It may decline.

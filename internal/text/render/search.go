@@ -128,7 +128,7 @@ func (p *Printer) changes() []func(*Style) {
 func (p *Printer) negativeColumns() []int {
 	var negative []int
 	for i := range p.columns {
-		if p.columns[i].sawMinus {
+		if p.columns[i].minuses > 0 {
 			negative = append(negative, i)
 		}
 	}

@@ -66,6 +66,7 @@ func TestSeveralPassesGiveWhatOneGives(t *testing.T) {
 		if groups := strings.Count(want.String(), "start"); groups != 4 {
 			t.Errorf("%s: %d groups, want three for L and one without it", text, groups)
 		}
+		table.survey.kept = nil // With many runs, each pass must also find them anew.
 		for _, maxBytes := range []int{1, 130, 1000} {
 			var got transcript
 			check(t, table.writeAveragedRows(t.Context(), &got, maxBytes))

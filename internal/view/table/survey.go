@@ -19,7 +19,13 @@ type survey struct {
 	paramIndex map[string]int
 	by         []*param // those that the runs are grouped by
 	groups     grouping
+
+	// kept has all runs, which saves finding them again, or none if they are too many.
+	kept      []view.Run
+	keptBytes int
 }
+
+const maxKeptBytes = 32 << 20
 
 // A param is what the runs have for one parameter.
 type param struct {
@@ -40,6 +46,7 @@ func takeSurvey(ctx context.Context, c *view.Collection, selection *view.Selecti
 		mix.Add(selection, run, fields)
 		s.addFields(fields)
 		s.addRun(run, q)
+		s.keep(run)
 		// Column names are used here, so they must be the stored ones.
 		return run.CheckText()
 	})
@@ -86,6 +93,15 @@ func (s *survey) addRun(run view.Run, q Query) {
 		}
 		s.params[s.paramIndex[p.Name]].note(view.ParamCell(p.Value))
 	}
+}
+
+func (s *survey) keep(run view.Run) {
+	s.keptBytes += run.Footprint()
+	if s.keptBytes > maxKeptBytes {
+		s.kept = nil
+		return
+	}
+	s.kept = append(s.kept, run)
 }
 
 func (p *param) note(value view.Cell) {

@@ -100,15 +100,24 @@ type source struct {
 	rowSize int
 }
 
-// eachSource walks the runs once more.
+// eachSource calls visit for the selected runs, in stored order.
 func (t *Table) eachSource(ctx context.Context, visit func(source) error) error {
-	return t.collection.Tables(ctx, t.selection, func(run view.Run) error {
+	visitRun := func(run view.Run) error {
 		fields, rowSize := run.Fields()
 		if len(fields) != len(t.survey.fields) {
 			return view.ErrChanged
 		}
 		return visit(source{run, fields, rowSize})
-	})
+	}
+	if t.survey.kept == nil {
+		return t.collection.Tables(ctx, t.selection, visitRun)
+	}
+	for _, run := range t.survey.kept {
+		if err := visitRun(run); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeRows gives a line for each row of each run.
