@@ -11,8 +11,8 @@ DEPLOY := $(TEST) -count=1 -parallel 16 -tags deploy ./test/deploy -run
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
 
-.PHONY: build demo install dist test test-race test-portable test-hdf5 test-parquet test-cluster test-dist test-image \
-	lint bench compare clean help
+.PHONY: build demo install dist test test-race test-portable test-hdf5 test-parquet test-cluster test-nfs \
+	test-dist test-image lint bench compare clean help
 
 build: ## write bin/collect-h5
 	$(WITH) build go build -ldflags '-X main.version=$(VERSION)' -o bin/collect-h5 ./cmd/collect-h5
@@ -46,6 +46,12 @@ test-parquet: build ## read what the command table writes with DuckDB
 
 test-cluster: build ## run the examples on a Slurm on loopback (as root)
 	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'
+
+# The guest cannot compile, so the command's test binary, which can stop itself at any call, is built first.
+test-nfs: build ## run jobs on a real NFS 3 and 4.2 with two clients, and on sshfs, inside a user-mode Linux
+	$(WITH) build go test -c -ldflags=-w -o bin/collect-h5.test ./cmd/collect-h5
+	COLLECT_H5_BINARY='$(CURDIR)/bin/collect-h5' \
+		$(WITH) build,nfs $(TEST) -count=1 -tags deploy -exec "'$(CURDIR)/scripts/nfs-local.sh'" ./test/nfs $(TESTFLAGS)
 
 test-dist: dist ## run the tarballs in an empty chroot (as root) and under qemu, and install from a clone
 	$(WITH) build,test,dist,arm64 $(DEPLOY) '^Test(Tarball|Clone)'

@@ -37,6 +37,13 @@ catalogue() {
 		cluster  slurmctld         slurm-wlm     slurm-slurmctld,slurm-slurmd - -
 		cluster  munged            munge         munge              -          -
 		cluster  parallel          parallel      parallel           parallel   env:parallel
+		nfs      linux.uml         user-mode-linux -                -          -
+		nfs      rpc.nfsd          nfs-kernel-server -              -          -
+		nfs      modprobe          kmod          kmod               -          -
+		nfs      ip                iproute2      iproute            -          -
+		nfs      mkfs.ext4         e2fsprogs     e2fsprogs          -          -
+		nfs      sshfs             sshfs         fuse-sshfs         -          -
+		nfs      /usr/lib/openssh/sftp-server openssh-sftp-server - -          -
 		dist     git               git           git                git        env:git
 		dist     man               man-db        man-db             -          -
 		arm64    qemu-aarch64      qemu-user     qemu-user          -          -
@@ -107,6 +114,7 @@ present() {
 	libhdf5) find_hdf5 ;;
 	libdeflate) echo '#include <libdeflate.h>' | gcc -E - >/dev/null 2>&1 ;;
 	python-readers) find_python ;;
+	/*) [[ -x $1 ]] ;;
 	*/*) [[ -x $tools/$1 ]] ;;
 	*) on_path "$1" ;;
 	esac
