@@ -139,9 +139,12 @@ func WordIndex(x float64) int {
 
 // Add appends a column to f.
 func (f *Format) Add(gap Gap, value Value) {
-	if n := len(f.Cells); n > 0 && f.Cells[n-1].Gap == gap && f.Cells[n-1].Value == value {
-		f.Cells[n-1].Count++
-		return
+	if len(f.Cells) > 0 {
+		last := &f.Cells[len(f.Cells)-1]
+		if last.Gap == gap && last.Value == value {
+			last.Count++
+			return
+		}
 	}
-	f.Cells = append(f.Cells, Cell{1, gap, value})
+	f.Cells = append(f.Cells, Cell{Count: 1, Gap: gap, Value: value})
 }
