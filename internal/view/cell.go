@@ -55,12 +55,12 @@ func (f *Field) Float(row []byte) float64 {
 
 func toFloat(kind parse.Kind, bits uint64) float64 {
 	switch kind {
+	case parse.Float64:
+		return math.Float64frombits(bits)
 	case parse.Int64:
 		return float64(int64(bits))
-	case parse.Uint64:
-		return float64(bits)
 	}
-	return math.Float64frombits(bits)
+	return float64(bits)
 }
 
 // A Cell is a number, a text, or as the zero value nothing.

@@ -2,7 +2,9 @@ package view
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -74,6 +76,19 @@ type Block struct {
 
 // At returns the block's i-th row, with whatever follows it.
 func (b *Block) At(i int) []byte { return b.data[i*b.stride:] }
+
+// Floats yields the values of a field that holds numbers.
+func (b *Block) Floats(f *Field) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		data, stride, kind := b.data, b.stride, f.Kind
+		end := b.Count * stride
+		for at := f.Offset; at < end; at += stride {
+			if !yield(toFloat(kind, binary.LittleEndian.Uint64(data[at:at+8:at+8]))) {
+				return
+			}
+		}
+	}
+}
 
 // Read passes the rows that s picks to emit, in blocks that are valid during the
 // call. It reads all of the table, since the checksum is of the whole.

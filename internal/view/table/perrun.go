@@ -59,16 +59,15 @@ func (t *Table) digest(ctx context.Context, s source, withExtremes bool) (*diges
 
 func (c *columnDigest) addToSum(block *view.Block, field *view.Field) {
 	total := c.sum
-	for i := range block.Count {
-		total = total.plus(field.Float(block.At(i)))
+	for x := range block.Floats(field) {
+		total = total.plus(x)
 	}
 	c.sum = total
 }
 
 // addToExtremes lets a NaN win, as numpy does.
 func (c *columnDigest) addToExtremes(block *view.Block, field *view.Field) {
-	for i := range block.Count {
-		x := field.Float(block.At(i))
+	for x := range block.Floats(field) {
 		if x < c.min || math.IsNaN(x) {
 			c.min = x
 		}
