@@ -117,17 +117,28 @@ func (t *extractTally) add(r extract.Result) {
 		return
 	}
 	remark := remarkOn(r)
-	if !t.flags.verbose {
-		notable := remark != "" || r.Outcome == extract.Reprinted && !t.flags.quiet
-		if !notable {
-			return
-		}
-		routine := remark == "" || r.Outcome == extract.Refused
-		if routine && t.counts[r.Outcome] > shownNames {
-			t.unnamed++
-			return
-		}
+	switch {
+	case t.flags.verbose:
+		t.name(r, remark)
+	case r.Outcome == extract.Refused:
+		t.nameFirstFew(r, remark)
+	case remark != "":
+		t.name(r, remark)
+	case r.Outcome == extract.Reprinted && !t.flags.quiet:
+		t.nameFirstFew(r, remark)
 	}
+}
+
+// nameFirstFew is for outcomes that thousands of files may have.
+func (t *extractTally) nameFirstFew(r extract.Result, remark string) {
+	if t.counts[r.Outcome] > shownNames {
+		t.unnamed++
+		return
+	}
+	t.name(r, remark)
+}
+
+func (t *extractTally) name(r extract.Result, remark string) {
 	if remark == "" {
 		t.say("%s: %s", r.Path, outcomeWords[r.Outcome])
 	} else {

@@ -28,10 +28,10 @@ func describeMix(mix *view.MixError) string {
 	var text strings.Builder
 	shown := mix.Sorts[:min(len(mix.Sorts), shownNames)]
 	for _, sort := range shown {
-		name, condition := mix.Pick(sort)
-		arguments := shellQuote(name)
-		if condition != "" {
-			arguments += " --where " + condition
+		pick := mix.Pick(sort)
+		arguments := shellQuote(pick.Name)
+		if pick.Condition != "" {
+			arguments += " --where " + pick.Condition
 		}
 		line := fmt.Sprintf("%s: %s of %s", arguments, counted(sort.Tables, "table"), sort.DescribeColumns())
 		text.WriteString("\n  " + safetext.Line(line))

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -82,34 +81,6 @@ func (a *app) openSelected(paths, names, where []string) (*view.Collection, *vie
 		return nil, nil, report.Usagef("--where %w", err)
 	}
 	return view.Open(a.fs, paths), selection, nil
-}
-
-// checkReplaceable keeps a slip of the hand from making a result, such as a figure,
-// replace a collection or one of the inputs.
-func (a *app) checkReplaceable(path string, inputs []string) error {
-	info, err := a.fs.Stat(path)
-	if err != nil || !info.IsRegular() {
-		return nil
-	}
-	isSameFile := func(input string) bool {
-		other, err := a.fs.Stat(input)
-		return err == nil && other.ID == info.ID
-	}
-	if a.isHDF5(path) || slices.ContainsFunc(inputs, isSameFile) {
-		return report.Usagef("%s is a collection or an input, and is not overwritten", path)
-	}
-	return nil
-}
-
-// save writes a result that a later command may replace.
-func (a *app) save(path string, content []byte, inputs []string) error {
-	if err := a.checkReplaceable(path, inputs); err != nil {
-		return err
-	}
-	if err := fsys.WriteAside(path, content); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, fsys.Cause(err))
-	}
-	return nil
 }
 
 // say prints a line for people on standard error.

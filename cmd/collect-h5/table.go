@@ -1,21 +1,13 @@
 package main
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/table"
 	"github.com/collecth5/collect-h5/internal/view/table/export"
@@ -72,21 +64,28 @@ func (a *app) newTableCommand() *cobra.Command {
 	return cmd
 }
 
+func (f *tableFlags) toStdout() bool { return f.output == "" || f.output == "-" }
+
+// tableFormat returns the format that -o asks for, if that file may be written.
+func (a *app) tableFormat(f *tableFlags) (export.Format, error) {
+	if f.toStdout() {
+		return export.CSV, nil
+	}
+	format, err := export.FormatOf(f.output)
+	if err != nil {
+		return "", report.Usagef("%w", err)
+	}
+	return format, a.checkReplaceable(f.output, nil)
+}
+
 func (a *app) table(f *tableFlags, args []string) error {
 	query, err := f.finish()
 	if err != nil {
 		return err
 	}
-	toStdout := f.output == "" || f.output == "-"
-	format := export.CSV
-	if !toStdout {
-		format, err = export.FormatOf(f.output)
-		if err != nil {
-			return report.Usagef("%w", err)
-		}
-		if err := a.checkReplaceable(f.output, nil); err != nil {
-			return err
-		}
+	format, err := a.tableFormat(f)
+	if err != nil {
+		return err
 	}
 	paths, names := a.splitArgs(args)
 	collection, selection, err := a.openSelected(paths, names, f.where)
@@ -102,42 +101,14 @@ func (a *app) table(f *tableFlags, args []string) error {
 	}
 	a.warnOfEmpty(t.Empty, t.Runs)
 	write := func(w io.Writer) error { return export.Write(a.stop, w, t, format) }
-	if toStdout {
+	if f.toStdout() {
 		return write(a.stdout)
 	}
-	return writeWhole(f.output, write)
+	return saveWhole(f.output, write)
 }
 
 func (a *app) warnOfEmpty(empty, runs int) {
 	if empty > 0 {
 		a.say("warning: --rows leaves no row of %s, out of %d", counted(empty, "run"), runs)
 	}
-}
-
-// writeWhole replaces the file at path only once write has succeeded, since half a
-// CSV file looks like a whole one. A pipe, a device or a link is written through.
-func writeWhole(path string, write func(io.Writer) error) error {
-	cannotWrite := func(err error) error {
-		if _, is := errors.AsType[*fs.PathError](err); is {
-			return fmt.Errorf("cannot write %s: %w", path, fsys.Cause(err))
-		}
-		return err
-	}
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-		if err != nil {
-			return cannotWrite(err)
-		}
-		return cannotWrite(cmp.Or(write(f), f.Close()))
-	}
-	f, err := renameio.NewPendingFile(path,
-		renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return cannotWrite(err)
-	}
-	defer func() { _ = f.Cleanup() }()
-	if err := write(f); err != nil {
-		return cannotWrite(err)
-	}
-	return cannotWrite(f.CloseAtomicallyReplace())
 }

@@ -159,8 +159,11 @@ var ErrNoTable = errors.New("no table is selected")
 func (c *Collection) Tables(ctx context.Context, s *Selection, visit func(Run) error) error {
 	found := false
 	err := c.Walk(ctx, s, func(run Run, err error) error {
-		if err != nil || run.Kind != store.Numbers || run.Rows*run.Cols == 0 {
+		if err != nil {
 			return err
+		}
+		if run.Kind != store.Numbers || run.Rows*run.Cols == 0 {
+			return nil
 		}
 		found = true
 		return visit(run)

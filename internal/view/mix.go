@@ -2,13 +2,9 @@ package view
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/glob"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -63,9 +59,9 @@ func signature(fields []Field) string {
 	for _, f := range fields {
 		b.WriteString(f.Name)
 		if f.Kind == parse.Text {
-			b.WriteByte(1)
+			b.WriteString("\x00text")
 		}
-		b.WriteByte(0)
+		b.WriteString("\x00\x00")
 	}
 	return b.String()
 }
@@ -89,77 +85,4 @@ func (m *Mix) CheckKinds() error {
 
 func (m *Mix) commonestFirst() []*Sort {
 	return slices.SortedStableFunc(slices.Values(m.sorts), func(a, b *Sort) int { return cmp.Compare(b.Tables, a.Tables) })
-}
-
-// A MixError says that the selected tables do not belong together.
-type MixError struct {
-	Sorts         []*Sort // the commonest first
-	ColumnsDiffer bool
-}
-
-func (e *MixError) Error() string {
-	if e.ColumnsDiffer {
-		return "the selected tables differ in their columns"
-	}
-	return "the selected tables are of different kinds"
-}
-
-// Pick returns a name, and a condition or "", that select the tables of s without
-// those of the other sorts. Failing that, they select one of them.
-func (e *MixError) Pick(s *Sort) (name, condition string) {
-	name = strings.ReplaceAll(escapeGlob(s.Kind), "#", "*")
-	file := s.example.Name
-	if IsPiece(s.example.Entry) {
-		file = path.Dir(file)
-	}
-	if !glob.NewName(name).Matches(path.Base(file)) {
-		name += "*" // The kind lacks the ending of a compressed file.
-	}
-	width := fmt.Sprint("columns=", len(s.Columns))
-	piece := name + "/" + escapeGlob(path.Base(s.example.Name))
-	folder := "/" + escapeGlob(path.Dir(file)) + "/" + name
-	for _, try := range [][2]string{{name, ""}, {name, width}, {piece, ""}, {folder, ""}} {
-		if e.picksOnly(s, try[0], try[1]) {
-			return try[0], try[1]
-		}
-	}
-	return "/" + escapeGlob(s.example.Name), ""
-}
-
-// picksOnly judges by one table of each sort.
-func (e *MixError) picksOnly(wanted *Sort, name, condition string) bool {
-	selection, err := Select([]string{name}, strings.Fields(condition))
-	if err != nil {
-		return false
-	}
-	for _, s := range e.Sorts {
-		if selection.Takes(s.example.Entry) != (s == wanted) {
-			return false
-		}
-	}
-	return true
-}
-
-var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace
-
-// DescribeColumns gives the count of columns, and the first few names if there are any.
-func (s *Sort) DescribeColumns() string {
-	const shown = 8
-	text := strconv.Itoa(len(s.Columns)) + " column"
-	if len(s.Columns) > 1 {
-		text += "s"
-	}
-	var names []string
-	for _, f := range s.Columns[:min(len(s.Columns), shown)] {
-		if f.Name != "" {
-			names = append(names, f.Name)
-		}
-	}
-	if len(names) == 0 {
-		return text
-	}
-	if len(s.Columns) > shown {
-		names = append(names, "…")
-	}
-	return text + " (" + strings.Join(names, ", ") + ")"
 }

@@ -85,8 +85,7 @@ func (s *Selection) takesName(name string) bool {
 func (s *Selection) AsksFor(e *store.Entry) bool {
 	parts := strings.Split(e.Name, "/")
 	for _, p := range s.names {
-		start := len(parts) - len(p.parts)
-		if len(p.parts) > 0 && (p.fitsAt(parts, start) || IsPiece(e) && p.fitsAt(parts, start-1)) {
+		if p.fitsEnd(parts) || IsPiece(e) && p.fitsEnd(parts[:len(parts)-1]) {
 			return true
 		}
 	}
@@ -104,6 +103,10 @@ func (p *namePattern) fitsSomewhere(parts []string) bool {
 		}
 	}
 	return false
+}
+
+func (p *namePattern) fitsEnd(parts []string) bool {
+	return len(p.parts) > 0 && p.fitsAt(parts, len(parts)-len(p.parts))
 }
 
 func (p *namePattern) fitsAt(parts []string, start int) bool {

@@ -14,7 +14,7 @@ import (
 type Slice struct {
 	start, stop int
 	hasStop     bool
-	skip        int // one less than the step
+	step        int // 0 stands for 1
 }
 
 // ParseSlice reads START:STOP or START:STOP:STEP, any of whose numbers may be left out.
@@ -23,7 +23,8 @@ func ParseSlice(text string) (Slice, error) {
 	if len(parts) < 2 || len(parts) > 3 {
 		return Slice{}, errSlice
 	}
-	numbers := [3]int{0, 0, 1}
+	s := Slice{hasStop: parts[1] != "", step: 1}
+	numbers := [...]*int{&s.start, &s.stop, &s.step}
 	for i, part := range parts {
 		if part == "" {
 			continue
@@ -32,12 +33,12 @@ func ParseSlice(text string) (Slice, error) {
 		if err != nil || n < -math.MaxInt/2 || n > math.MaxInt/2 {
 			return Slice{}, errSlice
 		}
-		numbers[i] = n
+		*numbers[i] = n
 	}
-	if numbers[2] < 1 {
+	if s.step < 1 {
 		return Slice{}, errors.New("the step must be 1 or more")
 	}
-	return Slice{start: numbers[0], stop: numbers[1], hasStop: parts[1] != "", skip: numbers[2] - 1}, nil
+	return s, nil
 }
 
 var errSlice = errors.New("want a slice as in Python, such as 200: or :50 or -1: or ::10")
@@ -47,6 +48,11 @@ func (s Slice) FromEnd() bool { return s.start < 0 }
 
 // A Span is some evenly spaced rows, which count from 0.
 type Span struct{ First, Count, Step int }
+
+// spanOf returns the rows from first up to, but without, end.
+func spanOf(first, end, step int) Span {
+	return Span{First: first, Count: max(end-first+step-1, 0) / step, Step: step}
+}
 
 // Row returns the number of the span's i-th row.
 func (s Span) Row(i int) int { return s.First + i*s.Step }
@@ -63,8 +69,7 @@ func (s Slice) Of(rows int) Span {
 	if s.hasStop {
 		end = place(s.stop)
 	}
-	step := s.skip + 1
-	return Span{First: first, Count: max(end-first+s.skip, 0) / step, Step: step}
+	return spanOf(first, end, max(s.step, 1))
 }
 
 // A Block holds the rows of a Span in memory.
@@ -93,15 +98,15 @@ func (b *Block) Floats(f *Field) iter.Seq[float64] {
 // Read passes the rows that s picks to emit, in blocks that are valid during the
 // call. It reads all of the table, since the checksum is of the whole.
 func (s Slice) Read(ctx context.Context, run Run, rowSize int, emit func(*Block) error) error {
-	left := s.Of(run.Rows)
-	end := 0 // of the rows that were read
+	left := s.Of(run.Rows) // to be passed on
+	end := 0               // of the rows that were read
 	return run.ReadTable(ctx, func(rows []byte) error {
 		start := end
 		end += len(rows) / rowSize
-		if left.Count == 0 || left.First >= end {
+		count := min(spanOf(left.First, end, left.Step).Count, left.Count)
+		if count == 0 {
 			return nil
 		}
-		count := min((end-left.First+s.skip)/left.Step, left.Count)
 		block := Block{
 			Span:   Span{left.First, count, left.Step},
 			data:   rows[(left.First-start)*rowSize:],

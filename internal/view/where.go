@@ -63,11 +63,12 @@ func parseCondition(text string) (*condition, error) {
 }
 
 func unquote(text string) (inside string, quoted bool) {
-	last := len(text) - 1
-	if last < 1 || text[0] != text[last] || text[0] != '"' && text[0] != '\'' {
-		return "", false
+	for _, quote := range []string{`"`, `'`} {
+		if rest, opened := strings.CutPrefix(text, quote); opened {
+			return strings.CutSuffix(rest, quote)
+		}
 	}
-	return text[1:last], true
+	return "", false
 }
 
 // lookup returns the value of the condition's parameter, or nil.
@@ -85,7 +86,7 @@ func (c *condition) holds(value any) bool {
 	if value == nil {
 		return false
 	}
-	if !c.seen.Load() {
+	if !c.seen.Load() { // Reading is cheaper than writing, for the other CPUs too.
 		c.seen.Store(true)
 	}
 	switch c.operator {
@@ -95,15 +96,15 @@ func (c *condition) holds(value any) bool {
 		return !c.equalsAny(value)
 	}
 	order, comparable := compare(value, c.values[0])
-	switch {
-	case !comparable:
-		return false
-	case order < 0:
-		return c.operator[0] == '<'
-	case order > 0:
-		return c.operator[0] == '>'
+	switch c.operator {
+	case "<":
+		return comparable && order < 0
+	case "<=":
+		return comparable && order <= 0
+	case ">":
+		return comparable && order > 0
 	}
-	return strings.HasSuffix(c.operator, "=")
+	return comparable && order >= 0
 }
 
 func (c *condition) equalsAny(value any) bool {

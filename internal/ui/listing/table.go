@@ -170,7 +170,7 @@ func (t *table) appendCommas(b, line []byte) []byte {
 // appendAligned puts numbers to the right, and a dash where a run lacks a parameter.
 func (t *table) appendAligned(b, line []byte) []byte {
 	const gap = 2
-	blanks := 0 // They wait for the next cell, since the line's end does without.
+	blanks := 0 // They wait for the next cell, so that no line ends in blanks.
 	for _, c := range t.columns {
 		var cell []byte
 		cell, line, _ = bytes.Cut(line, tab)
@@ -178,15 +178,15 @@ func (t *table) appendAligned(b, line []byte) []byte {
 			cell = []byte("-")
 		}
 		padding := max(0, c.width-utf8.RuneCount(cell))
-		if !c.hasText {
-			blanks += padding
-			padding = 0
+		before, after := padding, 0
+		if c.hasText {
+			before, after = 0, padding
 		}
-		for range blanks {
+		for range blanks + before {
 			b = append(b, ' ')
 		}
 		b = append(b, cell...)
-		blanks = padding + gap
+		blanks = after + gap
 	}
 	return b
 }

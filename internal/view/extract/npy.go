@@ -11,6 +11,17 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
+// The versions of the format differ only in how many bytes tell the header's length.
+type npyVersion struct {
+	magic      string
+	lengthSize int
+}
+
+var (
+	npyVersion1 = npyVersion{"\x93NUMPY\x01\x00", 2}
+	npyVersion2 = npyVersion{"\x93NUMPY\x02\x00", 4}
+)
+
 // npyHeader returns what precedes the values in a NumPy .npy file.
 func npyHeader(t element.Type, shape []int) []byte {
 	dims := ""
@@ -19,16 +30,15 @@ func npyHeader(t element.Type, shape []int) []byte {
 	}
 	dict := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': (%s), }", npyType(t), dims)
 
-	// Version 2 differs from 1 only in having four bytes for the length of dict.
 	const align = 64
-	magic, lengthSize := "\x93NUMPY\x01\x00", 2
+	version := npyVersion1
 	if len(dict)+align > math.MaxUint16 {
-		magic, lengthSize = "\x93NUMPY\x02\x00", 4
+		version = npyVersion2
 	}
-	used := len(magic) + lengthSize + len(dict)
+	used := len(version.magic) + version.lengthSize + len(dict)
 	dict += strings.Repeat(" ", align-1-used%align) + "\n"
 	length := binary.LittleEndian.AppendUint32(nil, uint32(len(dict)))
-	return slices.Concat([]byte(magic), length[:lengthSize], []byte(dict))
+	return slices.Concat([]byte(version.magic), length[:version.lengthSize], []byte(dict))
 }
 
 var npyCodes = map[element.Class]string{element.Float: "<f", element.Int: "<i", element.Uint: "<u", element.String: "|S"}

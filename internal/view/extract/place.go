@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -23,54 +22,70 @@ import (
 // ToFolder writes files below dir, which it creates, on up to jobs CPUs. It
 // replaces nothing, and no name or symbolic link leads it out of dir.
 func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
-	// The folder is made only when there is a file to put in it.
-	var root *os.Root
-	openRoot := sync.OnceValue(func() (err error) {
-		root, err = createRoot(dir)
-		return err
-	})
-	idle := make(chan *placer, jobs)
-	for range jobs {
-		idle <- &placer{content: contentWriter{format: x.Format}}
-	}
+	crew := placers{dir: dir, format: x.Format, count: jobs}
 	batch := view.Batch[*origin.File, Result]{
 		Jobs: jobs,
-		Work: func(f *origin.File) (Result, error) {
-			if err := openRoot(); err != nil {
-				return Result{}, err
-			}
-			p := <-idle
-			defer func() { idle <- p }()
-			p.root = root
-			return p.place(ctx, f)
-		},
+		Work: func(f *origin.File) (Result, error) { return crew.place(ctx, f) },
 		Done: func(r Result) error {
 			x.Report(r)
 			return nil
 		},
 	}
-	err := x.eachFile(ctx, func(f *origin.File) error { return batch.Add(f, f.Footprint()) })
+	err := x.eachFile(ctx, func(f *origin.File) error {
+		// The folder is made only when there is a file to put in it.
+		if err := crew.start(); err != nil {
+			return fmt.Errorf("cannot write to %s: %w", dir, fsys.Cause(err))
+		}
+		return batch.Add(f, f.Footprint())
+	})
 	if err == nil {
 		err = batch.Flush()
 	}
-	for range jobs {
-		(<-idle).folder.close()
-	}
-	if root != nil {
-		err = cmp.Or(err, root.Close())
-	}
-	return err
+	return cmp.Or(err, crew.close())
 }
 
-func createRoot(dir string) (root *os.Root, err error) {
-	err = os.MkdirAll(dir, 0o777)
-	if err == nil {
-		root, err = os.OpenRoot(dir)
+// placers lends a placer to each of several goroutines.
+type placers struct {
+	dir, format string
+	count       int
+
+	root *os.Root // nil before start
+	idle chan *placer
+}
+
+// start makes the folder and the placers, unless that is done.
+func (ps *placers) start() (err error) {
+	if ps.root != nil {
+		return nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to %s: %w", dir, fsys.Cause(err))
+	if err := os.MkdirAll(ps.dir, 0o777); err != nil {
+		return err
 	}
-	return root, nil
+	if ps.root, err = os.OpenRoot(ps.dir); err != nil {
+		return err
+	}
+	ps.idle = make(chan *placer, ps.count)
+	for range ps.count {
+		ps.idle <- &placer{root: ps.root, content: contentWriter{format: ps.format}}
+	}
+	return nil
+}
+
+func (ps *placers) place(ctx context.Context, f *origin.File) (Result, error) {
+	p := <-ps.idle
+	defer func() { ps.idle <- p }()
+	return p.place(ctx, f)
+}
+
+func (ps *placers) close() error {
+	if ps.root == nil {
+		return nil
+	}
+	for range ps.count {
+		p := <-ps.idle
+		p.folder.close()
+	}
+	return ps.root.Close()
 }
 
 // A placer puts one file after another below a root.

@@ -39,7 +39,9 @@ type catalogue struct {
 	derived []column // extremes, errors and counts
 	params  []column
 
-	defaultX *column // if nil, the first column of numbers
+	// defaultX is set where a point stands for whole runs, and not for a row. If it is
+	// nil, the default is the first column of numbers.
+	defaultX *column
 }
 
 // axes are the columns that are drawn.
@@ -64,16 +66,23 @@ func (c *catalogue) choose(x string, ys []string) (axes, error) {
 	if err != nil || len(a.ys) > 0 {
 		return a, err
 	}
-	// The first column is mostly the time, whose mean is of no interest.
-	if a.x.number == 0 && c.defaultX != nil && len(numbers) > 1 {
-		numbers = numbers[1:]
+	y, err := c.defaultY(numbers, a.x)
+	a.ys = []column{y}
+	return a, err
+}
+
+// defaultY returns the first column of numbers that is free.
+func (c *catalogue) defaultY(numbers []column, x column) (column, error) {
+	showsMeans := c.defaultX != nil
+	if showsMeans && x.number == 0 && len(numbers) > 1 {
+		numbers = numbers[1:] // The first is mostly the time, whose mean is of no interest.
 	}
-	free := slices.DeleteFunc(numbers, func(c column) bool { return c == a.x })
-	if len(free) == 0 {
-		return a, errors.New("no column of numbers is left for the y axis")
+	for _, y := range numbers {
+		if y != x {
+			return y, nil
+		}
 	}
-	a.ys = free[:1]
-	return a, nil
+	return column{}, errors.New("no column of numbers is left for the y axis")
 }
 
 func (c *catalogue) chooseX(wanted string, numbers, ys []column) (column, error) {
@@ -112,22 +121,31 @@ func (c column) isCalled(name string) bool {
 	return c.name == name || c.label == name || slices.Contains(params.StoredNames(name), c.label)
 }
 
+// maxNamed is how many columns or parameters a message lists.
+const maxNamed = 30
+
 func (c *catalogue) describe() string {
-	const maxNamed = 30
+	if len(c.params) == 0 {
+		return c.describeData()
+	}
+	var names []string
+	for _, param := range c.params[:min(len(c.params), maxNamed)] {
+		names = append(names, param.label)
+	}
+	return c.describeData() + ", and the parameters " + strings.Join(names, ", ")
+}
+
+func (c *catalogue) describeData() string {
+	if len(c.data) == 0 {
+		return "no column holds numbers"
+	}
+	first, last := c.data[0], c.data[len(c.data)-1]
+	if unnamed := first.label != first.name; unnamed || len(c.data) > maxNamed {
+		return fmt.Sprintf("the columns are numbered 1 to %d", last.number)
+	}
 	var names []string
 	for _, column := range c.data {
 		names = append(names, strconv.Itoa(column.number)+" "+column.label)
 	}
-	text := "the columns are " + strings.Join(names, ", ")
-	if len(names) > maxNamed || len(names) > 0 && c.data[0].label != c.data[0].name {
-		text = fmt.Sprintf("the columns are numbered 1 to %d", c.data[len(c.data)-1].number)
-	}
-	if len(c.params) == 0 {
-		return text
-	}
-	names = nil
-	for _, param := range c.params[:min(len(c.params), maxNamed)] {
-		names = append(names, param.label)
-	}
-	return text + ", and the parameters " + strings.Join(names, ", ")
+	return "the columns are " + strings.Join(names, ", ")
 }

@@ -16,13 +16,7 @@ import (
 func catalogueOf(t *table.Table) catalogue {
 	c := catalogue{counter: column{label: "run", index: counted}}
 	for i, from := range t.Columns {
-		next := column{name: from.Name, label: from.Given}
-		if from.Role == table.Value {
-			next = dataColumn(from.Field, from.Given)
-			if from.Given == "c"+strconv.Itoa(from.Field) {
-				next = dataColumn(from.Field, "")
-			}
-		}
+		next := columnFor(from)
 		next.index = i
 		next.isText = from.Kind == parse.Text
 		switch {
@@ -40,6 +34,16 @@ func catalogueOf(t *table.Table) catalogue {
 		}
 	}
 	return c
+}
+
+func columnFor(c table.Column) column {
+	if c.Role != table.Value {
+		return column{name: c.Name, label: c.Given}
+	}
+	if unnamed := dataColumn(c.Field, ""); unnamed.name == c.Given {
+		return unnamed
+	}
+	return dataColumn(c.Field, c.Given)
 }
 
 // A lineReader is a sink that turns each line of a table into a point for each y.
@@ -105,7 +109,7 @@ func runsText(n int) string {
 }
 
 // drawBands gives each group a curve of its mean, in the band of its standard error.
-func drawBands(ctx context.Context, t *table.Table, _ table.Query, o Options) (*figure.Figure, error) {
+func drawBands(ctx context.Context, t *table.Table, o Options) (*figure.Figure, error) {
 	c := catalogueOf(t)
 	a, err := c.choose(o.X, o.Y)
 	if err != nil {
@@ -129,7 +133,7 @@ func drawBands(ctx context.Context, t *table.Table, _ table.Query, o Options) (*
 
 	var curves []*figure.Curve
 	started := 0
-	return f, t.Write(ctx, &lineReader{
+	err = t.Write(ctx, &lineReader{
 		axes: a,
 		onStart: func([]view.Cell) error {
 			curves = f.Curves(started, lengths[started])
@@ -138,4 +142,5 @@ func drawBands(ctx context.Context, t *table.Table, _ table.Query, o Options) (*
 		},
 		onPoint: func(y int, p figure.Point) { curves[y].Add(p) },
 	})
+	return f, err
 }

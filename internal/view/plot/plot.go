@@ -41,11 +41,12 @@ func Draw(ctx context.Context, c *view.Collection, s *view.Selection, q table.Qu
 	if err != nil {
 		return nil, err
 	}
-	draw := drawBands
+	var f *figure.Figure
 	if q.PerRun {
-		draw = drawPoints
+		f, err = drawPoints(ctx, t, len(q.By) > 0, o)
+	} else {
+		f, err = drawBands(ctx, t, o)
 	}
-	f, err := draw(ctx, t, q, o)
 	if err != nil {
 		return nil, err
 	}

@@ -12,17 +12,12 @@ import (
 )
 
 // drawPoints gives each run a point, or each group a point with its error bar.
-func drawPoints(ctx context.Context, t *table.Table, q table.Query, o Options) (*figure.Figure, error) {
-	grouped := len(q.By) > 0
+func drawPoints(ctx context.Context, t *table.Table, grouped bool, o Options) (*figure.Figure, error) {
 	c := catalogueOf(t)
+	c.defaultX = &c.counter
 	if grouped {
 		c.counter.label = "group"
-	}
-	c.defaultX = &c.counter
-	for i, param := range c.params {
-		if grouped && !param.isText {
-			c.defaultX = &c.params[i]
-		}
+		c.defaultX = cmp.Or(lastOfNumbers(c.params), &c.counter)
 	}
 	a, err := c.choose(o.X, o.Y)
 	if err != nil {
@@ -30,20 +25,39 @@ func drawPoints(ctx context.Context, t *table.Table, q table.Query, o Options) (
 	}
 
 	options := o.forFigure(a)
-	options.Style = figure.Points
-	options.Subject = "means of " + runsText(t.Runs-t.Empty)
 	clouds := cloudSet{table: t, columns: len(a.ys), index: map[string]*cloud{}}
 	if grouped {
 		options.Style = figure.JoinedPoints
 		options.Subject = meanOf(t)
-		clouds.splitBy = slices.DeleteFunc(slices.Clone(c.params), func(p column) bool { return p == a.x && !p.isCalled(o.ColorBy) })
+		clouds.splitBy = curveColumns(c.params, a.x, o.ColorBy)
 	} else {
+		options.Style = figure.Points
+		options.Subject = "means of " + runsText(t.Runs-t.Empty)
 		clouds.splitBy = colorColumn(t, c.params, a.x, o.ColorBy)
 	}
 	if err := t.Write(ctx, &lineReader{axes: a, onStart: clouds.start, onPoint: clouds.add}); err != nil {
 		return nil, err
 	}
 	return clouds.draw(options)
+}
+
+// lastOfNumbers returns the last column that holds no text, or nil.
+func lastOfNumbers(columns []column) *column {
+	for _, c := range slices.Backward(columns) {
+		if !c.isText {
+			return &c
+		}
+	}
+	return nil
+}
+
+// curveColumns returns the parameters that tell one curve of groups from another.
+// The one along x does so only if it is also to decide the colour.
+func curveColumns(params []column, x column, colorBy string) []column {
+	if x.isCalled(colorBy) {
+		return params
+	}
+	return slices.DeleteFunc(slices.Clone(params), func(p column) bool { return p == x })
 }
 
 // colorColumn returns the parameter that colours single runs, if there is one: the

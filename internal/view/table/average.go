@@ -43,8 +43,11 @@ func (t *Table) writeAveragedRuns(ctx context.Context, sink Sink) error {
 	lines := newAverages(len(groups.all), len(t.survey.numeric))
 	err := t.eachDigest(ctx, false, func(d *digest) error {
 		g, err := groups.find(d.run)
-		if err != nil || d.rows == 0 {
+		if err != nil {
 			return err
+		}
+		if d.rows == 0 {
+			return nil
 		}
 		columns, n := lines.addRun(g.place)
 		for i := range columns {
@@ -119,7 +122,8 @@ func (t *Table) writeAveragedRows(ctx context.Context, sink Sink, maxBytes int) 
 		total += g.slots
 	}
 	width := len(t.survey.numeric)
-	slotsPerPass := max(maxBytes/(8+16*width), 1)
+	const bytesPerCount, bytesPerMoments = 8, 16
+	slotsPerPass := max(maxBytes/(bytesPerCount+bytesPerMoments*width), 1)
 	p.lines = newAverages(min(slotsPerPass, total), width)
 	for p.from = 0; p.from < total; p.from = p.to {
 		p.to = min(p.from+slotsPerPass, total)

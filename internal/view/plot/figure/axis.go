@@ -121,7 +121,8 @@ func (a *axis) logTicks(n int) plot.ConstantTicks {
 		}
 		for digit := 1; digit <= lastDigit; digit++ {
 			tick := plot.Tick{Value: (float64(exponent) + math.Log10(float64(digit)) - a.lo) / decades}
-			if digit == 1 && labelled || decades < 2 && (digit == 2 || digit == 5) {
+			labelledBetween := decades < 2 && (digit == 2 || digit == 5)
+			if digit == 1 && labelled || labelledBetween {
 				tick.Label = a.logLabel(digit, exponent)
 			}
 			if 0 <= tick.Value && tick.Value <= 1 {

@@ -28,12 +28,15 @@ type Curve struct {
 
 // A stretch is some consecutive points that are thinned together.
 type stretch struct {
-	count    int
-	hasPoint bool
-	extremes [4]numbered // the least and the greatest in X, and then in Y
-	hasGap   bool
-	firstGap int
+	count                    int
+	hasPoint                 bool
+	left, right, bottom, top numbered // its extremes
+	hasGap                   bool
+	firstGap                 int
 }
+
+// keptOfStretch is how many extremes a stretch has.
+const keptOfStretch = 4
 
 // A numbered point knows its place in its stretch.
 type numbered struct {
@@ -45,7 +48,7 @@ type numbered struct {
 func newCurve(f *Figure, points, budget int) *Curve {
 	c := &Curve{figure: f, stretchLength: 1}
 	if points > budget {
-		c.stretchLength = (len(c.stretch.extremes)*points + budget - 1) / budget
+		c.stretchLength = (keptOfStretch*points + budget - 1) / budget
 	}
 	return c
 }
@@ -79,11 +82,19 @@ func (s *stretch) addGap() {
 }
 
 func (s *stretch) addPoint(p Point) {
-	e := &s.extremes
-	for i, beyond := range [...]bool{p.X < e[0].X, p.X > e[1].X, p.Y < e[2].Y, p.Y > e[3].Y} {
-		if beyond || !s.hasPoint {
-			e[i] = numbered{p, s.count}
-		}
+	next := numbered{p, s.count}
+	isFirst := !s.hasPoint
+	if isFirst || p.X < s.left.X {
+		s.left = next
+	}
+	if isFirst || p.X > s.right.X {
+		s.right = next
+	}
+	if isFirst || p.Y < s.bottom.Y {
+		s.bottom = next
+	}
+	if isFirst || p.Y > s.top.Y {
+		s.top = next
 	}
 	s.hasPoint = true
 	s.count++
@@ -91,12 +102,13 @@ func (s *stretch) addPoint(p Point) {
 
 // flush ends the stretch, and keeps its extremes and its first gap in their order.
 func (c *Curve) flush() {
-	kept := make([]numbered, 0, len(c.stretch.extremes)+1)
-	if c.stretch.hasPoint {
-		kept = append(kept, c.stretch.extremes[:]...)
+	s := &c.stretch
+	kept := make([]numbered, 0, keptOfStretch+1)
+	if s.hasPoint {
+		kept = append(kept, s.left, s.right, s.bottom, s.top)
 	}
-	if c.stretch.hasGap {
-		kept = append(kept, numbered{gap, c.stretch.firstGap})
+	if s.hasGap {
+		kept = append(kept, numbered{gap, s.firstGap})
 	}
 	slices.SortFunc(kept, func(a, b numbered) int { return a.place - b.place })
 	for i, p := range kept {

@@ -11,14 +11,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart, less their yellow.
-var palette = []color.NRGBA{
-	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
-	{230, 159, 0, 255}, {86, 180, 233, 255}, {0, 0, 0, 255}, {140, 140, 140, 255},
-}
-
-var grey = color.NRGBA{190, 190, 190, 255}
-
 const (
 	maxEntries = 12
 	labelRoom  = 26 // characters
@@ -123,17 +115,26 @@ func labelsOf(series []Series, shown []variable) (labels []string, distinct int)
 	return labels, len(slices.Compact(slices.Sorted(slices.Values(labels))))
 }
 
-// bySeries labels each series with the parameters that tell it from the others, and with more while there is room.
+// bySeries gives each series a colour of its own.
 func (s *scheme) bySeries(series []Series, varying []variable) {
+	s.colors = colors(len(series))
+	s.legend = legendOf(distinctLabels(series, varying), s.colors)
+}
+
+// distinctLabels labels each series with the parameters that tell it from the others,
+// and with more while there is room. If parameters do not suffice, it takes the names.
+func distinctLabels(series []Series, varying []variable) []string {
 	var shown []variable
 	labels, distinct := labelsOf(series, nil)
 	for _, v := range varying {
 		more := append(slices.Clip(shown), v)
 		longer, distinctThen := labelsOf(series, more)
-		tooLong := slices.ContainsFunc(longer, func(label string) bool { return len(label) > labelRoom })
-		if distinctThen > distinct || distinct == len(series) && !tooLong {
+		helps := distinctThen > distinct
+		fits := !slices.ContainsFunc(longer, func(label string) bool { return len(label) > labelRoom })
+		if helps || fits && distinct == len(series) {
 			shown = more
-			labels, distinct = longer, distinctThen
+			labels = longer
+			distinct = distinctThen
 		}
 	}
 	if distinct < len(series) || slices.Contains(labels, "") {
@@ -141,10 +142,10 @@ func (s *scheme) bySeries(series []Series, varying []variable) {
 			labels[i] = one.Name
 		}
 	}
-	s.colors = colors(len(series))
-	s.legend = legendOf(labels, s.colors)
+	return labels
 }
 
+// byValue gives the series that share a value of v one colour.
 func (s *scheme) byValue(series []Series, v variable) {
 	shades := colors(len(v.values))
 	labels := make([]string, len(v.values))
@@ -177,20 +178,4 @@ func legendOf(labels []string, colors []color.NRGBA) []entry {
 		legend[i] = entry{labels[j], colors[j]}
 	}
 	return legend
-}
-
-// colors returns n colours: distinct ones if there are enough, or else a ramp from dark to light.
-func colors(n int) []color.NRGBA {
-	if n <= len(palette) {
-		return palette[:n]
-	}
-	stops := [][3]float64{{60, 15, 95}, {50, 90, 150}, {25, 150, 140}, {110, 195, 80}, {235, 190, 20}}
-	ramp := make([]color.NRGBA, n)
-	for i := range ramp {
-		at := float64(i) / float64(n-1) * float64(len(stops)-1)
-		j := min(int(at), len(stops)-2)
-		mix := func(c int) uint8 { return uint8(stops[j][c] + (at-float64(j))*(stops[j+1][c]-stops[j][c])) }
-		ramp[i] = color.NRGBA{mix(0), mix(1), mix(2), 255}
-	}
-	return ramp
 }
