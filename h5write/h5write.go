@@ -18,14 +18,18 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
-	"github.com/collecth5/collect-h5/internal/value/element"
+	"github.com/collecth5/collect-h5/parse"
 )
 
 // ErrRefused marks the errors of [Writer.Add] that concern only that matrix.
@@ -49,40 +53,51 @@ type Info struct {
 
 // A Writer has a collection to itself until it is closed. It is for one goroutine at a time.
 type Writer struct {
-	w      *store.Writer
-	err    error // why no further call can work
-	packer store.Packer
-	table  store.Table
-	row    []byte
+	writer  *store.Writer
+	options store.Options
+	err     error // why no further call can work
+
+	converter convert.Converter
+	packer    store.Packer
+	table     store.Table
+	row       []byte
 }
 
 // Open starts writing the collection at path, which need not exist. While
 // another Writer or collect-h5 is at work on it, Open waits, until ctx ends.
+// What the collection's numbered parts hold counts as stored.
 func Open(ctx context.Context, path string, o Options) (*Writer, error) {
-	w, err := store.OpenWriter(ctx, store.Config{
+	collection, err := store.Lock(ctx, store.Config{
 		FS: fsys.OS{}, Path: path, Replace: o.Replace, Level: codec.DefaultLevel,
-		Jobs: runtime.GOMAXPROCS(0), Creator: "collect-h5 (h5write)", Watcher: report.Silent{},
+		Jobs: runtime.GOMAXPROCS(0), Creator: "collect-h5 (h5write)", Host: job.Host(), Watcher: report.Silent{},
 	})
 	if err != nil {
 		return nil, err
 	}
-	options := cmp.Or(w.Recorded(), &store.Options{Layout: store.Tree})
-	if o.Stack && !w.Exists() {
+	options := *cmp.Or(collection.Recorded(), &store.Options{Layout: store.Tree})
+	if o.Stack && !collection.Exists() {
 		options.Layout = store.Stack
 	}
-	if err = w.Scan(ctx, 0, func(*store.Entry) {}); err == nil {
-		err = w.Configure(*options, nil)
-	}
+	writer, err := begin(ctx, collection, options)
 	if err != nil {
-		w.Close()
+		collection.Close()
 		return nil, err
 	}
-	return &Writer{w: w, packer: store.Packer{Encoder: codec.Encoder{Level: codec.DefaultLevel}, Scratch: w.Scratch}}, nil
+	return &Writer{writer: writer, options: options, packer: store.Packer{Packing: writer.Packing()}}, nil
 }
 
-// Add stores m as float64 under name, in which slashes make groups. In a tree,
-// a single row or column is a 1-D dataset, as from numpy.loadtxt. Adding a
-// matrix that is stored already does nothing.
+func begin(ctx context.Context, collection *store.Collection, options store.Options) (*store.Writer, error) {
+	stored, err := collection.Scan(ctx, 0, func(*store.Entry, store.Ticket) {})
+	if err != nil {
+		return nil, err
+	}
+	return stored.Begin(store.Plan{Options: options})
+}
+
+// Add stores m under name, in which slashes make groups. The values are float64,
+// unless the collection was made with another type or precision. In a tree, a
+// single row or column is a 1-D dataset, as from numpy.loadtxt. Adding a matrix
+// that is stored already does nothing.
 func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	if w.err != nil {
 		return w.err
@@ -90,18 +105,21 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	t := &w.table
 	defer t.Reset()
 	rows, cols := m.Dims()
-	t.Entry = store.Entry{
-		Name: source.Clean(name), Type: element.Float64, Rows: rows, Cols: cols,
-		Filename: name, Header: info.Header, Columns: info.Columns,
-	}
+	t.Entry = store.Entry{Name: source.Clean(name), Rows: rows, Cols: cols, Filename: name, Header: info.Header, Columns: info.Columns}
 	if err := describe(t, info); err != nil {
 		return fmt.Errorf("%s: %w: %w", name, ErrRefused, err)
 	}
+	if w.options.Layout == store.Stack {
+		convert.NameForCube(t.Params)
+	}
 	err := w.pack(t, m)
 	if err == nil {
-		_, _, err = w.w.Add(context.Background(), t)
+		_, _, err = w.writer.Add(context.Background(), t)
 	}
-	if _, refused := errors.AsType[*store.Refusal](err); refused {
+	if misfit, ok := errors.AsType[*parse.Error](err); ok {
+		return fmt.Errorf("%s: %w: %s", name, ErrRefused, misfit.Reason)
+	}
+	if _, refused := errors.AsType[*h5.Refusal](err); refused {
 		return fmt.Errorf("%s: %w: %w", name, ErrRefused, err)
 	}
 	w.err = err
@@ -111,7 +129,7 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 func describe(t *store.Table, info Info) error {
 	texts := append([]string{t.Filename, t.Header}, t.Columns...)
 	for _, key := range slices.Sorted(maps.Keys(info.Params)) {
-		a, err := params.ParseAttr(key + "=") // for the name: one that is taken gets a prefix
+		a, err := params.ParseAttr(key + "=") // A name that is taken gets a prefix.
 		if err != nil || strings.Contains(key, "=") || attr.Get(t.Params, a.Name) != nil {
 			return fmt.Errorf("a parameter cannot be called %q", key)
 		}
@@ -121,7 +139,8 @@ func describe(t *store.Table, info Info) error {
 		case int64, float64:
 			a.Value = v
 		case string:
-			a.Value, texts = v, append(texts, v)
+			a.Value = v
+			texts = append(texts, v)
 		default:
 			return fmt.Errorf("the parameter %s is a %T", key, v)
 		}
@@ -140,18 +159,31 @@ func describe(t *store.Table, info Info) error {
 	return nil
 }
 
+// pack converts and compresses the values of m.
 func (w *Writer) pack(t *store.Table, m mat.Matrix) error {
-	t.SetSource(store.Source{})
+	target := convert.TargetOf(w.options, w.writer.Cube())
+	if err := w.converter.Start(&target, &parse.Table{Rows: t.Rows, Cols: t.Cols, Kind: parse.Float64}); err != nil {
+		return err
+	}
+	t.Type = w.converter.To
+	t.SetSource(store.Source{Rounded: target.LosesDigits})
 	w.packer.Start(t)
-	values := make([]float64, t.Cols)
+	floats := make([]float64, t.Cols)
 	for i := range t.Rows {
 		w.row = w.row[:0]
-		for _, v := range mat.Row(values, i, m) {
+		for _, v := range mat.Row(floats, i, m) {
 			w.row = binary.LittleEndian.AppendUint64(w.row, math.Float64bits(v))
 		}
-		if _, err := w.packer.Write(w.row); err != nil {
+		values, err := w.converter.Rows(w.row)
+		if err != nil {
 			return err
 		}
+		if _, err := w.packer.Write(values); err != nil {
+			return err
+		}
+	}
+	if _, err := w.converter.Finish(); err != nil {
+		return err
 	}
 	return w.packer.Finish()
 }
@@ -163,12 +195,16 @@ func (w *Writer) Commit(ctx context.Context) error {
 	if w.err != nil {
 		return w.err
 	}
-	_, err := w.w.Commit(ctx, "added")
+	drafts, err := w.writer.Finish(ctx, "added")
+	if err != nil {
+		return err
+	}
+	_, _, err = drafts.Publish(ctx, func() []commit.Source { return nil })
 	return err
 }
 
 // Close drops what was not committed, leaving the collection as it was. It may be called again.
 func (w *Writer) Close() {
-	w.w.Close()
+	w.writer.Close()
 	w.err = fs.ErrClosed
 }

@@ -16,7 +16,7 @@ func TestBundlesOfEveryKind(t *testing.T) {
 	InBothLayouts(t, func(t *testing.T, layout string) {
 		long := Under(strings.Repeat("long", 40), TableSet(2, 3))
 		dir := WriteFiles(t, t.TempDir(), map[string]string{
-			"gnu.tar.gz":  GnuBundle(t, Union(TableSet(0, 2), long, map[string]string{"._output_0.dat": "\x00\x05"}), "-z", "--format=gnu"),
+			"gnu.tar.gz":  GnuBundle(t, Union(TableSet(0, 2), long, map[string]string{"._output_0.dat": "\x00\x05\x16\x07"}), "-z", "--format=gnu"),
 			"sub/pax.tgz": GnuBundle(t, Union(TableSet(0, 2), long), "-z", "--format=pax"),
 			"ustar.tar":   GnuBundle(t, TableSet(0, 2), "--format=ustar"),
 			"joined.tar":  GnuBundle(t, TableSet(0, 1), "-z") + GnuBundle(t, TableSet(1, 2), "-z"),

@@ -68,7 +68,6 @@ func TestAPartStaysUnlessAllOfItIsMerged(t *testing.T) {
 		{"--layout=stack", `f["row"][:] = 0.5`, `"row" has been given coordinates`},
 		{"--layout=stack", `del f["run"]`, "it lacks /run"},
 		{"--layout=stack", `f["energy"] = [30.]`, `"energy" seems to have a value for each run`},
-		{"--layout=stack", `[f[n].resize(2, axis=0) for n in [*f["run"].attrs["variables"], "data", "run"]]; f["data"][1] = 7`, "has no filename"},
 		{"", `f.close(); h5py.File("bad.h5", "w", userblock_size=512).close()`, "has a user block"},
 		{"", `f["output_1.dat"][0, 0] = 7`, "it is damaged: output_1.dat"},
 	} {
@@ -82,6 +81,20 @@ func TestAPartStaysUnlessAllOfItIsMerged(t *testing.T) {
 		Run(t, dir, "merge", "bad.h5", "good.h5").Expect(t, 3, c.want)
 		ExpectFiles(t, dir, "bad.h5", "collect.h5")
 	}
+}
+
+func TestALayerAddedByHandIsMerged(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), TableSet(0, 1))
+	Run(t, dir, "--layout=stack", "-opart.h5", "output_0.dat").Expect(t, 0)
+	testenv.Python(t, dir, `
+f = h5py.File("part.h5", "a")
+for n in [*f["run"].attrs["variables"], "data", "run"]:
+    f[n].resize(2, axis=0)
+f["data"][1] = 7`)
+	Run(t, dir, "merge", "part.h5").Expect(t, 0, "Merged 2 tables")
+	ExpectFiles(t, dir, "collect.h5")
+	ExpectSame(t, testenv.Python(t, dir, `print(sum((layer == 7).all() for layer in h5py.File("collect.h5")["data"]))`), "1")
 }
 
 func TestMergingTheRecipesFiles(t *testing.T) {

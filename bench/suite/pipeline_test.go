@@ -8,6 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/bench/workload"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -51,13 +52,11 @@ func BenchmarkPipeline(b *testing.B) {
 				timeOutput(b, func(path string) error {
 					done := report.Report{Watcher: report.Silent{}}
 					err := collect.Run(b.Context(), collect.Config{
-						FS:      fsys.OS{},
-						Inputs:  source.Query{Args: names, InFlight: source.DefaultInFlight},
-						Output:  path,
-						Stop:    b.Context(),
-						Keep:    true,
+						Settings: job.Settings{
+							FS: fsys.OS{}, Inputs: source.Query{Args: names, InFlight: source.DefaultInFlight}, Output: path,
+							Keep: true, Jobs: runtime.GOMAXPROCS(0),
+						},
 						Level:   codec.DefaultLevel,
-						Jobs:    runtime.GOMAXPROCS(0),
 						Options: store.Options{Layout: layout},
 						Given:   func(flag string) bool { return flag == "layout" },
 					}, &done)

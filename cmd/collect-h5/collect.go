@@ -35,11 +35,9 @@ const exitCodes = `Exit codes:
   130  interrupted; every table is in its source or in the output`
 
 func (a *app) newCollectCommand() *cobra.Command {
-	var (
-		cfg   = collect.Config{FS: a.fs, Stop: a.stop, Creator: "collect-h5 " + releaseName()}
-		job   jobFlags
-		attrs []string
-	)
+	var cfg collect.Config
+	var attrs []string
+	job := a.newJobFlags(&cfg.Settings)
 	cmd := &cobra.Command{
 		Use:         "collect-h5 [flags] INPUT...",
 		Short:       "Gather text tables into one HDF5 file, verify it, then delete them",
@@ -61,8 +59,8 @@ func (a *app) newCollectCommand() *cobra.Command {
 	job.addRest(set)
 	set.Bool("version", false, "print the version")
 
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if cfg.Inputs, err = a.query(cfg.Inputs, args, &job); err != nil {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if err := job.takeArgs(args); err != nil {
 			return report.Usagef("%w; for example: collect-h5 -o collect.h5 output_*.dat", err)
 		}
 		if err := a.mistypedCommand(cmd, args); err != nil {
@@ -78,8 +76,8 @@ func (a *app) newCollectCommand() *cobra.Command {
 		if cfg.Options.Dtype == "auto" {
 			cfg.Options.Dtype = ""
 		}
-		return a.runJob(&job, display.Wording{Output: cfg.Output, Verb: "collected", Thing: "table"}, func(rep *report.Report) error {
-			cfg.Keep, cfg.DryRun, cfg.Jobs, cfg.Given = job.keep, job.dryRun, job.jobs, set.Changed
+		cfg.Given = set.Changed
+		return a.runJob(job, display.Wording{Verb: "collected", Thing: "table"}, func(rep *report.Report) error {
 			return collect.Run(a.ctx, cfg, rep)
 		})
 	}
@@ -104,11 +102,13 @@ func (a *app) mistypedCommand(root *cobra.Command, args []string) error {
 func addSafetyFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.BoolVar(&cfg.Strict, "strict", false, "all or nothing: after any refusal, warning, missing run or signal, publish and delete nothing")
 	set.BoolVar(&cfg.Replace, "replace", false, "let new content take the place of a stored table of the same name")
+	addThoroughFlag(set, &cfg.Thorough)
 	set.Var(valueOf(&cfg.PartSize, parseSize), "part-size", "write collect.0001.h5, ... of about `SIZE` (500M, 4G), deleting each one's sources before the next")
 }
 
 func addSourceFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.Var(valueOf(&cfg.MinAge, parseAge), "min-age", "pass over files modified within the last `DURATION` (10m, 2h)")
+	set.StringVar(&cfg.Finished, "finished", "", "a run is finished exactly if its table has `TEXT` in the footer, whatever its length")
 	set.Var(valueOf(&cfg.Shard, collect.ParseShard), "shard", "take only part `I/N` of the inputs, counted from 0")
 	set.BoolVar(&cfg.Inputs.Bundles, "from-tars", false, "the inputs are tar or tar.gz bundles")
 	set.BoolVar(&cfg.StoreOther, "store-other", false, "keep a bundle's other members and links under /_files, so that it can go")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/sched"
@@ -22,25 +23,37 @@ import (
 
 // jobFlags are those of every command that stores and then deletes.
 type jobFlags struct {
-	keep, dryRun         bool
-	jobs, inFlight       int
+	*job.Settings
 	quiet, verbose, json bool
 	cpuProfile           string
 }
 
+// newJobFlags returns the flags that fill in s, and gives s what comes from no flag.
+func (a *app) newJobFlags(s *job.Settings) *jobFlags {
+	s.FS = a.fs
+	s.Stop = a.stop
+	s.Creator = "collect-h5 " + releaseName()
+	s.Inputs.Stdin = a.stdin
+	s.Inputs.InFlight = source.DefaultInFlight
+	return &jobFlags{Settings: s}
+}
+
 func (f *jobFlags) addMain(set *pflag.FlagSet) {
-	set.BoolVarP(&f.keep, "keep", "k", false, "delete nothing")
-	set.BoolVarP(&f.dryRun, "dry-run", "n", false, "read and report; write and delete nothing")
+	set.BoolVarP(&f.Keep, "keep", "k", false, "delete nothing")
+	set.BoolVarP(&f.DryRun, "dry-run", "n", false, "read and report; write and delete nothing")
 }
 
 func (f *jobFlags) addRest(set *pflag.FlagSet) {
-	set.VarP(positive(&f.jobs), "jobs", "j", "use `N` CPUs (default: those that this job was given)")
-	f.inFlight = source.DefaultInFlight
-	set.Var(positive(&f.inFlight), "in-flight", "keep up to `N` calls to the file system under way; fewer is gentler on a shared server")
+	set.VarP(positive(&f.Jobs), "jobs", "j", "use `N` CPUs (default: those that this job was given)")
+	set.Var(positive(&f.Inputs.InFlight), "in-flight", "keep up to `N` calls to the file system under way; fewer is gentler on a shared server")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "say only what went wrong")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "say what happens to each input")
 	set.BoolVar(&f.json, "json", false, "print the outcome as one JSON object")
 	set.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
+}
+
+func addThoroughFlag(set *pflag.FlagSet, thorough *bool) {
+	set.BoolVar(thorough, "thorough", false, "have libhdf5 read back every table, and not only a sample; slower")
 }
 
 // addInputFlags adds the flags that say which files are meant.
@@ -52,21 +65,23 @@ func addInputFlags(set *pflag.FlagSet, q *source.Query) {
 	set.BoolVar(&q.Null, "null", false, "that list is separated by NULs, as from find -print0")
 }
 
-// query completes q from the command line.
-func (a *app) query(q source.Query, args []string, f *jobFlags) (source.Query, error) {
-	if len(args) == 0 && q.FilesFrom == "" {
-		return q, report.Usagef("no input given")
+// takeArgs makes the arguments of the command line the job's inputs.
+func (f *jobFlags) takeArgs(args []string) error {
+	if len(args) == 0 && f.Inputs.FilesFrom == "" {
+		return report.Usagef("no input given")
 	}
-	q.Args, q.Stdin, q.InFlight = args, a.stdin, f.inFlight
-	return q, nil
+	f.Inputs.Args = args
+	return nil
 }
 
-// runJob calls work, with f.jobs settled, shows how it goes, and turns its outcome into an exit code.
+// runJob decides the number of CPUs, calls work, shows how it goes, and turns its outcome into an exit code.
 func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Report) error) error {
+	wording.Output = f.Output
+	wording.DryRun = f.DryRun
 	if wording.Output == "" || wording.Output == "-" {
 		return report.Usagef("-o needs the name of a file")
 	}
-	signal.Ignore(syscall.SIGPIPE) // a closed log must not end the run
+	signal.Ignore(syscall.SIGPIPE) // A closed log must not end the job.
 	level := display.Normal
 	if f.quiet {
 		level = display.Quiet
@@ -79,18 +94,17 @@ func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Rep
 	}
 	screen := display.New(a.stderr, level)
 	why := "--jobs"
-	if f.jobs == 0 {
-		f.jobs, why = sched.CPUs()
+	if f.Jobs == 0 {
+		f.Jobs, why = sched.CPUs()
 	}
-	screen.Detail("CPUs: %d (%s)", f.jobs, why)
-	defer tuneRuntime(f.jobs)()
+	screen.Detail("CPUs: %d (%s)", f.Jobs, why)
+	defer tuneRuntime(f.Jobs)()
 
 	rep := &report.Report{Watcher: screen, Verbose: level == display.Verbose}
 	err = work(rep)
 	if err := stopProfile(); err != nil {
 		screen.Alert("cannot write the CPU profile: %v", err)
 	}
-	wording.DryRun = f.dryRun
 	screen.Summary(rep, wording, err != nil)
 	if _, isUsage := errors.AsType[report.UsageError](err); f.json && !isUsage {
 		if err := display.JSON(a.stdout, rep, wording, err); err != nil {
@@ -111,10 +125,11 @@ func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Rep
 // tuneRuntime holds the process to its CPUs, and returns a function that undoes it.
 func tuneRuntime(jobs int) (undo func()) {
 	procs := runtime.GOMAXPROCS(min(jobs, runtime.NumCPU()))
-	// The heap is tiny for most runs and large for a million files. Collecting
+	// The heap is tiny for most jobs and large for a million files. Collecting
 	// early keeps that one small, and a block that is never touched, and so
 	// takes no memory, keeps the others from being collected all the time.
-	percent, ballast := debug.SetGCPercent(15), make([]byte, 32<<20)
+	percent := debug.SetGCPercent(15)
+	ballast := make([]byte, 32<<20)
 	return func() {
 		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)

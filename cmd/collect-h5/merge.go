@@ -5,15 +5,12 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/merge"
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/ui/display"
 )
 
 func (a *app) newMergeCommand() *cobra.Command {
-	var (
-		cfg = merge.Config{FS: a.fs, Stop: a.stop, Creator: "collect-h5 " + releaseName()}
-		job jobFlags
-	)
+	var cfg merge.Config
+	job := a.newJobFlags(&cfg.Settings)
 	cmd := &cobra.Command{
 		Use:   "merge [flags] -o ALL.h5 PART.h5...",
 		Short: "Join collections into one, verify it, then delete them",
@@ -28,14 +25,14 @@ func (a *app) newMergeCommand() *cobra.Command {
 	set.BoolVar(&cfg.Strict, "strict", false, "all or nothing: after any refusal or signal, publish and delete nothing")
 	set.BoolVar(&cfg.Replace, "replace", false, "let a part's table take the place of one that the output has under the same name")
 	set.StringVar(&cfg.Layout, "layout", "", "give a new output the `LAYOUT` tree or stack (default: that of the first part)")
+	addThoroughFlag(set, &cfg.Thorough)
 	job.addRest(set)
 
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if cfg.Inputs, err = a.query(source.Query{}, args, &job); err != nil {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if err := job.takeArgs(args); err != nil {
 			return err
 		}
-		return a.runJob(&job, display.Wording{Output: cfg.Output, Verb: "merged", Thing: "table"}, func(rep *report.Report) error {
-			cfg.Keep, cfg.DryRun, cfg.Jobs = job.keep, job.dryRun, job.jobs
+		return a.runJob(job, display.Wording{Verb: "merged", Thing: "table"}, func(rep *report.Report) error {
 			return merge.Run(a.ctx, cfg, rep)
 		})
 	}

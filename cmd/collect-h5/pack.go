@@ -14,10 +14,8 @@ deleted and the others are refused, so running again after a kill finishes the j
 `
 
 func (a *app) newPackCommand() *cobra.Command {
-	var (
-		cfg = pack.Config{FS: a.fs, Stop: a.stop, Level: pack.DefaultLevel}
-		job jobFlags
-	)
+	cfg := pack.Config{Level: pack.DefaultLevel}
+	job := a.newJobFlags(&cfg.Settings)
 	cmd := &cobra.Command{
 		Use:   "pack [flags] -o NODE.tar.gz INPUT...",
 		Short: "Bundle files into a tar.gz, verify it, then delete them",
@@ -36,12 +34,11 @@ func (a *app) newPackCommand() *cobra.Command {
 	set.Var(between(&cfg.Level, 0, 9), "level", "gzip effort, `0..9`")
 	job.addRest(set)
 
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if cfg.Inputs, err = a.query(cfg.Inputs, args, &job); err != nil {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if err := job.takeArgs(args); err != nil {
 			return err
 		}
-		return a.runJob(&job, display.Wording{Output: cfg.Output, Verb: "packed", Thing: "file"}, func(rep *report.Report) error {
-			cfg.Keep, cfg.DryRun, cfg.Jobs = job.keep, job.dryRun, job.jobs
+		return a.runJob(job, display.Wording{Verb: "packed", Thing: "file"}, func(rep *report.Report) error {
 			return pack.Run(a.ctx, cfg, rep)
 		})
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // Draft is the next version of a locked file, under a temporary name. Fill it,
-// call Seal, check what Seal returns, call Publish, and in any case Close.
+// hand it to a [Publication], and in any case Close it.
 type Draft struct {
 	lock    *Lock
 	path    string // "" once there is nothing to remove
@@ -41,7 +41,9 @@ func (l *Lock) NewDraft(old *Published) (*Draft, error) {
 		return nil, writeError(l.target, err)
 	}
 	d := &Draft{lock: l, path: path, old: old, out: &tailWriter{file: f}}
-	if err = l.Check(); err == nil && old != nil {
+	// The lock is confirmed only now that the draft exists; the package comment says why.
+	err = l.Check()
+	if err == nil && old != nil {
 		d.out.base = old.Info.Size
 		err = d.fail(copyOld(f, old))
 	}
@@ -76,7 +78,12 @@ func (d *Draft) fail(err error) error {
 }
 
 // Size returns the bytes written so far, with those of the old version.
-func (d *Draft) Size() int64 { return d.out.size() }
+func (d *Draft) Size() int64 {
+	if d.out == nil { // It has been sealed.
+		return d.info.Size
+	}
+	return d.out.size()
+}
 
 // Write appends to the draft.
 func (d *Draft) Write(p []byte) (int, error) { return d.WriteAt(p, d.Size()) }
@@ -90,7 +97,7 @@ func (d *Draft) WriteAt(p []byte, off int64) (int, error) {
 	return len(p), nil
 }
 
-// ReadAt implements [io.ReaderAt], for use before Seal.
+// ReadAt implements [io.ReaderAt], for use before publishing.
 func (d *Draft) ReadAt(p []byte, off int64) (int, error) {
 	n, err := d.out.readAt(p, off)
 	if errors.Is(err, io.EOF) {
@@ -111,108 +118,78 @@ func (d *Draft) touch(start, end int64) {
 	}
 }
 
-// Seal syncs and closes the draft, drops it from the page cache and opens it
-// again, so that the caller checks what storage really holds. It has itself
-// compared the parts of the old version that were not written over.
-func (d *Draft) Seal() (r fsys.File, size int64, err error) {
+// seal syncs and closes the draft, drops it from the page cache and opens it
+// again, so that what is verified is what storage really holds.
+func (d *Draft) seal() (err error) {
 	out := d.out
 	d.out = nil
-	if err = out.finish(); err != nil {
-		return nil, 0, d.fail(err)
+	if err := out.finish(); err != nil {
+		return d.fail(err)
 	}
 	if d.sealed, d.info, err = fsys.OpenRead(d.lock.fs, d.path, 0); err != nil {
-		return nil, 0, d.fail(err)
+		return d.fail(err)
 	}
 	fsys.DropCache(d.sealed)
 	fsys.ReadAhead(d.sealed)
 	if d.info.Size != out.size() {
-		return nil, 0, d.fail(fmt.Errorf("%d bytes were written, but %d arrived", out.size(), d.info.Size))
+		return d.fail(fmt.Errorf("%d bytes were written, but %d arrived", out.size(), d.info.Size))
 	}
 	if d.old == nil {
 		d.sealed = reread(d.lock.fs, d.path, d.sealed, d.info)
-	} else if err := d.compareUntouched(); err != nil {
-		return nil, 0, cmp.Or(d.old.Check(), d.fail(err))
-	}
-	return d.sealed, d.info.Size, nil
-}
-
-// compareUntouched vouches for whatever the old version holds, even what no
-// reader of ours understands.
-func (d *Draft) compareUntouched() error {
-	const step = 1 << 20
-	slices.SortFunc(d.touched, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	was, is := make([]byte, step), make([]byte, step)
-	var at int64
-	for _, skip := range append(d.touched, span{d.old.Info.Size, d.old.Info.Size}) {
-		for ; at < skip.start; at += min(step, skip.start-at) {
-			n := min(step, skip.start-at)
-			if _, err := d.old.ReadAt(was[:n], at); err != nil {
-				return err
-			}
-			if _, err := d.sealed.ReadAt(is[:n], at); err != nil {
-				return err
-			}
-			if !bytes.Equal(was[:n], is[:n]) {
-				return fmt.Errorf("verification failed: its copy differs near byte %d", at)
-			}
-		}
-		at = max(at, skip.end)
 	}
 	return nil
 }
 
-// Publish gives the sealed draft the target's name, durably.
-func (d *Draft) Publish() error {
-	files, target := d.lock.fs, d.lock.target
-	if err := d.lock.Check(); err != nil {
-		return err
-	}
-	var err error
+// compareUntouched compares the bytes of the old version that were not written
+// over. That covers whatever it holds, even what no reader of ours understands.
+func (d *Draft) compareUntouched() error {
 	if d.old == nil {
-		err = d.claimName()
-	} else if err = d.old.Check(); err != nil {
-		return err
-	} else {
-		err = files.Rename(d.path, target)
+		return nil
 	}
-	// Ask the file system what happened: on NFS a call that reports failure may have worked.
-	if now, statErr := fsys.Fresh(files, target); statErr != nil || !now.Same(d.info) {
-		if errors.Is(err, fs.ErrExist) {
-			err = errors.New("another program created it during this run; run again")
+	slices.SortFunc(d.touched, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	end := span{d.old.Info.Size, d.old.Info.Size}
+	buf := make([]byte, 2*compareStep)
+	var at int64
+	for _, touched := range append(d.touched, end) {
+		if err := d.compare(span{at, touched.start}, buf); err != nil {
+			return err
 		}
-		return d.fail(cmp.Or(err, statErr, errors.New("another program replaced it during this run; run again")))
+		at = max(at, touched.end)
 	}
-	if d.old != nil {
-		d.path = ""
-	}
-	return d.fail(fsys.SyncDir(files, fsys.Dir(target)))
+	return nil
 }
 
-// claimName publishes without overwriting. Network file systems have no rename
-// that promises that, but a link does.
-func (d *Draft) claimName() error {
-	files, target := d.lock.fs, d.lock.target
-	err := files.Link(d.path, target)
-	if !errors.Is(err, syscall.EPERM) && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EXDEV) {
-		return err
+const compareStep = 256 << 10
+
+func (d *Draft) compare(s span, buf []byte) error {
+	for at := s.start; at < s.end; at += compareStep {
+		n := min(compareStep, s.end-at)
+		was, is := buf[:n], buf[n:2*n]
+		if _, err := d.old.ReadAt(was, at); err != nil {
+			return err
+		}
+		if _, err := d.sealed.ReadAt(is, at); err != nil {
+			return err
+		}
+		if !bytes.Equal(was, is) {
+			return fmt.Errorf("verification failed: its copy differs near byte %d", at)
+		}
 	}
-	// There are no hard links here, so the lock must do.
-	if _, err := fsys.Fresh(files, target); !errors.Is(err, fs.ErrNotExist) {
-		return cmp.Or(err, fs.ErrExist)
-	}
-	return files.Rename(d.path, target)
+	return nil
 }
 
-// Close removes the temporary name. If that fails, the next run does it.
+// Close removes the temporary name. If that fails, the next job does it.
 func (d *Draft) Close() {
 	if d.out != nil {
-		_, _ = d.out.wait(), d.out.file.Close()
+		d.out.abandon()
+		d.out = nil
 	}
 	if d.sealed != nil {
-		_ = d.sealed.Close()
+		_ = d.sealed.Close() // It was only read.
+		d.sealed = nil
 	}
 	if d.path != "" {
-		_ = d.lock.fs.Remove(d.path)
+		_ = removeOwn(d.lock.fs, d.lock.target, d.path)
+		d.path = ""
 	}
-	d.out, d.sealed, d.path = nil, nil, ""
 }

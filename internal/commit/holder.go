@@ -101,25 +101,33 @@ type watch struct {
 
 func (w *watch) look(l *Lock) error {
 	text, info, err := l.read()
-	if errors.Is(err, fs.ErrPermission) { // another user's: its time still shows the beats
+	if errors.Is(err, fs.ErrPermission) { // It is another user's, but its time still shows the beats.
 		info, err = l.fs.Stat(l.path())
 	}
 	if err != nil {
 		return err
 	}
 	if state := fmt.Sprint(info, string(text)); state != w.state {
-		w.state, w.since = state, time.Now()
+		w.state = state
+		w.since = time.Now()
 	}
-	w.holder, w.empty, w.modified = parseHolder(text), info.Size == 0, time.Unix(0, info.Modified)
+	w.holder = parseHolder(text)
+	w.empty = info.Size == 0
+	w.modified = time.Unix(0, info.Modified)
 	w.local = w.holder.Host == l.holder.Host && w.holder.Space == l.holder.Space
 	return nil
 }
 
 // dead trusts the file's time, which another clock may have set, only after it
-// has seen two beats missing itself. An empty lock is from a run that was killed
+// has seen two beats missing itself. An empty lock is from a job that was killed
 // before it signed, and gets only those two beats.
 func (w *watch) dead() bool {
+	if w.local && w.holder.gone() {
+		return true
+	}
 	still := time.Since(w.since)
-	return w.local && w.holder.gone() || still > timeout() ||
-		still > 2*heartbeat() && (w.empty || time.Since(w.modified) > timeout())
+	if w.empty || time.Since(w.modified) > timeout() {
+		return still > 2*heartbeat()
+	}
+	return still > timeout()
 }

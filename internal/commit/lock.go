@@ -1,10 +1,10 @@
 // Package commit replaces a file so that a crash, a full disk or a rival
 // process leaves either the old version or the new, whole.
 //
-// A writer takes the file's [Lock], fills a [Draft] beside it, seals and checks
-// the draft, and publishes it. Nothing here rests on flock, which is local to a
-// node or absent on most cluster file systems. A lock can be broken wrongly
-// without harm, because of this order:
+// A writer takes the file's [Lock], fills a [Draft] beside it, and hands that
+// to [Publication.Publish] with its verifier, in return for a [Receipt]. Nothing
+// here rests on flock, which is local to a node or absent on most cluster file
+// systems. A lock can be broken wrongly without harm, because of this order:
 //
 //   - a writer creates its draft and only then confirms that it has the lock;
 //   - whoever takes the lock removes all drafts before opening the file.
@@ -15,14 +15,11 @@ package commit
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +27,7 @@ import (
 )
 
 // ErrLockLost reports that another process took this one for dead.
-var ErrLockLost = errors.New("another run took over its lock while this one was stalled; run again")
+var ErrLockLost = errors.New("another job took over its lock while this one was stalled; run again")
 
 // Lock is the right to replace one file.
 type Lock struct {
@@ -43,16 +40,28 @@ type Lock struct {
 // Acquire locks target, and clears what dead holders left. While a live one has
 // the lock it waits, after calling waiting once with a description of it.
 func Acquire(ctx context.Context, files fsys.FS, target string, waiting func(holder string)) (*Lock, error) {
+	l, err := AcquireNew(ctx, files, target, waiting)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.removeDrafts(""); err != nil {
+		l.Release()
+		return nil, writeError(target, err)
+	}
+	return l, nil
+}
+
+// AcquireNew is Acquire for a file that will only be created, never replaced or
+// deleted. A rival's draft can do that no harm, so it saves listing the folder,
+// which for each of a thousand parts would take longer than writing them.
+func AcquireNew(ctx context.Context, files fsys.FS, target string, waiting func(holder string)) (*Lock, error) {
 	resolved, err := fsys.Resolve(files, target)
 	if err != nil {
 		return nil, writeError(target, err)
 	}
 	l := &Lock{fs: files, target: resolved, holder: self(), stop: func() {}}
 	liveTokens.Store(l.holder.Token, true)
-	if err = l.take(ctx, waiting); err == nil {
-		err = l.sweep()
-	}
-	if err != nil {
+	if err := l.take(ctx, waiting); err != nil {
 		l.Release()
 		return nil, writeError(target, err)
 	}
@@ -68,16 +77,18 @@ func (l *Lock) take(ctx context.Context, waiting func(string)) error {
 		f, err := l.fs.Open(l.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err == nil {
 			return l.hold(f)
-		} else if !errors.Is(err, fs.ErrExist) {
+		}
+		if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 
-		switch err := rival.look(l); {
-		case errors.Is(err, fs.ErrNotExist):
+		err = rival.look(l)
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // It has just been released.
 		case err != nil:
 			return err
 		case rival.dead():
-			if err := remove(l.fs, l.path()); err != nil {
+			if err := removeOwn(l.fs, l.target, l.path()); err != nil {
 				return err
 			}
 			continue
@@ -100,10 +111,10 @@ func (l *Lock) hold(f fsys.File) error {
 		if _, err := f.WriteAt(l.holder.record(n), 0); err != nil {
 			return err
 		}
-		return f.Sync() // other hosts see nothing that is still in this one's cache
+		return f.Sync() // Other hosts see nothing that is still in this one's cache.
 	}
 	if _, err := f.WriteAt(l.holder.record(0), 0); err != nil {
-		return errors.Join(err, f.Close(), remove(l.fs, l.path()))
+		return errors.Join(err, f.Close(), removeOwn(l.fs, l.target, l.path()))
 	}
 	done := make(chan struct{})
 	var beating sync.WaitGroup
@@ -113,7 +124,7 @@ func (l *Lock) hold(f fsys.File) error {
 			case <-done:
 				return
 			case <-time.After(heartbeat()):
-				_ = beat(n) // a missed beat at worst loses the lock, which is safe
+				_ = beat(n) // A missed beat at worst loses the lock, which is safe.
 			}
 		}
 	})
@@ -147,82 +158,23 @@ func (l *Lock) Check() error {
 	return nil
 }
 
-// Release gives the lock up. If that fails, the next run clears it.
+// Release gives the lock up. If that fails, the next job clears it.
 func (l *Lock) Release() {
 	l.stop()
 	if l.Check() == nil {
-		_ = l.fs.Remove(l.path())
+		_ = removeOwn(l.fs, l.target, l.path())
 	}
 	liveTokens.Delete(l.holder.Token)
 }
 
-// Scratch returns a file beside target that has no name, and so goes when it is closed.
-func Scratch(files fsys.FS, target string) (fsys.File, error) {
-	f, path, err := createTemp(files, target, 0o600)
-	if err != nil {
-		return nil, writeError(target, err)
-	}
-	if err := remove(files, path); err != nil {
-		return nil, errors.Join(writeError(target, err), f.Close())
-	}
-	return scratch{f, target}, nil
-}
-
-type scratch struct {
-	fsys.File
-	target string
-}
-
-func (s scratch) WriteAt(p []byte, off int64) (int, error) {
-	n, err := s.File.WriteAt(p, off)
-	return n, writeError(s.target, err)
-}
-
-const (
-	lockSuffix = "lock"
-	tempSuffix = ".tmp"
-	tempLength = 12
-)
-
-// prefix starts the names of a target's lock and temporary files.
-func prefix(target string) string {
-	base := filepath.Base(target)
-	return "." + base[:min(len(base), 200)] + "."
-}
-
 func (l *Lock) path() string { return LockPath(l.target) }
 
-// LockPath returns the path of target's lock.
-func LockPath(target string) string { return fsys.Beside(target, prefix(target)+lockSuffix) }
-
-// LockTarget is the opposite of LockPath.
-func LockTarget(lock string) string {
-	return fsys.Beside(lock, strings.TrimSuffix(filepath.Base(lock)[1:], "."+lockSuffix))
-}
-
-func createTemp(files fsys.FS, target string, perm fs.FileMode) (fsys.File, string, error) {
-	path := fsys.Beside(target, prefix(target)+rand.Text()[:tempLength]+tempSuffix)
-	f, err := files.Open(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
-	return f, path, err
-}
-
-// Owns reports whether name is that of target's lock or of one of its temporary files.
-func Owns(target, name string) bool {
-	return name == prefix(target)+lockSuffix || isTemp(prefix(target), name)
-}
-
-func isTemp(prefix, name string) bool {
-	rest, ours := strings.CutPrefix(name, prefix)
-	random, temp := strings.CutSuffix(rest, tempSuffix)
-	return ours && temp && len(random) == tempLength && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
-}
-
-// sweep removes the temporary files of earlier holders.
-func (l *Lock) sweep() error {
+// removeDrafts removes the temporary files of earlier holders: all but the one at keep.
+func (l *Lock) removeDrafts(keep string) error {
 	var left []string
 	prefix := prefix(l.target)
 	err := l.fs.List(fsys.Dir(l.target), func(name string, _ fs.FileMode) {
-		if isTemp(prefix, name) {
+		if isTemp(prefix, name) && name != filepath.Base(keep) {
 			left = append(left, fsys.Beside(l.target, name))
 		}
 	})
@@ -234,25 +186,9 @@ func (l *Lock) sweep() error {
 		return errors.Unwrap(err)
 	}
 	for _, path := range left {
-		if err := remove(l.fs, path); err != nil {
+		if err := removeOwn(l.fs, l.target, path); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// remove removes a file that may be gone already.
-func remove(files fsys.FS, path string) error {
-	if err := files.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// writeError names the file that the user knows, not the temporary one.
-func writeError(target string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w", target, fsys.Cause(err))
 }

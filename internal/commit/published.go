@@ -22,7 +22,8 @@ func Open(files fsys.FS, path string) (*Published, error) {
 	f, info, err := fsys.OpenRead(files, path, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, fsys.Cause(err))
 	}
 	switch {
@@ -36,10 +37,10 @@ func Open(files fsys.FS, path string) (*Published, error) {
 	return nil, errors.Join(err, f.Close())
 }
 
-// Settle makes the file durable and drops it from the page cache, so that what
+// MakeDurable syncs the file and drops it from the page cache, so that what
 // is read from it next may justify a deletion. Whoever wrote it may have been
 // killed before syncing, or never syncs.
-func (p *Published) Settle() error {
+func (p *Published) MakeDurable() error {
 	err := p.Sync()
 	if err == nil {
 		fsys.DropCache(p)
@@ -55,7 +56,7 @@ func (p *Published) Check() error {
 		return fmt.Errorf("cannot read %s: %w", p.Path, fsys.Cause(err))
 	}
 	if !now.Same(p.Info) {
-		return fmt.Errorf("%s was changed by another program during this run; run again", p.Path)
+		return fmt.Errorf("%s was changed by another program during this job; run again", p.Path)
 	}
 	return nil
 }

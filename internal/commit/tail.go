@@ -95,6 +95,12 @@ func (w *tailWriter) finish() error {
 	return cmp.Or(err, w.file.Close())
 }
 
+// abandon closes the file, whose contents are of no interest.
+func (w *tailWriter) abandon() {
+	_ = w.wait()
+	_ = w.file.Close()
+}
+
 func (w *tailWriter) readAt(p []byte, off int64) (n int, err error) {
 	if off < w.base {
 		if n, err = w.file.ReadAt(p[:min(int64(len(p)), w.base-off)], off); errors.Is(err, io.EOF) {

@@ -21,6 +21,7 @@ var (
 	ErrNotRegular = errors.New("it is not a regular file; a stream goes to standard input, as the INPUT -")
 	errDangling   = errors.New("it is a symbolic link to a file that is gone")
 	ErrChanged    = errors.New("it changed after it was read; --min-age passes over files that are still being written")
+	ErrOpen       = errors.New("a program has it open for writing, so its run may be unfinished")
 )
 
 // Stamp is what a source was when it was read.
@@ -38,8 +39,18 @@ type Stamp struct {
 // Some file systems keep times in whole seconds.
 const timeResolution = 2 * time.Second
 
+// IsLink reports whether the source is a symbolic link to the file that was read.
+func (s *Stamp) IsLink() bool { return s.link }
+
+// File is a source that is open for reading.
+type File struct {
+	fsys.File
+	Info  fsys.Info
+	Stamp Stamp
+}
+
 // Open opens a regular file, or a symbolic link to one.
-func Open(files fsys.FS, path string) (fsys.File, Stamp, error) {
+func Open(files fsys.FS, path string) (File, error) {
 	f, info, err := fsys.OpenRead(files, path, syscall.O_NOFOLLOW)
 	link := errors.Is(err, syscall.ELOOP)
 	if link {
@@ -47,47 +58,74 @@ func Open(files fsys.FS, path string) (fsys.File, Stamp, error) {
 	}
 	switch {
 	case link && errors.Is(err, fs.ErrNotExist):
-		return nil, Stamp{}, errDangling
+		return File{}, errDangling
 	case err != nil:
-		return nil, Stamp{}, err
+		return File{}, err
 	case info.IsDir():
 		err = ErrFolder
 	case !info.IsRegular():
 		err = ErrNotRegular
 	default:
 		recent := time.Since(time.Unix(0, info.Changed)) < timeResolution
-		return f, Stamp{ID: info.ID, Size: info.Size, Modified: info.Modified, Changed: info.Changed, link: link, recent: recent}, nil
+		stamp := Stamp{ID: info.ID, Size: info.Size, Modified: info.Modified, Changed: info.Changed, link: link, recent: recent}
+		return File{f, info, stamp}, nil
 	}
-	_ = f.Close()
-	return nil, Stamp{}, err
+	_ = f.Close() // Nothing was read.
+	return File{}, err
 }
 
-// Check returns ErrChanged unless path still leads to what was stamped. Where
-// the times leave doubt, it reads the file again.
+// IsYounger reports whether the file was modified within the last age.
+func (f *File) IsYounger(age time.Duration) bool {
+	return age > 0 && time.Since(time.Unix(0, f.Stamp.Modified)) < age
+}
+
+// CheckWriters returns ErrOpen if a program is seen to have the file open for writing.
+func (f *File) CheckWriters() error {
+	if fsys.HasWriter(f.File, f.Info) {
+		return ErrOpen
+	}
+	return nil
+}
+
+// Sum reads the whole file, and returns what belongs in [Stamp.Sum].
+func (f *File) Sum() (uint64, error) {
+	r := rereaders.Get()
+	defer rereaders.Put(r)
+	r.hash.Reset()
+	_, err := io.CopyBuffer(&r.hash, fsys.Reader(f.File), r.buf[:])
+	return r.hash.Sum64(), err
+}
+
+// Check fails unless path still leads to what was stamped, and nobody is seen
+// writing to it. Where the times leave doubt, it reads the file again.
 func (s *Stamp) Check(files fsys.FS, path string) error {
-	f, now, err := Open(files, path)
+	f, err := Open(files, path)
 	if errors.Is(err, ErrFolder) || errors.Is(err, ErrNotRegular) || errors.Is(err, errDangling) {
 		return ErrChanged
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	defer f.Close() //nolint:errcheck // only read
-	if now.ID != s.ID || now.Size != s.Size || now.Modified != s.Modified || now.link != s.link {
+	defer f.Close() //nolint:errcheck // It is only read.
+	if err := f.CheckWriters(); err != nil {
+		return err
+	}
+	// A writer may have written and left since the file was opened.
+	now, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if now.ID != s.ID || now.Size != s.Size || now.Modified != s.Modified || f.Stamp.link != s.link {
 		return ErrChanged
 	}
 	if now.Changed == s.Changed && !s.recent {
 		return nil
 	}
-	r := rereaders.Get()
-	defer rereaders.Put(r)
-	r.hash.Reset()
-	if _, err := io.CopyBuffer(&r.hash, fsys.Reader(f), r.buf[:]); err != nil {
-		return err
-	}
-	if r.hash.Sum64() != s.Sum {
+	sum, err := f.Sum()
+	if err == nil && sum != s.Sum {
 		return ErrChanged
 	}
-	return nil
+	return err
 }
 
 var rereaders parallel.Pool[struct {
@@ -109,48 +147,4 @@ func LinkTargets(ctx context.Context, files fsys.FS, inputs []Input, inFlight in
 		return ctx.Err()
 	})
 	return targets
-}
-
-// Stored is a source whose content is safe elsewhere.
-type Stored struct {
-	Path  string
-	Stamp *Stamp
-}
-
-// Delete removes the sources that are unchanged; of a link, only the link. It
-// calls done, from any goroutine, with each one's index and outcome, which
-// matches [fs.ErrNotExist] if somebody else was quicker. It stops when ctx ends.
-func Delete(ctx context.Context, files fsys.FS, sources []Stored, inFlight int, done func(i int, err error)) {
-	each := func(n int, work func(i int)) {
-		_ = parallel.Each(n, inFlight, func(i int) error {
-			if ctx.Err() == nil {
-				work(i)
-			}
-			return ctx.Err()
-		})
-	}
-	finish := func(i int, checked error) {
-		if checked == nil {
-			checked = files.Remove(sources[i].Path)
-		}
-		done(i, checked)
-	}
-	check := func(i int) error { return sources[i].Stamp.Check(files, sources[i].Path) }
-
-	// A symbolic link may lead to another source, so all are checked before any goes.
-	var links []int
-	for i, s := range sources {
-		if s.Stamp.link {
-			links = append(links, i)
-		}
-	}
-	checked := make([]error, len(links))
-	each(len(links), func(k int) { checked[k] = check(links[k]) })
-	each(len(links), func(k int) { finish(links[k], checked[k]) })
-
-	each(len(sources), func(i int) {
-		if !sources[i].Stamp.link {
-			finish(i, check(i))
-		}
-	})
 }

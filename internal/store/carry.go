@@ -4,263 +4,267 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
-	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// Carry takes over all that another collection holds besides its runs: history,
-// attributes of the root and of groups, and datasets that somebody added. It
-// returns what it had to leave behind. No table may be added after it.
-func (w *Writer) Carry(ctx context.Context, r *Reader, deleting bool) (left []string, err error) {
-	c := carrier{ctx: ctx, w: w, v: w.target(), r: r}
-	root := &c.v.root
-	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) }
-	before := size()
-	for _, line := range r.History {
-		if !slices.Contains(root.History, line) {
-			root.History = append(root.History, line)
-		}
+// Carry takes over what users have added to another collection: attributes of
+// groups, and datasets that [Writer.TakesAsTable] does not take. It calls left
+// for each thing that it cannot copy and check.
+func (d *Drafts) Carry(ctx context.Context, r *Reader, left func(what string)) error {
+	c := &carrier{ctx: ctx, drafts: d, from: r, left: left}
+	err := errors.Join(c.run(), c.closeOutput())
+	if h5.IsDamage(err) {
+		return fmt.Errorf("cannot copy from %s to %s: %w", r.Path, d.w.target().path, err)
 	}
-	if path := PathFrom(w.cfg.Path, r.Path); !slices.Contains(root.Merged, path) {
-		root.Merged = append(root.Merged, path)
-	}
-	root.Attrs = append(root.Attrs, c.lacking("/", root.Attrs, r.Attrs)...)
-	// Before a deletion the output changes even if all was there, so that a merge
-	// the other way round does not take it for what it read, and delete it too.
-	c.v.rootChanged = c.v.rootChanged || deleting || size() > before
+	return err
+}
+
+// carrier goes through all objects of one file. Users can add anything, so this is work for libhdf5.
+type carrier struct {
+	ctx    context.Context
+	drafts *Drafts
+	from   *Reader
+	left   func(what string)
+	walker libhdf5.Walker
+
+	output *libhdf5.File // the finished draft; nil until something is to be copied
+	groups *libhdf5.Groups
+	draft  *draft
+}
+
+func (c *carrier) leave(name, why string) { c.left(fmt.Sprintf("%q %s", name, why)) }
+
+func (c *carrier) isDryRun() bool { return c.drafts.w.cfg.DryRun }
+
+func (c *carrier) run() error {
 	var start [4]byte
-	if _, err := r.bytes.ReadAt(start[:], 0); err != nil {
-		return nil, r.fail("", err)
-	} else if string(start[:]) != "\x89HDF" {
+	if _, err := c.from.bytes.ReadAt(start[:], 0); err != nil {
+		return c.from.fail("", err)
+	}
+	if string(start[:]) != "\x89HDF" {
 		c.leave("/", "has a user block before it")
 	}
-	err = libhdf5.Do(func() error {
-		walk := treeWalk{root: r.h5.Root(), skipped: func(name string) { c.leave(name, "is a link") }}
-		err := walk.enter(walk.root, "")
-		for name := walk.next(); name != "" && err == nil; name = walk.next() {
-			err = c.object(&walk, name)
-		}
-		return err
-	})
-	if isDamage(err) {
-		err = fmt.Errorf("cannot copy from %s to %s: %w", r.Path, c.v.path, err)
-	}
-	return c.left, err
-}
-
-type carrier struct {
-	ctx  context.Context
-	w    *Writer
-	v    *volume
-	r    *Reader
-	left []string
-}
-
-func (c *carrier) leave(name, why string) { c.left = append(c.left, fmt.Sprintf("%q %s", name, why)) }
-
-// lacking returns the attributes among theirs that ours lacks, and notes those that cannot be added.
-func (c *carrier) lacking(name string, ours, theirs []attr.Attr) (lacks []attr.Attr) {
-	for _, a := range theirs {
-		switch has := attr.Get(ours, a.Name); {
-		case isUncopyable(a):
-			c.leave(name, fmt.Sprintf("has an attribute, %q, that refers to other objects", a.Name))
-		case has == nil:
-			lacks = append(lacks, a)
-		case !attr.Equal(has, a.Value):
-			c.leave(name, fmt.Sprintf("has another value for the attribute %q than the output (h5py can change or delete either)", a.Name))
-		}
-	}
-	return lacks
-}
-
-func (c *carrier) object(walk *treeWalk, name string) error {
-	o, err := walk.root.Open(name)
+	tables, err := c.tableNames()
 	if err != nil {
 		return err
 	}
-	defer o.Close() //nolint:errcheck // only read
+	file, err := libhdf5.Open(c.from.bytes, c.from.Size)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	c.walker.Skipped = func(name string) { c.leave(name, "is a link") }
+	if _, err := c.walker.Enter(file.Root(), ""); err != nil {
+		return err
+	}
+	for name := c.walker.Next(); name != ""; name = c.walker.Next() {
+		if tables[name] {
+			continue
+		}
+		if err := c.object(file.Root(), name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tableNames returns the datasets that have been offered to [Writer.Copy].
+func (c *carrier) tableNames() (map[string]bool, error) {
+	names := map[string]bool{}
+	err := c.from.Walk(Filter{}, func(e *Entry, err error) error {
+		if err == nil && !e.InCube() && c.drafts.w.TakesAsTable(c.from, e) {
+			names[e.Name] = true
+		}
+		return err
+	})
+	return names, err
+}
+
+func (c *carrier) object(root libhdf5.Object, name string) error {
+	o, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	defer o.Close() //nolint:errcheck // It is only read.
 	switch {
 	case o.IsGroup():
-		if err := walk.enter(o, name); err != nil {
-			return err
-		}
-		attrs, err := o.Attrs()
-		if empty := walk.pending[len(walk.pending)-1].members == ""; err != nil || len(attrs) == 0 && !empty {
-			return err
-		}
-		return c.attrs(name, attrs, true)
-	case c.r.cube.owns(name):
-		attrs, err := o.Attrs()
-		if slices.Contains(cubeDims, name) && o.IsWritten() {
-			c.leave(name, "has been given coordinates")
-			return err
-		} else if attrs = usersAttrs(name, attrs); err != nil || len(attrs) == 0 {
-			return err
-		}
-		return c.attrs(name, attrs, false)
-	case !o.IsDataset():
-		c.leave(name, "is a named type")
+		return c.group(o, name)
+	case c.from.cube != nil && c.from.cube.Owns(name):
+		return c.partOfCube(o, name)
+	case o.IsDataset():
+		return c.dataset(root, o, name)
+	}
+	c.leave(name, "is a named type")
+	return nil
+}
+
+// group copies a group that has attributes or is empty. Any other comes about with its members.
+func (c *carrier) group(o libhdf5.Object, name string) error {
+	members, err := c.walker.Enter(o, name)
+	if err != nil {
+		return err
+	}
+	attrs, err := o.Attrs()
+	if err != nil || len(attrs) == 0 && members > 0 || c.isDryRun() {
+		return err
+	}
+	if placed, err := c.makeGroupsAbove(name + "/"); !placed {
+		return err
+	}
+	return c.addAttrs(name, attrs)
+}
+
+// partOfCube copies the attributes that a user gave one of the cube's own datasets.
+func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
+	if cube.IsDimension(name) && o.StoredSize() > 0 {
+		c.leave(name, "has been given coordinates")
 		return nil
 	}
-	described, err := describeDataset(o, name)
-	if err != nil || described.IsRun() && (c.r.cube == nil || strings.HasPrefix(name, FilesGroup+"/")) {
+	attrs, err := o.Attrs()
+	attrs = cube.UsersAttrs(name, attrs)
+	if err != nil || len(attrs) == 0 || c.isDryRun() {
+		return err
+	}
+	if err := c.openOutput(); err != nil {
+		return err
+	}
+	has, err := c.output.Root().Has(name)
+	if !has || c.drafts.w.plan.Options.Layout != Stack {
+		c.leave(name, "has attributes that have no place in the output")
+		return err
+	}
+	return c.addAttrs(name, attrs)
+}
+
+// addAttrs adds attributes to the output's object of the same name.
+func (c *carrier) addAttrs(name string, theirs []attr.Attr) error {
+	o, err := c.output.Root().Open(name)
+	if err != nil {
+		return err
+	}
+	ours, err := o.Attrs()
+	lacks := lackingAttrs(name, ours, theirs, c.left)
+	c.draft.carried[name] = attrsDigest(append(ours, lacks...), false)
+	return errors.Join(err, o.AddAttrs(lacks), o.Close())
+}
+
+func (c *carrier) dataset(root, theirs libhdf5.Object, name string) error {
+	described, err := theirs.Describe()
+	if err != nil {
+		return err
+	}
+	want, copyable, err := datasetDigest(theirs, described)
+	if err == nil && !copyable {
+		c.leave(name, "refers to other objects or needs a plug-in")
+	}
+	if !copyable || c.isDryRun() {
 		return err
 	}
 	if misaligned, err := c.isMisaligned(described.Shape); misaligned || err != nil {
 		c.leave(name, "seems to have a value for each run, and the runs have other places in the output")
 		return err
 	}
-	return c.dataset(o, name)
+	if placed, err := c.makeGroupsAbove(name); !placed {
+		return err
+	}
+	return c.copyDataset(root, name, want)
 }
 
-// isMisaligned reports whether a dataset of this shape would no longer line up with the cube's runs.
+// copyDataset copies the dataset called name, whose digest is want, unless the output has one.
+func (c *carrier) copyDataset(root libhdf5.Object, name string, want digest) error {
+	output := c.output.Root()
+	taken, err := output.Has(name)
+	if err != nil {
+		return err
+	}
+	if taken {
+		got, err := digestAt(output, name, true)
+		if err != nil || got != want {
+			c.leave(name, "differs from the object of that name in the output")
+			return err
+		}
+	} else if err := output.CopyFrom(root, name); h5.IsDamage(err) {
+		c.leave(name, fmt.Sprintf("does not go into the 1.8 format (%v)", err))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	c.draft.carried[name] = want
+	return nil
+}
+
+// isMisaligned reports whether a dataset of this shape has a value for each
+// layer of its cube, and would not line up with those in the output.
 func (c *carrier) isMisaligned(shape []int) (bool, error) {
-	cube := c.r.cube
-	if cube == nil || cube.layer == nil || len(shape) == 0 || shape[0] != cube.runs || c.w.cfg.DryRun { // a dry run places nothing
+	theirs := c.from.cube
+	if theirs == nil || theirs.Layer() == nil || len(shape) == 0 || shape[0] != theirs.Layers() {
 		return false, nil
 	}
-	for run := 1; run <= cube.runs; run++ {
-		name, err := cube.nameOf(run)
-		if ticket, has := c.w.index[name]; err != nil || !has || int(c.w.slots[ticket].run) != run {
+	if err := c.openOutput(); err != nil {
+		return false, err
+	}
+	ours, err := cube.NewPlainReader(libhdf5.ReaderOf(c.output))
+	if err != nil || ours.Layers() < theirs.Layers() || c.drafts.w.plan.Options.Layout != Stack {
+		return true, nil //nolint:nilerr // An output without a cube has nothing to line up with.
+	}
+	for layer := 1; layer <= theirs.Layers(); layer++ {
+		theirName, theirErr := theirs.NameOf(layer)
+		ourName, ourErr := ours.NameOf(layer)
+		if err := errors.Join(theirErr, ourErr); err != nil || theirName != ourName {
 			return true, err
 		}
 	}
 	return false, nil
 }
 
-// owns reports whether name is one of the datasets that make up the cube.
-func (c *cubeReader) owns(name string) bool {
-	return c != nil && c.layer != nil && (name == cubeData || name == varName || slices.Contains(cubeDims, name) ||
-		slices.ContainsFunc(c.variables, func(v *variable) bool { return v.name == name }))
-}
-
-// destination returns the root of the output, with its tables in their final places.
-func (c *carrier) destination() (libhdf5.Object, error) {
-	if err := c.w.edit(c.ctx, c.v); err != nil {
-		return libhdf5.Object{}, err
+// makeGroupsAbove reports whether the groups above name are in the output now.
+func (c *carrier) makeGroupsAbove(name string) (placed bool, err error) {
+	if err := c.openOutput(); err != nil {
+		return false, err
 	}
-	if c.v.carried == nil {
-		c.v.carried = map[string]uint64{}
-	}
-	return c.v.h5.Root(), c.w.complete(c.v)
-}
-
-// makeGroups reports whether the groups above name are there now.
-func (c *carrier) makeGroups(name string) (bool, error) {
-	err := c.v.tree.makeGroups(name)
-	if _, refused := errors.AsType[*Refusal](err); refused {
+	err = c.groups.MakeAbove(name)
+	if h5.IsRefusal(err) {
 		c.leave(name, "has no place in the output")
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// attrs adds attributes to the output's object of the same name.
-func (c *carrier) attrs(name string, theirs []attr.Attr, group bool) error {
-	if c.w.cfg.DryRun {
+// openOutput opens the finished draft for writing again, after making one if no table needed it.
+func (c *carrier) openOutput() error {
+	if c.output != nil {
 		return nil
 	}
-	root, err := c.destination()
-	if err != nil {
-		return err
-	}
-	if group {
-		if ok, err := c.makeGroups(name + "/"); !ok {
+	w := c.drafts.w
+	f := w.target()
+	if f.draft == nil {
+		if _, err := w.edit(c.ctx, f); err != nil {
 			return err
 		}
-	} else if has, err := root.Has(name); !has || c.w.options.Layout != Stack {
-		c.leave(name, "has attributes that have no place in the output")
-		return err
-	}
-	o, err := root.Open(name)
-	if err != nil {
-		return err
-	}
-	ours, err := o.Attrs()
-	lacks := c.lacking(name, ours, theirs)
-	c.v.carried[name] = digest(element.Type{}, nil, append(ours, lacks...), false)
-	return errors.Join(err, o.AddAttrs(lacks), o.Close())
-}
-
-func (c *carrier) dataset(theirs libhdf5.Object, name string) error {
-	want, ok, err := objectDigest(theirs, true)
-	if !ok && err == nil {
-		c.leave(name, "refers to other objects or needs a plug-in")
-	}
-	if !ok || c.w.cfg.DryRun {
-		return err
-	}
-	root, err := c.destination()
-	if err != nil {
-		return err
-	}
-	if ok, err := c.makeGroups(name); !ok {
-		return err
-	}
-	if has, err := root.Has(name); err != nil {
-		return err
-	} else if !has {
-		if err = root.CopyFrom(c.r.h5.Root(), name); isDamage(err) {
-			c.leave(name, fmt.Sprintf("does not go into the 1.8 format (%v)", err))
-			return nil
+		if err := c.drafts.finish(f); err != nil {
+			return err
 		}
-		c.v.carried[name] = want
+	}
+	output, err := libhdf5.Edit(f.draft.storage, f.draft.storage.Size())
+	if err != nil {
 		return err
 	}
-	if got, err := digestAt(root, name, true); err != nil {
-		return err
-	} else if got != want {
-		c.leave(name, "differs from the object of that name in the output")
-	} else {
-		c.v.carried[name] = want
+	c.output = output
+	c.groups = libhdf5.NewGroups(output.Root())
+	c.draft = f.draft
+	if c.draft.carried == nil {
+		c.draft.carried = map[string]digest{}
 	}
 	return nil
 }
 
-// objectDigest stands for an object's attributes, and with values for a
-// dataset's contents too. It reports false if those mean nothing in another file.
-func objectDigest(o libhdf5.Object, values bool) (sum uint64, ok bool, err error) {
-	attrs, err := o.Attrs()
-	if err != nil || !values || !o.IsDataset() {
-		return digest(element.Type{}, nil, attrs, false), err == nil, err
+func (c *carrier) closeOutput() error {
+	if c.output == nil {
+		return nil
 	}
-	contents, err := o.Contents()
-	if err != nil {
-		return 0, false, err
-	}
-	layout, err := o.Layout()
-	if err != nil || !layout.Readable || slices.ContainsFunc(attrs, isUncopyable) {
-		return 0, false, err
-	}
-	var hash xxh3.Hasher
-	ok, err = o.Dump(func(data []byte) { _, _ = hash.Write(data) })
-	return digest(contents.Type, contents.Shape, attrs, false) + hash.Sum64(), ok && err == nil, err
-}
-
-func digestAt(root libhdf5.Object, name string, values bool) (uint64, error) {
-	o, err := root.Open(name)
-	if err != nil {
-		return 0, err
-	}
-	sum, _, err := objectDigest(o, values)
-	return sum, errors.Join(err, o.Close())
-}
-
-func (v *volume) checkCarried(r *Reader) error {
-	for name, want := range v.carried {
-		got, err := digestAt(r.h5.Root(), name, !r.cube.owns(name))
-		if err == nil && got != want {
-			err = &damage{errors.New("it is not what was copied")}
-		}
-		if err != nil {
-			return fmt.Errorf("verification failed: %w", r.fail(name, err))
-		}
-	}
-	return nil
+	return c.output.Close()
 }

@@ -1,212 +1,206 @@
 package store
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
-	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/cast"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// addAgain decides about a table whose name an earlier run has stored.
-func (w *Writer) addAgain(ctx context.Context, t *Table, earlier Ticket) (Ticket, report.Outcome, error) {
-	s := w.slots[earlier]
-	v := w.volumes[s.volume]
-	r, err := w.reader(v)
-	if err != nil {
-		return 0, 0, err
-	}
-	if !v.settled && !w.cfg.DryRun {
-		if err := v.old.Settle(); err != nil {
-			return 0, 0, err
-		}
-		v.settled = true
-	}
-	var old *cell
-	var m match
-	err = libhdf5.Do(func() (err error) {
-		old, err = r.open(s.name, int(s.run))
-		defer old.close()
-		if err == nil {
-			m, err = w.compare(old, t)
-		}
-		return err
-	})
-
-	// Only a good copy of the same run replaces a salvaged table unasked, and it inherits what was added to that.
-	salvaged := old.Source != nil && old.Source.Unchecked && (old.isCopyOf(&t.Entry) || err == nil && m.difference == "")
-	if salvaged && !t.Source.Unchecked {
-		for _, a := range old.Params {
-			if attr.Get(t.Params, a.Name) == nil && !isUncopyable(a) {
-				t.Params = append(slices.Clip(t.Params), a)
-			}
-		}
-	}
-	mayReplace := (w.cfg.Replace || salvaged) && !t.Source.Unchecked && (s.run > 0) == (w.options.Layout == Stack && t.Kind == Numbers)
-	switch {
-	case err != nil && (!mayReplace || !isDamage(err)):
-		if isDamage(err) {
-			err = fmt.Errorf("%w; --replace mends that from its source", err)
-		}
-		return 0, 0, r.fail(s.name, err)
-	case mayReplace && (err != nil || m.difference != "" || salvaged):
-		ticket, err := w.put(ctx, t, v, replacing, earlier)
-		return ticket, report.Replaced, err
-	case m.difference != "" && t.Source.Unchecked:
-		return 0, 0, refuse("%s holds %q with %s, which a salvaged table never replaces", v.path, t.Name, m.difference)
-	case m.difference != "" && old.origin() != t.origin() && old.Filename != "":
-		return 0, 0, refuse("%s already holds %q, from %q, with %s; --replace drops that for this one, and another output keeps both",
-			v.path, t.Name, old.origin(), m.difference)
-	case m.difference != "":
-		return 0, 0, refuse("%s already holds %q with %s; --replace stores this one instead", v.path, t.Name, m.difference)
-	}
-	ticket, err := w.accept(ctx, t, old, m, earlier)
-	return ticket, report.Present, err
+// comparison is how a stored entry compares with a new table.
+type comparison struct {
+	// difference is what the stored one has instead, such as "other values", or "".
+	difference string
+	values     uint64 // the checksum of the stored values, as read
+	// amendment holds the attributes to set before the stored one has all that the table has.
+	amendment []attr.Attr
 }
 
-// isCopyOf is stricter than equal origins: day1/n.tgz and day2/n.tgz are not copies.
-func (e *Entry) isCopyOf(other *Entry) bool {
-	return e.origin() == other.origin() && (path.Dir(e.Bundle) == path.Dir(other.Bundle) || e.Source.Modified == other.Source.Modified)
-}
-
-// match is how a stored entry compares with a new table.
-type match struct {
-	difference string      // "" if none
-	lacks      []attr.Attr // of the table's attributes
-	shared     bool        // the dataset has other names too
-	values     uint64      // the checksum of the stored values, as read
-}
-
-// compare reads the stored values back. Its checksum is no evidence that they are still there.
-func (w *Writer) compare(old *cell, t *Table) (m match, err error) {
-	if err := old.loadLayout(); err != nil {
-		return m, err
+// compare reads the stored values back, since their checksum is no evidence that they are still there.
+func compare(old *Entry, t *Table) (c comparison, err error) {
+	if c.difference = compareShapes(old, t); c.difference != "" {
+		return c, nil
 	}
+	if c.values, c.difference, err = compareValues(old, t); c.difference != "" || err != nil {
+		return c, err
+	}
+	lacks, difference := compareAttrs(old, t)
+	if c.difference = cmp.Or(difference, compareFiles(old, t)); c.difference != "" {
+		return c, nil
+	}
+	if t.Source.Unchecked { // Nothing unchecked is mixed into a good entry.
+		if len(lacks) > 0 {
+			c.difference = "fewer attributes"
+		}
+		return c, nil
+	}
+	if c.amendment, err = amendment(old, t, lacks, c.values); len(c.amendment) > 0 && old.dataset.Names > 1 {
+		c.difference = "fewer attributes, which cannot be added while it has a second name"
+	}
+	return c, err
+}
+
+func compareShapes(old *Entry, t *Table) (difference string) {
 	// Another program's 1-D dataset does not say whether it was a row or a column.
-	sameShape := old.Rows == t.Rows && old.Cols == t.Cols ||
-		old.Source == nil && len(old.Shape) == 1 && t.Rows == 1 && old.Rows == t.Cols && old.Cols == 1
-	convert := !old.Type.Equal(t.Type)
+	couldBeRow := old.Source == nil && len(old.Shape) == 1 && old.Cols == 1
+	sameShape := old.Rows == t.Rows && old.Cols == t.Cols || couldBeRow && t.Rows == 1 && old.Rows == t.Cols
 	switch {
-	case old.Kind != t.Kind || !old.layout.Readable:
-		return match{difference: "other contents"}, nil
+	case old.Kind != t.Kind || !old.dataset.Readable:
+		return "other contents"
 	case !sameShape:
-		return match{difference: fmt.Sprintf("another shape (%v)", Shape{old.Rows, old.Cols})}, nil
-	case convert && (!old.Type.IsNumber() || !t.Type.IsNumber()):
-		return match{difference: "other columns"}, nil
+		return fmt.Sprintf("another shape (%v)", Shape{old.Rows, old.Cols})
+	case !sameBytes(old.Type, t.Type) && (!old.Type.IsNumber() || !t.Type.IsNumber()):
+		return "other columns"
+	}
+	return ""
+}
+
+// sameBytes reports whether two types differ at most in the names of their fields, which are only guessed.
+func sameBytes(a, b element.Type) bool {
+	return a.Class == b.Class && a.Size == b.Size &&
+		slices.EqualFunc(a.Fields, b.Fields, func(a, b element.Field) bool { return sameBytes(a.Type, b.Type) })
+}
+
+func compareValues(old *Entry, t *Table) (sum uint64, difference string, err error) {
+	u := unpackers.Get()
+	defer unpackers.Put(u)
+	if sameBytes(old.Type, t.Type) {
+		sum, err = u.read(old, func([]byte) error { return nil })
+		if sum != t.Source.Values {
+			difference = "other values"
+		}
+		return sum, difference, err
 	}
 
-	u, exact := &w.unpacker, true
-	var converted xxh3.Hasher
-	u.hash.Reset()
-	err = u.read(old, func(rows []byte) error {
-		_, _ = u.hash.Write(rows)
-		if convert && exact {
-			w.buf, exact = cast.Exact(w.buf[:0], t.Type, old.Type, rows)
-			_, _ = converted.Write(w.buf)
+	var converted []byte
+	var hash xxh3.Hasher
+	exact := true
+	sum, err = u.read(old, func(rows []byte) error {
+		if exact {
+			converted, exact = cast.Exact(converted[:0], t.Type, old.Type, rows)
+			_, _ = hash.Write(converted) // A hash cannot fail.
 		}
 		return nil
 	})
-	m.values = u.hash.Sum64()
-	switch {
-	case err != nil:
-		return m, err
-	case convert && (!exact || converted.Sum64() != t.Source.Values):
-		m.difference = fmt.Sprintf("other values (stored as %v)", old.Type)
-	case !convert && m.values != t.Source.Values:
-		m.difference = "other values"
-	default:
-		m.lacks, m.difference = compareAttrs(old, t)
+	if !exact || hash.Sum64() != t.Source.Values {
+		difference = fmt.Sprintf("other values (stored as %v)", old.Type)
 	}
-	if len(m.lacks) > 0 && t.Source.Unchecked { // nothing unchecked is mixed into a good entry
-		m.difference = "fewer attributes"
-	}
-	if old.run > 0 || len(m.lacks) == 0 && old.Source != nil {
-		return m, nil
-	}
-	id, err := old.dataset.Identify(".")
-	if m.shared = id.Names > 1; m.shared && len(m.lacks) > 0 {
-		m.difference = "fewer attributes, which cannot be added while it has a second name"
-	}
-	return m, err
+	return sum, difference, err
 }
 
 // maxOldColumns is how many names fit in an attribute of the oldest format. The header has them too.
 const maxOldColumns = 4000
 
-func compareAttrs(old *cell, t *Table) (lacks []attr.Attr, difference string) {
-	for _, a := range t.content(nil) {
-		switch has := attr.Get(old.stored, a.Name); {
+// compareAttrs returns those attributes of t that old lacks, unless it has another value for one.
+func compareAttrs(old *Entry, t *Table) (lacks []attr.Attr, difference string) {
+	for _, a := range t.appendContent(nil) {
+		has := attr.Get(old.dataset.Attrs, a.Name)
+		switch {
 		case has == nil && a.Name == attrColumns && old.Source == nil && len(t.Columns) > maxOldColumns:
 		case has == nil:
 			lacks = append(lacks, a)
-		case attr.Equal(has, a.Value):
-		case plainText(has) != plainText(a.Value) || isOpaque(has):
-			return nil, fmt.Sprintf("another %s", a.Name)
+		case a.Name == attrColumns && old.Source.hasFile() && t.Source.hasFile():
+			// They are only read from the header, which is compared, and a later version may read it better.
+		case !sameValue(has, a.Value):
+			return nil, "another " + a.Name
 		}
 	}
-	if old.Filename == "" && attr.Get(old.stored, attrFilename) == nil {
+	if attr.Get(old.dataset.Attrs, attrFilename) == nil {
 		lacks = appendText(lacks, attrFilename, t.Filename)
 	}
 	return lacks, ""
 }
 
-func isOpaque(v any) bool {
-	_, is := v.(attr.Opaque)
-	return is
+// sameValue allows for a parameter that a cube has widened to text.
+func sameValue(stored, value any) bool {
+	if _, isOpaque := stored.(attr.Opaque); isOpaque {
+		return attr.Equal(stored, value)
+	}
+	return attr.Equal(stored, value) || cube.Text(stored) == cube.Text(value)
 }
 
-// accept notes that the stored entry will do for t, once it has what it lacks.
-func (w *Writer) accept(ctx context.Context, t *Table, old *cell, m match, earlier Ticket) (Ticket, error) {
-	s := w.slots[earlier]
-	v := w.volumes[s.volume]
-	attrs, err := old.amendment(t, m)
-	if err == nil && len(attrs) > 0 {
-		err = w.edit(ctx, v)
+// compareFiles finds what equal values and attributes leave open: whether the
+// stored entry can give back the bytes of the new table's source, and still those of its own.
+func compareFiles(old *Entry, t *Table) (difference string) {
+	switch {
+	case !t.Source.hasFile() || t.Source.Rounded:
+		return ""
+	case old.Header != "" && t.Header == "":
+		return "another " + attrHeader
+	case old.Footer != "" && t.Footer == "":
+		return "another " + attrFooter
+	case len(old.Notes) > 0 && len(t.Notes) == 0:
+		return "another " + attrNotes
+	case !old.Source.hasFile() || old.Source.garbled || old.Source.sameFile(t.Source) || hasGrown(old, t):
+		return ""
 	}
-	if err == nil && len(attrs) > 0 && s.run > 0 && v.cube != nil {
-		err = v.cube.hasRoomFor(attrs)
-	}
+	return "the same values, from a file that spelled or spaced them otherwise"
+}
+
+// hasGrown reports whether both are pieces of one file, to which further tables were appended in between.
+func hasGrown(old *Entry, t *Table) bool {
+	return old.Source.Piece && t.Source.Piece && t.Source.Size > old.Source.Size &&
+		old.Source.Format == t.Source.Format && old.Difference == "" && t.Difference == ""
+}
+
+// amendment returns the attributes to set on old, whose values have the given
+// checksum: those that it lacks, and the bookkeeping that follows from them.
+func amendment(old *Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.Attr, error) {
+	amended := *old.dataset
+	amended.Attrs = slices.Concat(amended.Attrs, lacks)
+	next, err := newEntry(&amended)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	for _, a := range attrs {
-		old.stored = setAttr(old.stored, a)
+	keepsFile := keepsItsFile(old, t)
+	if keepsFile && old.Source.Values == values && old.Source.Text == next.textSum() {
+		return lacks, nil
 	}
-	s.state, s.previous = matched, earlier
-	s.digest, s.values, s.content = old.digest(), m.values, t.contentSum()
-	ticket := w.enter(s)
-	w.noteSalvaged(ticket, t)
-	if v.vouched = true; len(attrs) > 0 {
-		if v.amendments == nil {
-			v.amendments = map[Ticket][]attr.Attr{}
-		}
-		v.amendments[ticket] = attrs
+	if !keepsFile {
+		next.Source = new(*t.Source)
+		next.Difference = t.Difference
 	}
-	return ticket, nil
+	next.Source.Values = values
+	next.Source.Text = next.textSum()
+	next.Rows, next.Cols = t.Rows, t.Cols
+	attrs := append(lacks, attr.Attr{Name: attrInfo, Value: next.formatInfo()})
+	switch {
+	case next.Difference == old.Difference:
+	case next.Difference == "":
+		attrs = append(attrs, attr.Attr{Name: attrDifference})
+	default:
+		attrs = append(attrs, attr.Attr{Name: attrDifference, Value: next.Difference})
+	}
+	return attrs, nil
 }
 
-// amendment returns the attributes to set. The bookkeeping follows the source
-// that the text around the table is now from.
-func (c *cell) amendment(t *Table, m match) ([]attr.Attr, error) {
-	if t.Source.Unchecked || m.shared {
-		return nil, nil
+// keepsItsFile reports whether what old says about its file is as good as what t says.
+func keepsItsFile(old *Entry, t *Table) bool {
+	switch {
+	case old.Source == nil || old.Source.garbled:
+		return false
+	case !t.Source.hasFile():
+		return true
+	case !old.Source.hasFile():
+		return false
+	case !old.Source.sameFile(t.Source):
+		return t.Source.Rounded
 	}
-	next := Entry{Name: c.Name}
-	if err := next.describe(libhdf5.Contents{Type: c.Type, Shape: c.Shape}, slices.Concat(c.stored, m.lacks)); err != nil {
-		return nil, errors.Join(errAttrs, err)
-	}
-	if s := c.Source; s != nil && s.Values == m.values && s.Text == next.textSum() {
-		return m.lacks, nil
-	}
-	source := *t.Source
-	source.Values, source.Text = m.values, next.textSum()
-	next.Source, next.Rows, next.Cols = &source, t.Rows, t.Cols
-	return append(m.lacks, attr.Attr{Name: attrInfo, Value: next.info()}), nil
+	printsAlike := old.Source.Format == t.Source.Format && old.Difference == t.Difference
+	return printsAlike || !t.Source.Exact
 }
+
+// isCopyOf is stricter than equal origins: day1/n.tgz and day2/n.tgz are not copies.
+func (e *Entry) isCopyOf(other *Entry) bool {
+	sameFolder := path.Dir(e.Bundle) == path.Dir(other.Bundle)
+	return e.Origin() == other.Origin() && (sameFolder || e.Source.Modified == other.Source.Modified)
+}
+
+func isUncopyable(a attr.Attr) bool { return a.Value == any(attr.Opaque{}) }

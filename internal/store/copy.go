@@ -1,91 +1,97 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"io"
 	"slices"
+	"strings"
 
-	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// IsRun reports whether the entry stands for a source file, as opposed to a
-// dataset that somebody added. [Writer.Copy] takes runs, and [Writer.Carry] the rest.
-func (e *Entry) IsRun() bool { return e.Kind != Other && e.Filename != "" }
+// TakesAsTable reports whether an entry of r is one for [Writer.Copy], and not
+// for [Drafts.Carry]. That is every table, with one exception that no listing
+// shows: what a user has added to a tree of ours reaches another tree just as it is.
+func (w *Writer) TakesAsTable(r *Reader, e *Entry) bool {
+	if e.HasSource() || e.InCube() {
+		return true
+	}
+	isTable := e.Kind == Numbers && e.Rows*e.Cols > 0
+	if r.cube != nil { // Beside the layers of a cube, only FilesGroup counts.
+		return isTable && strings.HasPrefix(e.Name, FilesGroup+"/") && w.plan.Options.Layout == Stack
+	}
+	return isTable && (r.Options == nil || w.plan.Options.Layout == Stack)
+}
 
-// InCube reports whether the entry is a layer of a cube, which [Writer.Carry] cannot take.
-func (e *Entry) InCube() bool { return e.run > 0 }
-
-// Copy is Add for a run of another collection. Its chunks are copied as they
-// are, unless the layout of this one needs others.
-func (w *Writer) Copy(ctx context.Context, r *Reader, e *Entry, p *Packer) (Ticket, report.Outcome, error) {
-	c, err := r.reopen(e)
-	defer c.close()
-	if err != nil {
-		return 0, 0, r.fail(e.Name, err)
+// Copy is Add for an entry of another collection. Its chunks are copied as they
+// are, unless this one needs others; p is for those.
+func (w *Writer) Copy(ctx context.Context, r *Reader, e *Entry, p *Packer) (Ticket, Outcome, error) {
+	switch {
+	case slices.ContainsFunc(e.Params, isUncopyable):
+		return 0, 0, h5.Refusef("it has an attribute that refers to other objects")
+	case !e.dataset.Readable || e.Rows*e.Cols == 0 && e.Kind != Bytes:
+		return 0, 0, h5.Refusef("it is empty, or its values are in another file or need a plug-in")
 	}
 	t := &Table{Entry: *e}
 	defer t.Reset()
-	t.SetSource(Source{})
-	if e.Source != nil {
-		t.SetSource(*e.Source)
+	t.dataset = nil
+	t.Type = w.typeFor(r, e)
+	t.Filename = cmp.Or(e.Filename, e.Name)
+	t.SetSource(*cmp.Or(e.Source, &Source{}))
+	if r.Options != nil && r.Options.LosesDigits() && e.Kind == Numbers { // The first release did not mark each table.
+		t.Source.Rounded = true
 	}
-	if e.run > 0 {
+	if e.InCube() {
 		t.Shape = nil
 	}
-	// A shard may have happened to see only whole numbers.
-	widen := w.options.Integers == "float64" && r.Options != nil && r.Options.Integers == "int64" && e.Type.Equal(element.Int64)
-	if w.cube != nil && e.Kind == Numbers && e.Type.IsNumber() {
-		t.Type = w.cube.Type
-	} else if widen && r.fitsFloat64(e) {
-		t.Type = element.Float64
-	}
-	switch {
-	case slices.ContainsFunc(e.Params, isUncopyable):
-		return 0, 0, refuse("it has an attribute that refers to other objects")
-	case !c.layout.Readable || e.Rows*e.Cols == 0 && e.Kind != Bytes:
-		return 0, 0, refuse("it is empty, or its values are in another file or need a plug-in")
-	case c.direct() && t.Type.Equal(e.Type):
-		t.from = c
-	default:
-		if err := w.repack(r, c, t, p); err != nil {
-			return 0, 0, err
-		}
+
+	filtersFit := !e.dataset.Unshuffled || w.plan.Options.Layout == Tree
+	if e.hasOurChunks() && filtersFit && t.Type.Equal(e.Type) {
+		t.contents.Chunks = e.dataset.Values
+		t.contents.Unshuffled = e.dataset.Unshuffled
+		t.complete(w.plan.Options)
+	} else if err := repack(r, e, t, p); err != nil {
+		return 0, 0, err
 	}
 	return w.Add(ctx, t)
 }
 
-func (r *Reader) fitsFloat64(e *Entry) bool {
-	var buf []byte
-	return r.Read(e, func(rows []byte) error {
-		var exact bool
-		if buf, exact = cast.Exact(buf[:0], element.Float64, e.Type, rows); !exact {
-			return errors.ErrUnsupported
-		}
-		return nil
-	}) == nil
+// typeFor returns the type that an entry of r is to have in this collection.
+func (w *Writer) typeFor(r *Reader, e *Entry) element.Type {
+	if w.cube != nil && e.Kind == Numbers && e.Type.IsNumber() {
+		return w.cube.Type
+	}
+	// A shard may have happened to see only whole numbers.
+	widens := w.plan.Options.Integers == "float64" && r.Options != nil && r.Options.Integers == "int64"
+	if widens && e.Type.Equal(element.Int64) && readAs(r, e, element.Float64, io.Discard) == nil {
+		return element.Float64
+	}
+	return e.Type
 }
 
-func (w *Writer) repack(r *Reader, c *cell, t *Table, p *Packer) error {
+func repack(r *Reader, e *Entry, t *Table, p *Packer) error {
 	p.Start(t)
-	var buf []byte
-	err := r.Read(c.Entry, func(rows []byte) error {
-		if !t.Type.Equal(c.Type) {
-			var exact bool
-			if buf, exact = cast.Exact(buf[:0], t.Type, c.Type, rows); !exact {
-				return refuse("the cube's type, %v, would change its values; use --layout tree", t.Type)
-			}
-			rows = buf
-		}
-		_, err := p.Write(rows)
-		return err
-	})
-	if err != nil {
+	if err := readAs(r, e, t.Type, p); err != nil {
 		return err
 	}
 	return p.Finish()
 }
 
-func isUncopyable(a attr.Attr) bool { return a.Value == any(attr.Opaque{}) }
+// readAs writes the values of e to w as another type, and refuses to change any.
+func readAs(r *Reader, e *Entry, as element.Type, w io.Writer) error {
+	var converted []byte
+	return r.Read(e, func(rows []byte) error {
+		if !as.Equal(e.Type) {
+			var exact bool
+			if converted, exact = cast.Exact(converted[:0], as, e.Type, rows); !exact {
+				return withRemedy(UseTree, h5.Refusef("the cube's type, %v, would change its values", as))
+			}
+			rows = converted
+		}
+		_, err := w.Write(rows)
+		return err
+	})
+}

@@ -1,54 +1,66 @@
 package store
 
 import (
+	"encoding/binary"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// textSum is Source.Text. Strings lie in a part of an HDF5 file that has no checksum of its own.
-func (e *Entry) textSum() uint64 {
-	return xxh3.HashString(e.Filename + "\x00" + e.Header + "\x00" + e.Footer + "\x00" + formatNotes(e.Notes) + "\x00" + strings.Join(e.Columns, "\n"))
+// A digest stands for a type, a shape and attributes in any order, so that a
+// million entries can be compared with what is read back without being kept.
+// It is never stored.
+type digest uint64
+
+// digestOf returns the digest of a dataset as a reader shows it.
+func digestOf(d *h5.Dataset) digest {
+	return shapeDigest(d.Type, d.Shape...) + attrsDigest(d.Attrs, d.Layer > 0)
 }
 
-// digest stands for an entry's type, shape and attributes, in any order, so
-// that a million can be compared with what is read back without being kept.
-// It is never stored. Parameters in a cube may widen, so there they count as text.
-func digest(t element.Type, shape []int, attrs []attr.Attr, cube bool) uint64 {
-	sum := typeDigest(t, 0)
+func shapeDigest(t element.Type, shape ...int) digest {
+	sum := typeSum(t, 0)
 	for _, n := range shape {
-		sum = xxh3.HashStringSeed("x", sum+uint64(n))
+		sum = mix(sum, uint64(n))
 	}
-	for _, a := range attrs {
-		sum += valueDigest(a.Value, xxh3.HashString(a.Name), cube)
-	}
-	return sum
+	return digest(sum)
 }
 
-func typeDigest(t element.Type, seed uint64) uint64 {
-	seed = xxh3.HashStringSeed("t", seed+uint64(t.Class)+uint64(t.Size)<<8)
+func typeSum(t element.Type, seed uint64) uint64 {
+	seed = mix(seed, uint64(t.Class)+uint64(t.Size)<<8)
 	for _, f := range t.Fields {
-		seed = typeDigest(f.Type, xxh3.HashStringSeed(f.Name, seed))
+		seed = typeSum(f.Type, xxh3.HashStringSeed(f.Name, seed))
 	}
 	return seed
 }
 
-func valueDigest(v any, seed uint64, asText bool) uint64 {
-	if asText {
-		return xxh3.HashStringSeed(plainText(v), seed)
+// attrsDigest adds up, so order does not matter. In a cube a parameter may widen, so there it counts as text.
+func attrsDigest(attrs []attr.Attr, inCube bool) (sum digest) {
+	for _, a := range attrs {
+		name := xxh3.HashString(a.Name)
+		if inCube {
+			sum += digest(xxh3.HashStringSeed(cube.Text(a.Value), name))
+		} else {
+			sum += digest(valueSum(a.Value, name))
+		}
 	}
+	return sum
+}
+
+// valueSum gives each type a seed of its own, so that 1, 1.0 and "1" differ.
+func valueSum(v any, seed uint64) uint64 {
 	switch v := v.(type) {
-	case int64:
-		return xxh3.HashStringSeed("i", seed+1+uint64(v))
-	case float64:
-		return xxh3.HashStringSeed("f", seed+2+math.Float64bits(v))
 	case string:
 		return xxh3.HashStringSeed(v, seed)
+	case int64:
+		return mix(seed+1, uint64(v))
+	case float64:
+		return mix(seed+2, math.Float64bits(v))
 	case []string:
 		return xxh3.HashStringSeed(strings.Join(v, "\x00"), seed+3)
 	case attr.Opaque:
@@ -57,20 +69,8 @@ func valueDigest(v any, seed uint64, asText bool) uint64 {
 	return seed
 }
 
-// plainText is what a value becomes in a column of strings. It is the same for
-// an integer whether or not that was a float in between.
-func plainText(v any) string {
-	switch v := v.(type) {
-	case string:
-		return v
-	case []string:
-		return strings.Join(v, "\n")
-	case int64:
-		return strconv.FormatInt(v, 10)
-	case float64:
-		if v == math.Trunc(v) && math.Abs(v) < 1<<63 {
-			return strconv.FormatInt(int64(v), 10)
-		}
-	}
-	return attr.Format(v)
+func mix(seed, n uint64) uint64 {
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], n)
+	return xxh3.HashSeed(word[:], seed)
 }

@@ -1,13 +1,23 @@
-// Package store reads and writes collections, in both layouts. docs/format.md
-// describes the file.
+// Package store reads and writes collections. docs/format.md describes the file.
+//
+// A [Reader] reads one file. Writing goes through four types, each of which
+// comes from the one before, so that no step can be taken out of turn:
+//
+//	Collection   holds the lock, and tells what is recorded
+//	Stored       knows all names
+//	Writer       takes tables, and decides what happens to a name that is taken
+//	Drafts       are complete, and can be verified and published
+//
+// The layouts differ only in the [h5.Builder] and [h5.Reader] that backend.go chooses.
 package store
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
+	"path"
 
-	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/parse"
@@ -24,9 +34,9 @@ const (
 )
 
 // FilesGroup is the group for entries of kind Bytes.
-const FilesGroup = "_files"
+const FilesGroup = cube.FilesGroup
 
-// Entry is all that a collection says about one run, but its values.
+// Entry is all that a collection says about one table or file, but its values.
 type Entry struct {
 	Name       string // without the leading slash
 	Kind       Kind
@@ -42,47 +52,59 @@ type Entry struct {
 	Params         []attr.Attr // every other attribute
 	Source         *Source     // nil if another program stored it
 
-	run int // its place in the cube, from 1; 0 for a dataset of its own
+	// Difference turns the table, printed back, into its source; see package
+	// difference. For a source that was cut into pieces, the last piece has it.
+	Difference string
+
+	dataset *h5.Dataset // nil unless the entry was read from a file
 }
 
-// Source is the bookkeeping of an entry. The checksums are xxh3-64.
-type Source struct {
-	Values uint64 // of the stored values, row by row
-	Text   uint64 // of filename, header, footer, notes and column names
+// Shape is the size of a table.
+type Shape struct{ Rows, Cols int }
 
-	// The file that it came from. All are zero for a matrix from a Go program.
-	Size     int64
-	Modified int64 // nanoseconds since 1970
-	Sum      uint64
-	Format   string // see parse.Table
-
-	Gunzipped bool // Size and Sum are of the text inside a .gz file
-	Piece     bool // one of the tables that --split-rows cut from the file
-	Unchecked bool // salvaged from a bundle that was cut short
-	Link      bool // the Bytes are the target of a link
-}
+func (s Shape) String() string { return fmt.Sprintf("%d×%d", s.Rows, s.Cols) }
 
 // The attributes that are not parameters.
 const (
-	attrFilename = "filename"
-	attrHeader   = "header"
-	attrFooter   = "footer"
-	attrColumns  = "columns"
-	attrNotes    = "source_notes"
-	attrBundle   = "source_bundle"
-	attrInfo     = "source_info"
+	attrFilename   = "filename"
+	attrHeader     = "header"
+	attrFooter     = "footer"
+	attrColumns    = "columns"
+	attrNotes      = "source_notes"
+	attrBundle     = "source_bundle"
+	attrInfo       = "source_info"
+	attrDifference = "source_diff"
 )
 
-// RowSize returns the bytes in one row.
-func (e *Entry) RowSize() int {
-	if e.Type.Class == element.Record {
-		return e.Type.Size
+// isOwnText reports whether name is that of one of our attributes that hold a string.
+func isOwnText(name string) bool {
+	switch name {
+	case attrFilename, attrHeader, attrFooter, attrNotes, attrBundle, attrInfo, attrDifference:
+		return true
 	}
-	return e.Cols * e.Type.Size
+	return false
 }
 
-// content returns the attributes that say what the source held.
-func (e *Entry) content(attrs []attr.Attr) []attr.Attr {
+// HasSource reports whether the entry stands for a source file, as opposed to a dataset that somebody added.
+func (e *Entry) HasSource() bool { return e.Kind != Other && e.Filename != "" }
+
+// InCube reports whether the entry was read from a layer of a cube.
+func (e *Entry) InCube() bool { return e.dataset != nil && e.dataset.Layer > 0 }
+
+// Path returns the clean path that gave the entry its name and parameters, as far as that is stored.
+func (e *Entry) Path() string {
+	folder, _ := source.CutBundleExt(e.Bundle)
+	return source.Clean(folder + "/" + source.Clean(e.Filename))
+}
+
+// Origin is the same for all copies of one source, whatever their datasets are called.
+func (e *Entry) Origin() string {
+	folder, _ := source.CutBundleExt(path.Base(e.Bundle))
+	return source.Clean(folder + "/" + source.Clean(e.Filename))
+}
+
+// appendContent appends the attributes that say what the source held.
+func (e *Entry) appendContent(attrs []attr.Attr) []attr.Attr {
 	attrs = append(attrs, e.Params...)
 	attrs = appendText(attrs, attrHeader, e.Header)
 	attrs = appendText(attrs, attrFooter, e.Footer)
@@ -92,16 +114,6 @@ func (e *Entry) content(attrs []attr.Attr) []attr.Attr {
 	return appendText(attrs, attrNotes, formatNotes(e.Notes))
 }
 
-// attrs returns all attributes of the entry.
-func (e *Entry) attrs() []attr.Attr {
-	attrs := e.content(appendText(make([]attr.Attr, 0, len(e.Params)+4), attrFilename, e.Filename))
-	attrs = appendText(attrs, attrBundle, e.Bundle)
-	if e.Source != nil {
-		attrs = appendText(attrs, attrInfo, e.info())
-	}
-	return attrs
-}
-
 func appendText(attrs []attr.Attr, name, text string) []attr.Attr {
 	if text == "" {
 		return attrs
@@ -109,157 +121,76 @@ func appendText(attrs []attr.Attr, name, text string) []attr.Attr {
 	return append(attrs, attr.Attr{Name: name, Value: text})
 }
 
-// describe fills the entry from what is stored. An attribute of ours with a
-// type that we never write is somebody's parameter.
-func (e *Entry) describe(c libhdf5.Contents, attrs []attr.Attr) error {
-	e.Type, e.Shape, e.Rows, e.Cols = c.Type, c.Shape, 1, 1
-	switch rank := len(c.Shape); {
-	case c.Type.Class == element.Record && rank == 1:
-		e.Rows, e.Cols = c.Shape[0], len(c.Type.Fields)
-	case !c.Type.IsNumber() || rank > 2:
-		e.Kind, e.Rows, e.Cols = Other, 0, 0
-	case rank == 2:
-		e.Rows, e.Cols = c.Shape[0], c.Shape[1]
-	case rank == 1:
-		e.Rows = c.Shape[0]
-	}
+// newEntry interprets a dataset. Even with an error, the entry has a name.
+func newEntry(d *h5.Dataset) (*Entry, error) {
+	e := &Entry{dataset: d}
+	return e, e.interpret()
+}
 
+// interpret fills the entry from its dataset.
+func (e *Entry) interpret() error {
+	e.Name = e.dataset.Name
+	e.Type = e.dataset.Type
+	e.Shape = e.dataset.Shape
+	e.measure()
+	if err := e.takeAttrs(e.dataset.Attrs); err != nil {
+		return &h5.Damage{Err: err}
+	}
+	return nil
+}
+
+// measure sets Rows, Cols and Kind from Type and Shape.
+func (e *Entry) measure() {
+	rank := len(e.Shape)
+	switch {
+	case e.Type.Class == element.Record && rank == 1:
+		e.Rows, e.Cols = e.Shape[0], len(e.Type.Fields)
+	case !e.Type.IsNumber() || rank > 2:
+		e.Kind = Other
+	case rank == 2:
+		e.Rows, e.Cols = e.Shape[0], e.Shape[1]
+	case rank == 1:
+		e.Rows, e.Cols = e.Shape[0], 1
+	default:
+		e.Rows, e.Cols = 1, 1
+	}
+}
+
+// takeAttrs sorts stored attributes into the entry. One that has a name of ours
+// but a type that we never write is somebody's parameter.
+func (e *Entry) takeAttrs(attrs []attr.Attr) (err error) {
 	var notes, info string
 	for _, a := range attrs {
 		text, _ := a.Value.(string)
-		if list, ok := a.Value.([]string); ok && a.Name == attrColumns {
+		list, isList := a.Value.([]string)
+		switch {
+		case a.Name == attrColumns && isList:
 			e.Columns = list
-		} else if field := e.textField(a.Name, &notes, &info); field != nil && text != "" {
-			*field = text
-		} else {
+		case text == "" || !isOwnText(a.Name):
 			e.Params = append(e.Params, a)
+		case a.Name == attrFilename:
+			e.Filename = text
+		case a.Name == attrBundle:
+			e.Bundle = text
+		case a.Name == attrHeader:
+			e.Header = text
+		case a.Name == attrFooter:
+			e.Footer = text
+		case a.Name == attrDifference:
+			e.Difference = text
+		case a.Name == attrNotes:
+			notes = text
+		case a.Name == attrInfo:
+			info = text
 		}
 	}
-	var err error
-	if e.Notes, err = parseNotes(notes); err == nil && info != "" {
-		err = e.parseInfo(info)
+	if e.Notes, err = parseNotes(notes); err != nil || info == "" {
+		return err
 	}
-	return err
+	return e.parseInfo(info)
 }
 
-func (e *Entry) textField(name string, notes, info *string) *string {
-	switch name {
-	case attrFilename:
-		return &e.Filename
-	case attrBundle:
-		return &e.Bundle
-	case attrHeader:
-		return &e.Header
-	case attrFooter:
-		return &e.Footer
-	case attrNotes:
-		return notes
-	case attrInfo:
-		return info
-	}
-	return nil
-}
-
-// info writes the source_info attribute. It is one string because every
-// attribute costs time, and words because people read it in h5dump.
-func (e *Entry) info() string {
-	s := e.Source
-	b := strconv.AppendUint(append(make([]byte, 0, 256), "values="...), s.Values, 16)
-	b = strconv.AppendUint(append(b, " text="...), s.Text, 16)
-	if s.Size != 0 || s.Modified != 0 {
-		b = strconv.AppendInt(append(b, " size="...), s.Size, 10)
-		b = strconv.AppendInt(append(b, " mtime="...), s.Modified, 10)
-		b = strconv.AppendUint(append(b, " xxh3="...), s.Sum, 16)
-	}
-	for _, flag := range [...]struct {
-		word string
-		set  bool
-	}{
-		{" row", e.isRow()}, {" bytes", e.Kind == Bytes}, {" link", s.Link},
-		{" gunzipped", s.Gunzipped}, {" piece", s.Piece}, {" unchecked", s.Unchecked},
-	} {
-		if flag.set {
-			b = append(b, flag.word...)
-		}
-	}
-	if s.Format != "" {
-		b = append(append(b, " format="...), s.Format...)
-	}
-	return string(b)
-}
-
-// isRow reports whether the one dimension of the dataset runs along a row.
-func (e *Entry) isRow() bool {
-	return len(e.Shape) == 1 && e.Cols > 1 && e.Type.Class != element.Record
-}
-
-// parseInfo passes over words that it does not know, which later versions may add.
-func (e *Entry) parseInfo(info string) error {
-	s, sums := &Source{}, 0
-	e.Source = s
-	info, s.Format, _ = strings.Cut(info, " format=")
-	for word := range strings.SplitSeq(info, " ") {
-		var err error
-		switch key, value, _ := strings.Cut(word, "="); key {
-		case "values":
-			s.Values, err = strconv.ParseUint(value, 16, 64)
-			sums++
-		case "text":
-			s.Text, err = strconv.ParseUint(value, 16, 64)
-			sums++
-		case "xxh3":
-			s.Sum, err = strconv.ParseUint(value, 16, 64)
-		case "size":
-			s.Size, err = strconv.ParseInt(value, 10, 64)
-		case "mtime":
-			s.Modified, err = strconv.ParseInt(value, 10, 64)
-		case "row":
-			if len(e.Shape) == 1 && e.Type.IsNumber() {
-				e.Rows, e.Cols = 1, e.Shape[0]
-			}
-		case "bytes":
-			e.Kind = Bytes
-		case "link":
-			s.Link = true
-		case "gunzipped":
-			s.Gunzipped = true
-		case "piece":
-			s.Piece = true
-		case "unchecked":
-			s.Unchecked = true
-		}
-		if err != nil {
-			return fmt.Errorf("its %s holds %q", attrInfo, word)
-		}
-	}
-	if sums != 2 {
-		return fmt.Errorf("its %s lacks a checksum", attrInfo)
-	}
-	return nil
-}
-
-// formatNotes writes a line for each note: "ROW:text" if it stands before that
-// row, and "ROW+text" if it ends it.
-func formatNotes(notes []parse.Note) string {
-	var b []byte
-	for _, n := range notes {
-		mark := byte(':')
-		if n.Trailing {
-			mark = '+'
-		}
-		b = append(append(append(strconv.AppendInt(b, int64(n.Row), 10), mark), n.Text...), '\n')
-	}
-	return string(b)
-}
-
-func parseNotes(text string) (notes []parse.Note, err error) {
-	for line := range strings.Lines(text) {
-		mark := strings.IndexAny(line, ":+")
-		row, err := strconv.Atoi(line[:max(mark, 0)])
-		if err != nil {
-			return nil, fmt.Errorf("its %s hold %q", attrNotes, line)
-		}
-		notes = append(notes, parse.Note{Row: row, Trailing: line[mark] == '+', Text: strings.TrimSuffix(line[mark+1:], "\n")})
-	}
-	return notes, nil
+// textSize is about how much memory the text around the values takes.
+func (e *Entry) textSize() int {
+	return len(e.Header) + len(e.Footer) + len(e.Difference) + 64*(len(e.Notes)+len(e.Columns))
 }

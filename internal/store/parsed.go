@@ -89,7 +89,8 @@ func widen(dst []byte, to, from element.Type, src []byte) []byte {
 	}
 	for len(src) > 0 {
 		for i, f := range from.Fields {
-			dst, src = widen(dst, to.Fields[i].Type, f.Type, src[:f.Type.Size]), src[f.Type.Size:]
+			dst = widen(dst, to.Fields[i].Type, f.Type, src[:f.Type.Size])
+			src = src[f.Type.Size:]
 		}
 	}
 	return dst

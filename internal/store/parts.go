@@ -1,10 +1,9 @@
 package store
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,62 +19,105 @@ func partPath(path string, n int) string {
 	return fmt.Sprintf("%s.%04d%s", strings.TrimSuffix(path, ext), n, ext)
 }
 
-func (w *Writer) partPath(n int) string { return partPath(w.cfg.Path, n) }
-
-// partNumber recognises the name of a part, and those of its lock and temporary files.
-func (w *Writer) partNumber(name string) (n int, ok bool) {
-	if !w.cfg.Parts && !w.cfg.WithParts {
-		return 0, false
-	}
-	base := filepath.Base(w.cfg.Path)
+// partNumber returns the number in a file name that could be that of a part of
+// the collection at path, or of such a part's lock or draft. Otherwise it returns 0.
+func partNumber(path, name string) int {
+	base := filepath.Base(path)
 	stem := strings.TrimSuffix(base, filepath.Ext(base)) + "."
-	rest, ok := strings.CutPrefix(name, stem)
-	if !ok {
-		rest, ok = strings.CutPrefix(name, "."+stem)
+	rest, hasStem := strings.CutPrefix(name, stem)
+	if !hasStem {
+		rest, hasStem = strings.CutPrefix(name, "."+stem)
+	}
+	if !hasStem {
+		return 0
 	}
 	digits, _, _ := strings.Cut(rest, ".")
-	if !ok || digits == "" {
-		return 0, false
+	n, _ := strconv.Atoi(digits)
+	if n > 0 && (name == partPath(base, n) || commit.Owns(partPath(base, n), name)) {
+		return n
 	}
-	n, _ = strconv.Atoi(digits)
-	return n, n > 0 && (name == filepath.Base(w.partPath(n)) || commit.Owns(w.partPath(n), name))
+	return 0
 }
 
-// findParts returns the parts in order, and clears what killed runs left beside them.
-func (w *Writer) findParts(ctx context.Context) (paths []string, err error) {
-	parts, littered := map[int]bool{}, map[int]bool{}
-	err = w.cfg.FS.List(fsys.Dir(w.cfg.Path), func(name string, _ fs.FileMode) {
-		if n, ok := w.partNumber(name); ok && commit.Owns(w.partPath(n), name) {
-			littered[n] = true
-		} else if ok {
-			parts[n] = true
+// listNumbered returns the numbers of the files that are named like parts of
+// path, in order, and of those beside which a killed job left a lock or a draft.
+func listNumbered(files fsys.FS, path string) (numbers, littered []int, err error) {
+	err = files.List(fsys.Dir(path), func(name string, _ fs.FileMode) {
+		n := partNumber(path, name)
+		switch {
+		case n == 0:
+		case commit.Owns(partPath(path, n), name):
+			littered = append(littered, n)
+		default:
+			numbers = append(numbers, n)
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot look for the parts of %s: %w", w.cfg.Path, fsys.Cause(err))
+		return nil, nil, fmt.Errorf("cannot look for the parts of %s: %w", path, fsys.Cause(err))
 	}
-	for n := range littered {
-		if w.cfg.DryRun {
-			break
-		}
-		lock, err := w.acquire(ctx, w.partPath(n))
-		if err != nil {
-			return nil, err
-		}
-		lock.Release()
-	}
-	for _, n := range slices.Sorted(maps.Keys(parts)) {
-		paths, w.lastPart = append(paths, w.partPath(n)), n
-	}
-	return paths, nil
+	slices.Sort(numbers)
+	slices.Sort(littered)
+	return numbers, slices.Compact(littered), nil
 }
 
-// target returns the file for new tables.
-func (w *Writer) target() *volume {
-	if w.current == nil {
-		w.lastPart++
-		w.current = &volume{path: w.partPath(w.lastPart), id: int32(len(w.volumes))}
-		w.volumes = append(w.volumes, w.current)
+// A candidate is a file that is named like a part. Not each is one: collect.2025.h5 may be last year's collection.
+type candidate struct {
+	number   int
+	previous int // the number of the last part before it, or 0
+
+	unreadable bool
+	// saysPart and saysWhole are what its root group says. The first release said neither.
+	saysPart, saysWhole bool
+	// firstWrittenAsIs means that its history begins with a job that wrote it under this very name.
+	firstWrittenAsIs bool
+}
+
+func newCandidate(path string, number, previous int, root Root) candidate {
+	return candidate{
+		number: number, previous: previous,
+		saysPart:         root.part > 0,
+		saysWhole:        root.knowsOfParts && root.part == 0,
+		firstWrittenAsIs: len(root.History) > 0 && strings.HasSuffix(root.History[0], " into "+filepath.Base(path)),
 	}
-	return w.current
+}
+
+// isPart decides whether the file belongs to the collection.
+func (c candidate) isPart() bool {
+	// Nobody pads a year or a label with zeros, and no series of parts jumps by hundreds.
+	numberFits := c.number < 1000 || c.number-c.previous <= 100
+	switch {
+	case c.saysPart:
+		return true
+	case c.saysWhole:
+		return false
+	case c.number == c.previous+1:
+		return true
+	}
+	return numberFits && (c.firstWrittenAsIs || c.unreadable)
+}
+
+// Files returns the paths of the files that make up the collection at path:
+// that itself, if it exists or there is no part, and then its parts.
+func Files(files fsys.FS, path string) ([]string, error) {
+	numbers, _, err := listNumbered(files, path)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	previous := 0
+	for _, n := range numbers {
+		c := candidate{number: n, previous: previous, unreadable: true}
+		if r, err := Open(files, partPath(path, n)); err == nil {
+			c = newCandidate(r.Path, n, previous, r.Root)
+			_ = r.Close() // It was only read.
+		}
+		if c.isPart() {
+			paths = append(paths, partPath(path, n))
+			previous = n
+		}
+	}
+	if _, err := files.Stat(path); len(paths) > 0 && errors.Is(err, fs.ErrNotExist) {
+		return paths, nil
+	}
+	return append([]string{path}, paths...), nil
 }

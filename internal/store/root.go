@@ -1,70 +1,34 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
-	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // FormatVersion is the version of the files that this program writes.
 const FormatVersion = 1
 
-// The layouts.
-const (
-	Tree  = "tree"
-	Stack = "stack"
-)
+// Cube describes the layers of the stack layout.
+type Cube = cube.Layer
 
-// Options are the choices that decide names, parameters, layout, type and
-// precision. A collection records them, so that later runs agree with the first.
-type Options struct {
-	Layout     string   `json:"layout"`
-	Flat       bool     `json:"flat,omitempty"`
-	Pattern    string   `json:"pattern,omitempty"`
-	Params     []string `json:"params,omitempty"` // paths from the collection's folder
-	ParamNames []string `json:"param_names,omitempty"`
-	GroupBy    []string `json:"group_by,omitempty"`
-	Dtype      string   `json:"dtype,omitempty"`    // "" is auto
-	Integers   string   `json:"integers,omitempty"` // the type of tables of integers: int64 or float64
-	Ndmin      int      `json:"ndmin,omitempty"`
-	Precision  string   `json:"precision,omitempty"` // "" is exact
-}
-
-// PathFrom rewrites a path for Options.Params, so that it holds wherever a later run starts.
-func PathFrom(collection, path string) string {
-	dir, _ := filepath.Abs(filepath.Dir(collection))
-	full, _ := filepath.Abs(path)
-	if relative, err := filepath.Rel(dir, full); err == nil {
-		return relative
-	}
-	return path
-}
-
-// PathBeside is the opposite of PathFrom.
-func PathBeside(collection, path string) string { return filepath.Join(filepath.Dir(collection), path) }
-
-// Root is what a collection says about itself.
+// Root is what a file of a collection says about itself.
 type Root struct {
 	Options *Options // nil if another program wrote the file
 	History []string
 	Merged  []string    // the parts that were merged into it; see PathFrom
-	Attrs   []attr.Attr // from --attr, or added by hand
+	Attrs   []attr.Attr // that the user asked for, or added by hand
 	Cube    *Cube       // nil for a tree
 
-	creator bool
-}
-
-// Cube describes the layers of the stack layout.
-type Cube struct {
-	Type       element.Type
-	Rows, Cols int
+	stored         []attr.Attr // all attributes, as they are
+	creator        string      // "" unless it is a version of this program
+	part           int         // the number that it has as a part, or 0
+	knowsOfParts   bool        // its writer would have said so if it were a part
+	optionsChanged bool        // they do not match their checksum
 }
 
 // Layout returns Tree or Stack.
@@ -85,25 +49,29 @@ const (
 	otherPrefix = "original_"
 )
 
-func parseRoot(attrs []attr.Attr) (r Root, err error) {
+var errOptionsChanged = h5.Damagef(`its %s do not match their checksum (if you changed them on purpose, remove their key "xxh3")`, attrOptions)
+
+// parseRoot returns errors that are to follow the name of the file.
+func parseRoot(attrs []attr.Attr) (Root, error) {
 	if v, ok := attr.Get(attrs, attrVersion).(int64); ok && v > FormatVersion {
-		return r, fmt.Errorf("has format_version %d, and this collect-h5 knows only %d; use a newer one", v, FormatVersion)
+		return Root{}, fmt.Errorf("has format_version %d, and this collect-h5 knows only %d; use a newer one", v, FormatVersion)
 	}
+	r := Root{stored: attrs}
 	ours := attr.Get(attrs, attrOptions) != nil
 	for _, a := range attrs {
 		text, isText := a.Value.(string)
 		switch {
 		case a.Name == attrOptions:
-			r.Options = &Options{}
-			if json.Unmarshal([]byte(text), r.Options) != nil || r.Options.Layout != Tree && r.Options.Layout != Stack {
-				return r, fmt.Errorf("is damaged: its %s are unreadable", attrOptions)
+			if err := r.takeOptions(text); err != nil {
+				return Root{}, fmt.Errorf("is damaged: %w", err)
 			}
 		case a.Name == attrHistory && isText:
 			r.History = splitLines(text)
 		case a.Name == attrMerged && ours && isText:
 			r.Merged = splitLines(text)
-		case ours && (a.Name == attrVersion || a.Name == attrCreator && strings.HasPrefix(text, "collect-h5")):
-			r.creator = r.creator || a.Name == attrCreator
+		case a.Name == attrCreator && ours && strings.HasPrefix(text, "collect-h5"):
+			r.creator = text
+		case a.Name == attrVersion && ours: // It has been checked above.
 		case a.Name == attrHistory || a.Name == attrVersion || a.Name == attrCreator:
 			r.Attrs = append(r.Attrs, attr.Attr{Name: freeName(attrs, a.Name), Value: a.Value})
 		default:
@@ -111,6 +79,15 @@ func parseRoot(attrs []attr.Attr) (r Root, err error) {
 		}
 	}
 	return r, nil
+}
+
+func (r *Root) takeOptions(text string) error {
+	recorded, intact, err := parseOptions(text)
+	r.Options = &recorded.Options
+	r.part = recorded.Part
+	r.knowsOfParts = recorded.Sum != ""
+	r.optionsChanged = !intact
+	return err
 }
 
 // freeName prefixes name until none of attrs has it.
@@ -128,72 +105,35 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-// write sets the attributes of a root group that differ from r, and returns the digest of all.
-func (r Root) write(group libhdf5.Object, creator string) (uint64, error) {
-	options, err := json.Marshal(r.Options)
-	if err != nil {
-		return 0, err
-	}
-	want := append([]attr.Attr{
+// allAttrs is the opposite of parseRoot.
+func (r Root) allAttrs() []attr.Attr {
+	attrs := []attr.Attr{
 		{Name: attrVersion, Value: int64(FormatVersion)},
-		{Name: attrOptions, Value: string(options)},
+		{Name: attrOptions, Value: formatOptions(*r.Options, r.part)},
 		{Name: attrHistory, Value: strings.Join(r.History, "\n")},
-	}, r.Attrs...)
-	want = appendText(want, attrMerged, strings.Join(r.Merged, "\n"))
-	has, err := group.Attrs()
-	if err != nil {
-		return 0, err
 	}
-	if r.creator {
-		want = append(want, attr.Attr{Name: attrCreator, Value: attr.Get(has, attrCreator)})
-	} else {
-		want = append(want, attr.Attr{Name: attrCreator, Value: creator})
-	}
-	changed := slices.DeleteFunc(slices.Clone(want), func(a attr.Attr) bool {
-		old := attr.Get(has, a.Name)
-		return old != nil && valueDigest(old, 0, false) == valueDigest(a.Value, 0, false)
+	attrs = append(attrs, r.Attrs...)
+	attrs = appendText(attrs, attrMerged, strings.Join(r.Merged, "\n"))
+	return append(attrs, attr.Attr{Name: attrCreator, Value: r.creator})
+}
+
+// changedAttrs returns those of attrs that the file does not have as they are.
+// The others are left alone, since not all of a user's could be written again.
+func (r Root) changedAttrs(attrs []attr.Attr) []attr.Attr {
+	return slices.DeleteFunc(slices.Clone(attrs), func(a attr.Attr) bool {
+		old := attr.Get(r.stored, a.Name)
+		return old != nil && valueSum(old, 0) == valueSum(a.Value, 0)
 	})
-	return digest(element.Type{}, nil, want, false), group.SetAttrs(changed...)
 }
 
-// setAttr returns attrs with a in place of its namesake.
-func setAttr(attrs []attr.Attr, a attr.Attr) []attr.Attr {
-	return append(slices.DeleteFunc(slices.Clone(attrs), func(b attr.Attr) bool { return b.Name == a.Name }), a)
-}
-
-// Difference is a flag on which two sets of options disagree.
-type Difference struct {
-	Flag    string
-	Was, Is string // such as "with --ndmin 2" and "without --ndmin"
-}
-
-// Differences lists where next would store tables otherwise than o. The
-// parameter lists do not count, since a sweep may have several.
-func (o Options) Differences(next Options) (list []Difference) {
-	was, is := o.flags(), next.flags()
-	for i, flag := range was {
-		if flag != is[i] {
-			list = append(list, Difference{flag.name, flag.String(), is[i].String()})
+// setAttrs returns attrs with each of changes in place of its namesake. A nil value removes that.
+func setAttrs(attrs []attr.Attr, changes ...attr.Attr) []attr.Attr {
+	attrs = slices.Clone(attrs)
+	for _, change := range changes {
+		attrs = slices.DeleteFunc(attrs, func(a attr.Attr) bool { return a.Name == change.Name })
+		if change.Value != nil {
+			attrs = append(attrs, change)
 		}
 	}
-	return list
-}
-
-type flagValue struct{ name, value string }
-
-func (o Options) flags() []flagValue {
-	return []flagValue{
-		{"flat", strconv.FormatBool(o.Flat)}, {"pattern", o.Pattern}, {"param-names", strings.Join(o.ParamNames, ",")},
-		{"group-by", strings.Join(o.GroupBy, ",")}, {"dtype", o.Dtype}, {"ndmin", strconv.Itoa(o.Ndmin)}, {"precision", o.Precision},
-	}
-}
-
-func (f flagValue) String() string {
-	switch f.value {
-	case "", "false", "0":
-		return "without --" + f.name
-	case "true":
-		return "with --" + f.name
-	}
-	return "with --" + f.name + " " + f.value
+	return attrs
 }

@@ -3,10 +3,11 @@ package store
 import (
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
@@ -15,154 +16,163 @@ import (
 // [Packer] fills it.
 type Table struct {
 	Entry
+	// Guesses are stored like Params, but are too uncertain to tell two tables apart.
+	Guesses []attr.Attr
+
 	source Source
-	from   chunkSource // a dataset in another collection, or nil for those below
+	own    ownChunks
 
-	ends  []int64 // of each chunk
-	data  []byte  // the chunks, or those not yet in spool
-	spool fsys.File
+	// These are worked out by [Table.complete], on the packer's goroutine, so that the one writer need not.
+	contents h5.Contents
+	inCube   bool
+	digest   digest // with which it must be read back
+	identity digest // of all that its source held
+	refusal  error
 }
-
-// A table's chunks move to a scratch file beyond this size.
-const spoolAbove = 4 << 20
 
 // Reset empties the table, and keeps its memory for the next.
 func (t *Table) Reset() {
-	if t.spool != nil {
-		_ = t.spool.Close() // scratch
-	}
-	if cap(t.data) > 256<<10 {
-		t.data = nil
-	}
-	*t = Table{ends: t.ends[:0], data: t.data[:0]}
+	t.own.reset()
+	clear(t.contents.Attrs)
+	*t = Table{own: t.own, contents: h5.Contents{Attrs: t.contents.Attrs[:0]}}
 }
 
 // SetSource sets the table's bookkeeping.
-func (t *Table) SetSource(s Source) { t.source, t.Source = s, &t.source }
+func (t *Table) SetSource(s Source) {
+	t.source = s
+	t.Source = &t.source
+}
 
 // Size returns about how many bytes the table will take in a collection.
 func (t *Table) Size() int64 {
 	const overhead = 800
-	size := int64(overhead + t.textSize())
-	if n := len(t.ends); n > 0 {
-		size += t.ends[n-1]
+	return overhead + int64(t.textSize()) + t.own.size()
+}
+
+// Weight returns about how many bytes the table takes up while it waits, in memory and in its scratch file.
+func (t *Table) Weight() int64 { return max(t.Size(), int64(cap(t.own.data)+t.textSize())) }
+
+// complete fits a table that has all its chunks to the layout, and derives what the writer needs.
+func (t *Table) complete(o Options) {
+	t.inCube = o.Layout == Stack && t.Kind == Numbers
+	if t.inCube {
+		t.Shape = []int{t.Rows, t.Cols}
+		t.refusal = t.fitToCube()
+	} else if t.Shape == nil {
+		t.Shape = t.loadtxtShape(o.Ndmin)
+	}
+	if recordTypeSize(t.Type) > 60_000 {
+		t.refusal = h5.Refusef("its %d columns are too many for a table of records", t.Cols)
+	}
+	t.Source.Text = t.textSum()
+	if t.Source.paramSums == nil {
+		t.Source.paramSums = appendParamSums(appendParamSums(nil, t.Params), t.Guesses)
+	}
+	t.contents.Type = t.Type
+	t.contents.Shape = t.Shape
+	t.contents.Chunk = t.chunkShape()
+	t.listAttrs()
+}
+
+// listAttrs gathers all attributes of the table, and takes its digests.
+func (t *Table) listAttrs() {
+	attrs := appendText(t.contents.Attrs[:0], attrFilename, t.Filename)
+	first := len(attrs)
+	attrs = t.appendContent(attrs)
+	t.identity = shapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + attrsDigest(attrs[first:], false)
+	if !t.Source.Rounded {
+		t.identity += digest(mix(t.Source.Sum, uint64(t.Source.Size)))
+	}
+	attrs = append(attrs, t.Guesses...)
+	attrs = appendText(attrs, attrBundle, t.Bundle)
+	attrs = appendText(attrs, attrDifference, t.Difference)
+	t.contents.Attrs = appendText(attrs, attrInfo, t.formatInfo())
+	t.digest = shapeDigest(t.Type, t.Shape...) + attrsDigest(t.contents.Attrs, t.inCube)
+}
+
+// fitToCube drops what a cube would take for absent, and refuses what it has no place for.
+func (t *Table) fitToCube() error {
+	if !t.Type.IsNumber() {
+		return withRemedy(UseTree, h5.Refusef("a cube cannot hold records (a text column, or large integers beside fractions)"))
+	}
+	fitting := make([]attr.Attr, 0, len(t.Params))
+	for _, a := range t.Params {
+		if cube.IsBlank(a.Value) {
+			continue
+		}
+		if !fitsCube(a, fitting) {
+			return withRemedy(UseTree, h5.Refusef("a cube has no place for its attribute %q", a.Name))
+		}
+		fitting = append(fitting, a)
+	}
+	t.Params = fitting
+	t.Guesses = slices.DeleteFunc(t.Guesses, func(a attr.Attr) bool { return cube.IsBlank(a.Value) || !fitsCube(a, fitting) })
+	if cube.IsBlank(t.Columns) {
+		t.Columns = nil
+	}
+	return nil
+}
+
+func fitsCube(a attr.Attr, others []attr.Attr) bool {
+	return cube.CanHold(a) && !isOwnText(a.Name) && attr.Get(others, a.Name) == nil
+}
+
+// recordTypeSize bounds the description of a record type, for which HDF5 has 64 kB.
+func recordTypeSize(t element.Type) (size int) {
+	for _, f := range t.Fields {
+		size += len(f.Name) + 1 + 4 + 20 + recordTypeSize(f.Type)
 	}
 	return size
 }
 
-// Weight returns about how many bytes the table takes up while it waits, in memory and in its scratch file.
-func (t *Table) Weight() int64 { return max(t.Size(), int64(cap(t.data)+t.textSize())) }
-
-func (t *Table) chunk(buf []byte, k int) ([]byte, error) {
-	if t.from != nil {
-		return t.from.chunk(buf, k)
+// forBuilder returns the table as a dataset.
+func (t *Table) forBuilder() (*h5.Contents, error) {
+	if len(t.Shape) > 0 {
+		return &t.contents, nil
 	}
+	// A scalar cannot have chunks.
+	chunk, err := t.contents.Chunks.Chunk(nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	scalar := h5.Contents{Spec: h5.Spec{Type: t.Type}, Attrs: t.contents.Attrs, Scalar: make([]byte, t.Type.Size)}
+	return &scalar, new(codec.Decoder).Decode(scalar.Scalar, chunk, 1)
+}
+
+// ownChunks holds the chunks that a [Packer] made for one table.
+type ownChunks struct {
+	ends    []int64 // of each chunk
+	data    []byte  // the chunks, or those not yet in scratch
+	scratch fsys.File
+}
+
+func (c *ownChunks) size() int64 {
+	if len(c.ends) == 0 {
+		return 0
+	}
+	return c.ends[len(c.ends)-1]
+}
+
+// Chunk implements [h5.Chunks].
+func (c *ownChunks) Chunk(buf []byte, k int) ([]byte, error) {
 	var start int64
 	if k > 0 {
-		start = t.ends[k-1]
+		start = c.ends[k-1]
 	}
-	if t.spool == nil {
-		return t.data[start:t.ends[k]], nil
+	if c.scratch == nil {
+		return c.data[start:c.ends[k]], nil
 	}
-	buf = resized(buf, int(t.ends[k]-start))
-	_, err := t.spool.ReadAt(buf, start)
+	buf = resized(buf, int(c.ends[k]-start))
+	_, err := c.scratch.ReadAt(buf, start)
 	return buf, err
 }
 
-// setShape gives the table the shape that numpy.loadtxt would.
-func (t *Table) setShape(ndmin int) {
-	switch {
-	case t.Kind == Bytes || t.Type.Class == element.Record:
-		t.Shape = []int{t.Rows}
-	case ndmin == 2 || t.Rows > 1 && t.Cols > 1:
-		t.Shape = []int{t.Rows, t.Cols}
-	case ndmin == 1 || t.Rows > 1 || t.Cols > 1:
-		t.Shape = []int{t.Rows * t.Cols}
-	default:
-		t.Shape = []int{}
+func (c *ownChunks) reset() {
+	if c.scratch != nil {
+		_ = c.scratch.Close() // It has no name, so this is its end.
 	}
-}
-
-// Packer compresses tables, one at a time. The zero value needs only a Level.
-type Packer struct {
-	codec.Encoder
-	// Scratch opens a file for the chunks of a large table. If it is nil the
-	// chunks are only measured, which is enough for a dry run.
-	Scratch func() (fsys.File, error)
-
-	table   *Table
-	hash    xxh3.Hasher
-	partial []byte // the start of a chunk
-	size    int64
-}
-
-// Start begins a table whose Type, Rows, Cols and Source are set.
-func (p *Packer) Start(t *Table) {
-	p.table, p.partial, p.size = t, p.partial[:0], 0
-	p.hash.Reset()
-}
-
-// Write takes the next values.
-func (p *Packer) Write(values []byte) (int, error) {
-	n, _ := p.hash.Write(values)
-	for size := p.table.chunkRows() * p.table.RowSize(); len(values) > 0; {
-		take := min(size-len(p.partial), len(values))
-		chunk := values[:take]
-		values = values[take:]
-		if take < size {
-			if p.partial = append(p.partial, chunk...); len(p.partial) < size {
-				break
-			}
-			chunk, p.partial = p.partial, p.partial[:0]
-		}
-		if err := p.pack(chunk); err != nil {
-			return 0, err
-		}
+	if cap(c.data) > 256<<10 {
+		c.data = nil
 	}
-	return n, nil
-}
-
-// Finish completes the table, once all its values have been written.
-func (p *Packer) Finish() error {
-	t := p.table
-	t.Source.Values = p.hash.Sum64()
-	if n := len(p.partial); n > 0 { // HDF5 stores the last chunk at full size
-		size := t.chunkRows() * t.RowSize()
-		p.partial = slices.Grow(p.partial, size-n)[:size]
-		clear(p.partial[n:])
-		if err := p.pack(p.partial); err != nil {
-			return err
-		}
-	}
-	if t.spool != nil {
-		return p.spill()
-	}
-	return nil
-}
-
-func (p *Packer) pack(chunk []byte) error {
-	t := p.table
-	before := len(t.data)
-	t.data = p.Encode(slices.Grow(t.data, len(chunk)+64), chunk, t.Type.Size)
-	p.size += int64(len(t.data) - before)
-	t.ends = append(t.ends, p.size)
-	if len(t.data) > spoolAbove {
-		return p.spill()
-	}
-	return nil
-}
-
-func (p *Packer) spill() (err error) {
-	t, data := p.table, p.table.data
-	t.data = t.data[:0]
-	if p.Scratch == nil {
-		return nil
-	}
-	if t.spool == nil {
-		if t.spool, err = p.Scratch(); err != nil {
-			return err
-		}
-	}
-	_, err = t.spool.WriteAt(data, p.size-int64(len(data)))
-	return err
+	*c = ownChunks{ends: c.ends[:0], data: c.data[:0]}
 }

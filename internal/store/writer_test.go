@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/testenv"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -24,33 +25,51 @@ func check(t *testing.T, err error) {
 	}
 }
 
+type silent struct{}
+
+func (silent) Phase(string, int)    {}
+func (silent) Advance(int, int64)   {}
+func (silent) Alert(string, ...any) {}
+func (silent) Note(string, ...any)  {}
+
 func openWriter(t *testing.T, path, layout string, replace bool) *Writer {
-	w, err := OpenWriter(t.Context(), Config{FS: fsys.OS{}, Path: path, Replace: replace, Level: 1, Jobs: 2, Watcher: report.Silent{}})
+	c, err := Lock(t.Context(), Config{FS: fsys.OS{}, Path: path, Replace: replace, Level: 1, Jobs: 2, Watcher: silent{}})
 	check(t, err)
-	t.Cleanup(w.Close)
-	check(t, w.Scan(t.Context(), 0, func(*Entry) {}))
-	check(t, w.Configure(Options{Layout: layout}, nil))
+	t.Cleanup(c.Close)
+	stored, err := c.Scan(t.Context(), 0, func(*Entry, Ticket) {})
+	check(t, err)
+	w, err := stored.Begin(Plan{Options: Options{Layout: layout}})
+	check(t, err)
 	return w
+}
+
+func publish(t *testing.T, w *Writer) {
+	t.Helper()
+	drafts, err := w.Finish(t.Context(), "added")
+	check(t, err)
+	_, _, err = drafts.Publish(t.Context(), func() []commit.Source { return nil })
+	check(t, err)
+	w.Close()
 }
 
 func valuesOf(version int64) []byte {
 	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, uint64(version)), 6)
 }
 
-func table(t *testing.T, name string, version int64) *Table {
+func table(t *testing.T, w *Writer, name string, version int64) *Table {
 	table := &Table{Entry: Entry{
 		Name: name, Filename: name, Type: element.Int64, Rows: 3, Cols: 2,
 		Params: []attr.Attr{{Name: fmt.Sprint("v", version), Value: version}},
 	}}
 	table.SetSource(Source{})
-	var p Packer
+	p := Packer{Packing: w.Packing()}
 	p.Start(table)
 	_, err := p.Write(valuesOf(version))
 	check(t, errors.Join(err, p.Finish()))
 	return table
 }
 
-// Random runs add, repeat, replace and take back tables, and the file must follow a map.
+// Random jobs add, repeat, replace and take back tables, and the file must follow a map.
 func TestWriterFollowsItsModel(t *testing.T) {
 	for seed := range uint64(20) {
 		random, layout := rand.New(rand.NewPCG(seed, 0)), []string{Tree, Stack}[seed%2]
@@ -69,16 +88,14 @@ func TestWriterFollowsItsModel(t *testing.T) {
 					continue
 				}
 				conflict := claimed[name] != 0 && claimed[name] != version || claimed[name] == 0 && !replace && model[name] != 0 && model[name] != version
-				ticket, _, err := w.Add(t.Context(), table(t, name, version))
-				if _, refused := errors.AsType[*Refusal](err); refused != conflict || err != nil && !refused {
+				ticket, _, err := w.Add(t.Context(), table(t, w, name, version))
+				if _, refused := errors.AsType[*h5.Refusal](err); refused != conflict || err != nil && !refused {
 					t.Fatalf("seed %d: adding %s gives %v", seed, name, err)
 				} else if !refused {
 					claimed[name], tickets[name] = version, ticket
 				}
 			}
-			_, err := w.Commit(t.Context(), "added")
-			check(t, err)
-			w.Close()
+			publish(t, w)
 			maps.Copy(model, claimed)
 			if got := versionsIn(t, path); !maps.Equal(got, model) {
 				t.Fatalf("seed %d: the %s holds %v, want %v", seed, layout, got, model)
@@ -110,11 +127,9 @@ func versionsIn(t *testing.T, path string) map[string]int64 {
 func TestADatasetOfManyChunks(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "c.h5")
 	w := openWriter(t, path, Tree, false)
-	_, _, err := w.Add(t.Context(), table(t, "a", 1))
+	_, _, err := w.Add(t.Context(), table(t, w, "a", 1))
 	check(t, err)
-	_, err = w.Commit(t.Context(), "added")
-	check(t, err)
-	w.Close()
+	publish(t, w)
 	testenv.Python(t, "", `
 import os
 with h5py.File(sys.argv[1], "a") as f:

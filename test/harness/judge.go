@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -80,10 +81,10 @@ func (j *judge) walk(group string, above []uint64, visit func(name string)) {
 	}
 }
 
-func (j *judge) describe(name string) libhdf5.Contents {
+func (j *judge) describe(name string) *h5.Dataset {
 	dataset, err := j.root.Open(name)
 	Check(j.t, err)
-	contents, err := dataset.Contents()
+	contents, err := dataset.Describe()
 	Check(j.t, err)
 	Check(j.t, dataset.Close())
 	return contents

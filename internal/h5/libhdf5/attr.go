@@ -22,12 +22,14 @@ func (o Object) AddAttrs(attrs []attr.Attr) error {
 	})
 }
 
-// SetAttrs is AddAttrs for attributes that may exist.
+// SetAttrs is AddAttrs for attributes that may exist. A nil value removes one.
 func (o Object) SetAttrs(attrs ...attr.Attr) error {
 	return o.file.do("write an attribute", func() {
 		for _, a := range attrs {
 			o.deleteAttr(a.Name)
-			o.addAttr(a.Name, a.Value)
+			if a.Value != nil {
+				o.addAttr(a.Name, a.Value)
+			}
 		}
 	})
 }
@@ -94,7 +96,8 @@ func (o Object) Attrs() (attrs []attr.Attr, err error) {
 		attrs = make([]attr.Attr, 0, 6)
 		eachName(func(buf *C.shim_buffer) C.herr_t { return C.shim_attr_names(o.id, buf) },
 			func(_ byte, name string) {
-				attrs = append(attrs, attr.Attr{Name: name, Value: readAttr(must(C.H5Aopen(o.id, cString(name), C.H5P_DEFAULT)))})
+				id := must(C.H5Aopen(o.id, cString(name), C.H5P_DEFAULT))
+				attrs = append(attrs, attr.Attr{Name: name, Value: readAttr(id)})
 			})
 	})
 	return attrs, err
@@ -108,7 +111,8 @@ func (o Object) AttrOf(object, name string) (value any, err error) {
 		id := C.H5Aopen_by_name(o.id, object, name, C.H5P_DEFAULT, C.H5P_DEFAULT)
 		if id < 0 && must(C.H5Aexists_by_name(o.id, object, name, C.H5P_DEFAULT)) > 0 {
 			panic(failure{"it does not open"})
-		} else if id >= 0 {
+		}
+		if id >= 0 {
 			value = readAttr(id)
 		}
 	})
@@ -122,13 +126,16 @@ func readAttr(id C.hid_t) any {
 	defer closing(typ)
 	space := must(C.H5Aget_space(id))
 	defer closing(space)
-	shape, n := extent(space), 1
+	shape := extent(space)
+	n := 1
 	for _, side := range shape {
 		n *= side
 	}
-	class, size := C.H5Tget_class(typ), int(C.H5Tget_size(typ))
+	class := C.H5Tget_class(typ)
+	size := int(C.H5Tget_size(typ))
+	scalar := len(shape) == 0
 
-	switch scalar := len(shape) == 0; {
+	switch {
 	case class == C.H5T_STRING && len(shape) <= 1 && C.H5Tis_variable_str(typ) > 0:
 		list := make([]*C.char, n+1)
 		must(C.H5Aread(id, typ, pointer(list)))
@@ -150,7 +157,8 @@ func readAttr(id C.hid_t) any {
 
 	data := make([]byte, n*size+1)
 	must(C.H5Aread(id, typ, pointer(data)))
-	if text := bytes.TrimRight(data, "\x00"); len(shape) == 0 && class == C.H5T_STRING && bytes.IndexByte(text, 0) < 0 {
+	text := bytes.TrimRight(data, "\x00")
+	if scalar && class == C.H5T_STRING && bytes.IndexByte(text, 0) < 0 {
 		return string(text)
 	}
 	return opaque(typ, shape, data[:n*size])

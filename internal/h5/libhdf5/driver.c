@@ -19,7 +19,8 @@ static H5FD_t *storage_open(const char *name, unsigned flags, hid_t fapl, haddr_
   int64_t size = goStorageSize(handle);
   storage *s = size < 0 ? NULL : calloc(1, sizeof *s);
   if (!s) return NULL;
-  s->handle = handle, s->eof = size;
+  s->handle = handle;
+  s->eof = size;
   return &s->base;
 }
 

@@ -10,14 +10,7 @@ import (
 	"unsafe"
 )
 
-// Storage holds the bytes of a file that is being written.
-type Storage interface {
-	io.ReaderAt
-	io.WriterAt
-	Truncate(size int64) error
-}
-
-// files holds the open files by handle. Only the library's thread touches it.
+// files holds the open files by handle. Only the goroutine whose turn it is touches it.
 var files = map[C.uintptr_t]*File{}
 
 //export goStorageSize
@@ -30,12 +23,13 @@ func goStorageSize(handle C.uintptr_t) C.int64_t {
 
 //export goStorageRead
 func goStorageRead(handle C.uintptr_t, off C.int64_t, data unsafe.Pointer, size C.size_t) C.int {
-	f, p := files[handle], unsafe.Slice((*byte)(data), size)
+	f := files[handle]
 	if f == nil {
 		return -1
 	}
-	idle()
-	defer busy()
+	p := unsafe.Slice((*byte)(data), size)
+	markIdle()
+	defer markBusy()
 	n, err := f.reader.ReadAt(p, int64(off))
 	if err != nil && !errors.Is(err, io.EOF) {
 		f.readErr = err
@@ -50,8 +44,8 @@ func goStorageRead(handle C.uintptr_t, off C.int64_t, data unsafe.Pointer, size 
 //
 //export goStorageWrite
 func goStorageWrite(handle C.uintptr_t, off C.int64_t, data unsafe.Pointer, size C.size_t) {
-	idle()
-	defer busy()
+	markIdle()
+	defer markBusy()
 	if f := files[handle]; f != nil && f.writeErr == nil {
 		_, f.writeErr = f.storage.WriteAt(unsafe.Slice((*byte)(data), size), int64(off))
 	}
@@ -59,8 +53,8 @@ func goStorageWrite(handle C.uintptr_t, off C.int64_t, data unsafe.Pointer, size
 
 //export goStorageTruncate
 func goStorageTruncate(handle C.uintptr_t, size C.int64_t) {
-	idle()
-	defer busy()
+	markIdle()
+	defer markBusy()
 	if f := files[handle]; f != nil && f.writeErr == nil {
 		f.writeErr = f.storage.Truncate(int64(size))
 	}

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"io"
 	"strconv"
+
+	"github.com/collecth5/collect-h5/internal/h5"
 )
 
 // File is an open HDF5 file.
@@ -15,18 +17,18 @@ type File struct {
 	handle  C.uintptr_t
 	root    Object
 	reader  io.ReaderAt
-	storage Storage // nil if only read
-	size    int64   // when opened
+	storage h5.Storage // nil if only read
+	size    int64      // when opened
 
 	readErr  error // of the current call
 	writeErr error // the first, for good
 	template template
-	names    int
+	names    int // that were listed or created
 }
 
 // Create starts a file in the 1.8 format in empty storage. The index of each
 // dataset has nodes for 2×indexK chunks: small ones save 2 kB a dataset.
-func Create(s Storage, indexK int) (*File, error) {
+func Create(s h5.Storage, indexK int) (*File, error) {
 	f := &File{reader: s, storage: s}
 	return f, f.start("create the file", func(name *C.char, fapl C.hid_t) C.hid_t {
 		fcpl := must(C.H5Pcreate(C.H5P_CLS_FILE_CREATE_ID_g))
@@ -40,13 +42,15 @@ func Create(s Storage, indexK int) (*File, error) {
 
 // Edit opens the file of the given size in s for writing. New objects get the
 // 1.8 format, unless the file has a later one already.
-func Edit(s Storage, size int64) (*File, error) {
+func Edit(s h5.Storage, size int64) (*File, error) {
 	f := &File{reader: s, storage: s, size: size}
 	return f, f.start("open the file", func(name *C.char, fapl C.hid_t) C.hid_t {
 		must(C.H5Pset_libver_bounds(fapl, C.H5F_LIBVER_V18, C.H5F_LIBVER_V18))
-		if id := C.shim_open(name, 1, fapl); id >= 0 || f.readErr != nil {
+		id := C.shim_open(name, 1, fapl)
+		if id >= 0 || f.readErr != nil {
 			return must(id)
 		}
+		// A file in a later format does not open under that upper bound.
 		must(C.H5Pset_libver_bounds(fapl, C.H5F_LIBVER_V18, C.H5F_LIBVER_LATEST))
 		return must(C.shim_open(name, 1, fapl))
 	})
@@ -100,14 +104,20 @@ func tune(fapl C.hid_t) {
 }
 
 func fixedAt(cache *C.H5AC_cache_config_t, size C.size_t) *C.H5AC_cache_config_t {
-	cache.set_initial_size, cache.initial_size, cache.min_size, cache.max_size = true, size, size, size
-	cache.incr_mode, cache.flash_incr_mode, cache.decr_mode = C.H5C_incr__off, C.H5C_flash_incr__off, C.H5C_decr__off
+	cache.set_initial_size = true
+	cache.initial_size = size
+	cache.min_size = size
+	cache.max_size = size
+	cache.incr_mode = C.H5C_incr__off
+	cache.flash_incr_mode = C.H5C_flash_incr__off
+	cache.decr_mode = C.H5C_decr__off
 	return cache
 }
 
 // countName notes that a name was listed or created.
 func (f *File) countName() {
-	if f.names++; f.names == manyNames {
+	f.names++
+	if f.names == manyNames {
 		cache := C.H5AC_cache_config_t{version: C.H5AC__CURR_CACHE_CONFIG_VERSION}
 		must(C.H5Fget_mdc_config(f.id, &cache))
 		must(C.H5Fset_mdc_config(f.id, fixedAt(&cache, largeCache)))
@@ -123,36 +133,22 @@ func (f *File) Close() error {
 	return f.do("close the file", func() {
 		defer delete(files, f.handle)
 		f.template.close()
-		if id := f.id; id > 0 {
-			f.id = 0
+		id := f.id
+		f.id = 0
+		if id > 0 {
 			must(C.H5Fclose(id))
 		}
 	})
 }
 
-// do runs calls on the library's thread. A failure of the storage outranks
-// what the library makes of it.
+// do runs calls into the library, which do what op says. A failure of the
+// storage outranks what the library makes of it.
 func (f *File) do(op string, calls func()) error {
-	if C.shim_on_thread() != 0 {
-		return f.catch(op, calls)
-	}
-	return Do(func() error { return f.catch(op, calls) })
-}
-
-func (f *File) catch(op string, calls func()) (err error) {
-	f.readErr = nil
-	busy()
-	defer func() {
-		idle()
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = &Error{op, r.cause}
-		default:
-			panic(r)
-		}
-		err = cmp.Or(f.writeErr, f.readErr, err)
-	}()
-	calls()
-	return nil
+	return exclusively(func() error {
+		f.readErr = nil
+		markBusy()
+		defer markIdle()
+		err := catch(op, calls)
+		return cmp.Or(f.writeErr, f.readErr, err)
+	})
 }

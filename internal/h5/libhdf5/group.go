@@ -6,6 +6,8 @@ import "C"
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/collecth5/collect-h5/internal/h5"
 )
 
 // Object is an open group, dataset or named type. Names given to its methods
@@ -60,10 +62,40 @@ func (o Object) Has(name string) (has bool, err error) {
 	return has, err
 }
 
-// IsHard reports whether the link called name is a hard one.
-func (o Object) IsHard(name string) (hard bool, err error) {
-	err = o.file.do("look up a name", func() { hard = must(C.shim_is_hard(o.id, cString(name))) > 0 })
-	return hard, err
+// LinkAddress returns the address that the link called name leads to, or 0
+// unless that is a hard link. It is ten times as fast as opening the object.
+func (o Object) LinkAddress(name string) (address uint64, err error) {
+	err = o.file.do("look up a name", func() { address = uint64(must(C.shim_link_address(o.id, cString(name)))) })
+	return address, err
+}
+
+// Exists is Has for a path whose groups need not exist.
+func (o Object) Exists(name string) (bool, error) {
+	if name == "" {
+		return false, nil
+	}
+	for group := range h5.GroupsOf(name) {
+		if is, err := o.hasGroup(group); !is {
+			return false, err
+		}
+	}
+	return o.Has(name)
+}
+
+// hasGroup reports whether name leads to a group. The groups above it must exist.
+func (o Object) hasGroup(name string) (bool, error) {
+	if has, err := o.Has(name); !has {
+		return false, err
+	}
+	child, err := o.Open(name)
+	if h5.IsDamage(err) { // A link may lead nowhere.
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	isGroup := child.IsGroup()
+	return isGroup, child.Close()
 }
 
 // CreateGroup adds a group that tracks the order of its members.
@@ -75,7 +107,7 @@ func (o Object) CreateGroup(name string) error {
 
 // Links calls visit for each member of a group, in creation order if that is
 // tracked and otherwise by name. Soft and external links are not hard. visit
-// runs on the library's thread.
+// must not wait for other goroutines.
 func (o Object) Links(visit func(name string, hard bool)) error {
 	return o.file.do("list a group", func() {
 		eachName(func(buf *C.shim_buffer) C.herr_t { return C.shim_links(o.id, buf) },

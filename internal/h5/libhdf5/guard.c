@@ -1,4 +1,4 @@
-// Turns a crash on the library's thread into a message. Go cannot catch one in C.
+// Turns a crash inside the library into a message. Go cannot catch one in C.
 #include "shim.h"
 
 #include <signal.h>
@@ -10,7 +10,7 @@ static int exit_code;
 static struct sigaction go_handlers[NSIG];
 
 static void on_crash(int signal, siginfo_t *info, void *context) {
-  if (shim_on_thread()) {
+  if (shim_has_turn()) {
     (void)!write(STDERR_FILENO, last_words, strlen(last_words));
     _exit(exit_code);
   }
@@ -21,6 +21,7 @@ void shim_guard(const char *message, int code) {
   static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
   struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&action.sa_mask);
-  last_words = message, exit_code = code;
+  last_words = message;
+  exit_code = code;
   for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &action, &go_handlers[signals[i]]);
 }

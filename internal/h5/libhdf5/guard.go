@@ -15,12 +15,12 @@ var (
 	steps    uint64
 )
 
-func busy() {
+func markBusy() {
 	steps++
 	activity.Store(steps)
 }
 
-func idle() { activity.Store(0) }
+func markIdle() { activity.Store(0) }
 
 // Guard makes the process print message and exit with code if libhdf5 crashes
 // or loops for ever, as it can on a damaged file: the strings in one have no
@@ -28,15 +28,23 @@ func idle() { activity.Store(0) }
 func Guard(message string, code int) {
 	C.shim_guard(C.CString(message), C.int(code))
 	go func() {
-		// Ticks are counted, not time, since the process may be suspended.
-		const patience = 20
-		for last, still := uint64(0), 0; still < patience; time.Sleep(time.Second) {
-			now := activity.Load()
-			if still++; now == 0 || now != last {
-				last, still = now, 0
-			}
-		}
+		waitForHang()
 		_, _ = os.Stderr.WriteString(message)
 		os.Exit(code)
 	}()
+}
+
+// waitForHang returns once the library has been in the same step for 20 seconds.
+func waitForHang() {
+	// Ticks are counted, not time, since the process may be suspended.
+	const patience = 20
+	var last uint64
+	for ticks := 0; ticks < patience; ticks++ {
+		time.Sleep(time.Second)
+		now := activity.Load()
+		if now == 0 || now != last {
+			ticks = 0
+		}
+		last = now
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/testenv"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -76,7 +77,8 @@ func TestLinksKeepTheirOrderUnderConcurrentUse(t *testing.T) {
 			}
 			err = errors.Join(err, f.Root().Delete(want[1]), f.Root().CreateGroup("last"),
 				f.Root().Links(func(name string, _ bool) { got = append(got, name) }), f.Close())
-			if want = append(slices.Delete(want, 1, 2), "last"); err != nil || !slices.Equal(got, want) {
+			want = append(slices.Delete(want, 1, 2), "last")
+			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%d links come as %.80s: %v", n, fmt.Sprint(got), err)
 			}
 		})
@@ -100,7 +102,7 @@ func TestErrors(t *testing.T) {
 	f, err = Create(tempFile(t), 2)
 	check(t, err)
 	_, err = f.Root().Open("absent")
-	if e, ok := errors.AsType[*Error](err); !ok || !strings.Contains(e.Cause, "absent") {
+	if !h5.IsDamage(err) || !strings.Contains(err.Error(), "absent") {
 		t.Errorf("for an absent name: %v", err)
 	}
 	if err := f.Root().CreateGroup("a\x00b"); err == nil {

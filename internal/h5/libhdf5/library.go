@@ -1,8 +1,12 @@
 // Package libhdf5 is a thin binding of libhdf5, and the only package that calls it.
 //
 // Not every build of the library is thread-safe, and its error stacks belong to
-// a thread, so every call runs on one OS thread; see [Do]. The library never
-// prints, and never opens a file itself: its I/O goes through a [Storage].
+// a thread, so callers take turns, and each stays on its thread for its turn.
+// The library never prints, and never opens a file itself: its I/O goes through
+// an [h5.Storage].
+//
+// [Builder] and [Reader] implement the interfaces of package h5. [File] and
+// [Object] are the general binding under them, for cubes and users' own objects.
 package libhdf5
 
 // #cgo pkg-config: hdf5
@@ -16,51 +20,72 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/collecth5/collect-h5/internal/h5"
 )
 
-// Do runs fn on the library's thread. Every function here does so by itself;
-// wrapping a batch of calls in Do saves a thread switch for each. fn must not
-// wait for another goroutine that uses this package.
-func Do(fn func() error) error {
-	if C.shim_on_thread() != 0 {
-		return fn()
+// turn is held while a goroutine uses the library.
+var turn sync.Mutex
+
+// exclusively runs calls while no other goroutine can use the library. It may
+// be nested. calls must not wait for another goroutine that uses this package.
+func exclusively(calls func() error) error {
+	if C.shim_has_turn() != 0 {
+		return calls()
 	}
-	done := make(chan error, 1)
-	thread() <- func() { done <- fn() }
-	return <-done
+	turn.Lock()
+	defer turn.Unlock()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.shim_set_turn(1)
+	defer C.shim_set_turn(0)
+	if err := start(); err != nil {
+		return err
+	}
+	C.shim_silence_thread()
+	return calls()
 }
 
-var thread = sync.OnceValue(func() chan<- func() {
-	calls := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		if C.shim_start() < 0 {
-			panic("libhdf5 cannot start")
-		}
+// start prepares the library, the first time that it is called.
+var start = sync.OnceValue(func() error {
+	err := catch("start", func() {
+		must(C.shim_start())
 		shared.create()
-		for call := range calls {
-			call()
-		}
-	}()
-	return calls
+	})
+	if err != nil {
+		// This is no h5.Damage: no file is to blame.
+		return fmt.Errorf("libhdf5 %s; check the HDF5_* variables of the environment", err.Error())
+	}
+	return nil
 })
 
 // Version returns the version of the library in use.
 func Version() string {
-	var major, minor, release C.uint
-	_ = Do(func() error {
+	var major, minor, release C.uint = C.H5_VERS_MAJOR, C.H5_VERS_MINOR, C.H5_VERS_RELEASE
+	// If the library does not start, the version that it was built with has to do.
+	_ = exclusively(func() error {
 		C.H5get_libversion(&major, &minor, &release)
 		return nil
 	})
 	return fmt.Sprintf("%d.%d.%d", major, minor, release)
 }
 
-// Error is a failure that libhdf5 reports, as opposed to one of the Storage.
-type Error struct{ Op, Cause string }
+// catch runs calls, and turns a [failure] among them into an [h5.Damage].
+func catch(op string, calls func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = h5.Damagef("cannot %s: %s", op, r.cause)
+		default:
+			panic(r)
+		}
+	}()
+	calls()
+	return nil
+}
 
-func (e *Error) Error() string { return fmt.Sprintf("cannot %s: %s", e.Op, e.Cause) }
-
-// failure carries an error from a failed call up to [File.do], which spares
+// failure carries an error from a failed call up to [catch], which spares
 // each of the many calls here its own three lines. It never leaves the package.
 type failure struct{ cause string }
 

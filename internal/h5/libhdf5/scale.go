@@ -69,7 +69,8 @@ func (o Object) editUsers(scale string, edit func([]user) []user) {
 	must(C.H5Tinsert(typ, cString("dimension"), 8, C.H5T_STD_I32LE_g))
 	o.with(scale, func(d Object) {
 		users := edit(d.users(typ))
-		if d.deleteAttr(attrUsers); len(users) > 0 {
+		d.deleteAttr(attrUsers)
+		if len(users) > 0 {
 			d.writeAttr(attrUsers, typ, []int{len(users)}, pointer(users))
 		}
 	})

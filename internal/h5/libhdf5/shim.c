@@ -3,12 +3,19 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local int on_thread;
+static _Thread_local int has_turn, silenced;
 
-int shim_on_thread(void) { return on_thread; }
+int shim_has_turn(void) { return has_turn; }
+
+void shim_set_turn(int has) { has_turn = has; }
+
+// A thread-safe build keeps its setting for printing errors in each thread.
+void shim_silence_thread(void) {
+  if (!silenced) H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  silenced = 1;
+}
 
 int shim_start(void) {
-  on_thread = 1;
   H5dont_atexit();
   if (H5open() < 0) return -1;
   // A file must read the same everywhere, and never make us load code.
@@ -42,7 +49,8 @@ static herr_t append(shim_buffer *out, char tag, const char *name) {
   if (need > out->cap) {
     char *grown = realloc(out->data, 2 * need);
     if (!grown) return -1;
-    out->data = grown, out->cap = 2 * need;
+    out->data = grown;
+    out->cap = 2 * need;
   }
   out->data[out->len] = tag;
   memcpy(out->data + out->len + 1, name, size);
@@ -60,9 +68,14 @@ static herr_t append(shim_buffer *out, char tag, const char *name) {
 #define describe_link H5Lget_info
 #endif
 
-int shim_is_hard(hid_t group, const char *name) {
+// Returns the address that a hard link leads to, or 0 for another link.
+int64_t shim_link_address(hid_t group, const char *name) {
   link_info info;
-  return describe_link(group, name, &info, H5P_DEFAULT) < 0 ? -1 : info.type == H5L_TYPE_HARD;
+  int64_t address;
+  if (describe_link(group, name, &info, H5P_DEFAULT) < 0) return -1;
+  if (info.type != H5L_TYPE_HARD) return 0;
+  memcpy(&address, &info.u, sizeof address);
+  return address;
 }
 
 static herr_t add_link(hid_t group, const char *name, const link_info *info, void *out) {
@@ -104,7 +117,8 @@ shim_identity shim_identify(hid_t group, const char *name) {
   if (H5Oget_info_by_name2(group, name, &info, H5O_INFO_BASIC, H5P_DEFAULT) < 0) return id;
   id.address = info.addr;
 #endif
-  id.kind = info.type, id.names = info.rc;
+  id.kind = info.type;
+  id.names = info.rc;
   return id;
 }
 

@@ -9,6 +9,10 @@
 #error "collect-h5 needs libhdf5 1.10.5 or later"
 #endif
 
+#ifndef H5_HAVE_FILTER_DEFLATE
+#error "this libhdf5 was built without zlib, so it cannot read collections; choose another with HDF5_DIR"
+#endif
+
 // A growing run of bytes, in memory that Go frees.
 typedef struct {
   char *data;
@@ -30,7 +34,9 @@ typedef struct {
 enum { SHIM_NULL_SPACE = 99 }; // the rank given for a dataspace without elements
 
 int shim_start(void);
-int shim_on_thread(void);
+int shim_has_turn(void);
+void shim_set_turn(int has);
+void shim_silence_thread(void);
 void shim_guard(const char *message, int code);
 void shim_last_error(char *text, size_t size);
 
@@ -41,7 +47,7 @@ hid_t shim_open(const char *name, int writable, hid_t fapl);
 herr_t shim_links(hid_t group, shim_buffer *out);
 herr_t shim_attr_names(hid_t object, shim_buffer *out);
 shim_identity shim_identify(hid_t group, const char *name);
-int shim_is_hard(hid_t group, const char *name);
+int64_t shim_link_address(hid_t group, const char *name);
 shim_dims shim_extent(hid_t space);
 herr_t shim_write_chunk(hid_t dataset, shim_dims at, const void *data, size_t size);
 int64_t shim_chunk_size(hid_t dataset, shim_dims at);

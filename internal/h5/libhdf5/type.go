@@ -32,7 +32,8 @@ func createType(t element.Type) C.hid_t {
 	case element.String:
 		return stringType(C.size_t(t.Size))
 	case element.Record:
-		id, offset := must(C.H5Tcreate(C.H5T_COMPOUND, C.size_t(t.Size))), 0
+		id := must(C.H5Tcreate(C.H5T_COMPOUND, C.size_t(t.Size)))
+		offset := 0
 		for _, f := range t.Fields {
 			member := createType(f.Type)
 			must(C.H5Tinsert(id, cString(f.Name), C.size_t(offset), member))
@@ -84,7 +85,8 @@ func typeOf(id C.hid_t) (t element.Type, exact bool) {
 }
 
 func recordOf(id C.hid_t) (element.Type, bool) {
-	t, exact := element.Type{Class: element.Record}, true
+	t := element.Type{Class: element.Record}
+	exact := true
 	for i := range C.uint(must(C.H5Tget_nmembers(id))) {
 		member := must(C.H5Tget_member_type(id, i))
 		field, same := typeOf(member)

@@ -1,12 +1,6 @@
-// Package collect is the main job: it turns text tables into a collection, and
-// then deletes them.
-//
-//	find → read → parse → encode → write → sync → verify → publish → delete
-//	       ───── many at once ────  in order
 package collect
 
 import (
-	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,35 +8,32 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// Config describes a run. Most fields are the flags of the same names.
+// Config describes a job. Most fields are the flags of the same names. Among
+// the inputs, "-" stands for standard input.
 type Config struct {
-	FS      fsys.FS
-	Inputs  source.Query // the argument "-" is Inputs.Stdin
-	Output  string
-	Creator string
-	// Stop ends the reading when it is done; what was read is still published.
-	Stop context.Context
+	job.Settings
 
-	Keep, DryRun, Strict, Replace bool
-	StoreOther, Salvage           bool
-	AcceptShort                   bool
-	PartSize                      int64
-	MinAge                        time.Duration
-	Shard                         Shard
-	SplitRows                     int
-	ExpectShape                   store.Shape // 0 stands for any
-	Parse                         parse.Options
-	Attrs                         []attr.Attr
-	MissingOut                    string
-	Level, Jobs                   int
+	Replace, Thorough   bool
+	StoreOther, Salvage bool
+	AcceptShort         bool
+	Finished            string
+	PartSize            int64
+	MinAge              time.Duration
+	Shard               Shard
+	SplitRows           int
+	ExpectShape         store.Shape // 0 stands for any
+	Parse               parse.Options
+	Attrs               []attr.Attr
+	MissingOut          string
+	Level               int
 
 	// Options holds the flags that a collection records, and Given names those
 	// that the user gave. For the others, the collection's values hold.
@@ -51,7 +42,8 @@ type Config struct {
 }
 
 func (c *Config) validate() error {
-	switch _, isBundle := source.CutBundleExt(c.Output); {
+	_, isBundle := source.CutBundleExt(c.Output)
+	switch {
 	case isBundle:
 		return report.Usagef("%s would be an HDF5 file with a bundle's name; collect-h5 pack makes bundles", c.Output)
 	case c.Strict && c.PartSize > 0:
@@ -97,13 +89,10 @@ func ParseShape(text string) (store.Shape, error) {
 	rows, cols, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x").Replace(text), "x")
 	var sides [2]int
 	for i, side := range []string{rows, cols} {
-		if sides[i], _ = strconv.Atoi(side); sides[i] < 1 && side != "*" {
+		sides[i], _ = strconv.Atoi(side) // What is no number gives 0.
+		if sides[i] < 1 && side != "*" {
 			return store.Shape{}, fmt.Errorf("want ROWSxCOLS, such as 1024x6 or '*x6'")
 		}
 	}
 	return store.Shape{Rows: sides[0], Cols: sides[1]}, nil
-}
-
-func fits(s, want store.Shape) bool {
-	return (want.Rows == 0 || s.Rows == want.Rows) && (want.Cols == 0 || s.Cols == want.Cols)
 }

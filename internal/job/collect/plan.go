@@ -1,150 +1,134 @@
 package collect
 
 import (
+	"context"
 	"errors"
-	"strconv"
+	"slices"
 
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/census"
+	"github.com/collecth5/collect-h5/internal/job/collect/intake"
+	"github.com/collecth5/collect-h5/internal/job/convert"
+	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/value/element"
-	"github.com/collecth5/collect-h5/parse"
 )
 
-// plan is what all readers must know before the first table is encoded.
-type plan struct {
-	parse  parse.Options
-	digits int // of --precision N
-
-	dtype                 element.Type // of class Other if each table chooses
-	dtypeWhy, dtypeAdvice string
-	expect                store.Shape
-	layer                 store.Shape // of the cube
-}
-
-func (p *plan) admits(s store.Shape) error {
-	switch {
-	case !fits(s, p.expect):
-		return refusal(0, "its shape is %v, which --expect-shape does not allow", s)
-	case fits(s, p.layer):
-		return nil
-	case s.Cols == p.layer.Cols && s.Rows < p.layer.Rows:
-		return refusal(0, "it has %d rows and the cube has %d: its run may be unfinished; only --layout tree holds other shapes", s.Rows, p.layer.Rows)
-	}
-	return refusal(0, "its shape is %v and the cube's is %v; --expect-shape chooses that of a new cube, and --layout tree holds any", s, p.layer)
-}
-
-// sample is what is known about the first tables.
-type sample struct {
+// integers decides the type for tables of whole numbers, by the first tables of a collection.
+type integers struct {
 	tables    int
 	fractions bool
-	shapes    []sampled
-	counts    map[store.Shape]int
-	commonest store.Shape // the first to reach the highest count
 }
 
-type sampled struct {
-	input    int
-	shape    store.Shape
-	integral bool
-}
-
-func (s *sample) add(input int, shape store.Shape, integral bool) {
-	if s.counts == nil {
-		s.counts = map[store.Shape]int{}
-	}
-	s.tables, s.fractions, s.shapes = s.tables+1, s.fractions || !integral && s.tables < store.FirstTables, append(s.shapes, sampled{input, shape, integral})
-	if s.counts[shape]++; s.counts[shape] > s.counts[s.commonest] {
-		s.commonest = shape
+func (i *integers) add(integral bool) {
+	if i.tables < job.FirstTables {
+		i.tables++
+		i.fractions = i.fractions || !integral
 	}
 }
 
-// forget drops the tables of an input that turned out to be damaged.
-func (s *sample) forget(input int) {
-	all := s.shapes
-	if len(all) == 0 || all[len(all)-1].input != input {
-		return
-	}
-	*s = sample{}
-	for _, t := range all {
-		if t.input != input {
-			s.add(t.input, t.shape, t.integral)
-		}
-	}
-}
-
-// integers returns the type for tables of integers, or "" if there is no telling.
-func (s *sample) integers() string {
+// typeName returns "" if there is no telling.
+func (i *integers) typeName() string {
 	switch {
-	case s.tables == 0:
+	case i.tables == 0:
 		return ""
-	case s.fractions:
+	case i.fractions:
 		return "float64"
 	}
 	return "int64"
 }
 
-// makePlan decides the types and the cube's shape. stored are the collection's first tables.
-func (r *run) makePlan(stored *sample) {
-	o, cube := &r.options, r.w.Cube()
-	r.plan = plan{parse: r.Parse, expect: r.ExpectShape}
+// sample is what is known about the first tables of a job.
+type sample struct {
+	tables    []sampled
+	integers  integers
+	counts    map[store.Shape]int
+	commonest store.Shape // the first to reach the highest count
+}
+
+type sampled struct {
+	census.Table
+	input    int
+	integral bool
+}
+
+func (s *sample) add(t sampled) {
+	if s.counts == nil {
+		s.counts = map[store.Shape]int{}
+	}
+	s.tables = append(s.tables, t)
+	s.integers.add(t.integral)
+	s.counts[t.Shape]++
+	if s.counts[t.Shape] > s.counts[s.commonest] {
+		s.commonest = t.Shape
+	}
+}
+
+// forget drops the tables of an input that has turned out to be damaged.
+func (s *sample) forget(input int) {
+	sound := slices.DeleteFunc(s.tables, func(t sampled) bool { return t.input == input })
+	*s = sample{}
+	for _, t := range sound {
+		s.add(t)
+	}
+}
+
+// areAllLike reports whether no table differs from t in kind, shape or mark.
+func (s *sample) areAllLike(t census.Table) bool {
+	return !slices.ContainsFunc(s.tables, func(other sampled) bool { return other.Table != t })
+}
+
+// decideTypes completes reading with what all readers must know before the first
+// table is encoded: the types and the cube's shape. It returns the tables that it
+// has looked at, which if wantSample are all of the first [job.FirstTables].
+func decideTypes(ctx context.Context, reading *intake.Config, inputs []source.Input, stored *earlier, wantSample bool) *sample {
+	o, cube := &reading.Options, stored.Cube()
 	if o.Integers == "" && o.Dtype == "" {
-		o.Integers = stored.integers()
+		o.Integers = stored.integers.typeName()
 	}
 	needType := o.Integers == "" && o.Dtype == ""
 	needShape := o.Layout == store.Stack && cube == nil
-	// The first part may hold too few tables to tell that one is short, and if
-	// the first tables differ, it takes all to tell.
-	needCensus := r.PartSize > 0 && o.Layout == store.Tree && !r.AcceptShort
 
-	r.survey(func(s *sample) bool {
-		if s.tables >= store.FirstTables {
-			return needCensus && len(s.counts) > 1
-		}
-		return needType && !s.fractions || needShape && s.counts[s.commonest] <= store.FirstTables/2 || needCensus
+	first := takeSample(ctx, *reading, inputs, func(s *sample) bool {
+		typeIsOpen := needType && !s.integers.fractions
+		shapeIsOpen := needShape && s.counts[s.commonest] <= job.FirstTables/2
+		return len(s.tables) < job.FirstTables && (typeIsOpen || shapeIsOpen || wantSample)
 	})
 	if needType {
-		o.Integers = r.first.integers()
+		o.Integers = first.integers.typeName()
 	}
-
-	p := &r.plan
-	p.digits, _ = strconv.Atoi(o.Precision)
-	p.dtype, p.dtypeWhy, p.dtypeAdvice = dtypes[o.Dtype], "--dtype "+o.Dtype, "--dtype auto changes no value"
-	if o.Layout == store.Stack {
-		if p.layer = r.first.commonest; cube != nil {
-			p.dtype, p.layer = cube.Type, store.Shape{Rows: cube.Rows, Cols: cube.Cols}
-		} else if o.Dtype == "" {
-			p.dtype = dtypes[o.Integers]
-		}
-		p.dtypeWhy, p.dtypeAdvice = "a cube of "+p.dtype.String(), "a new output with --layout tree changes no value"
+	if cube != nil {
+		reading.Layer = store.Shape{Rows: cube.Rows, Cols: cube.Cols}
+	} else if needShape {
+		reading.Layer = first.commonest
 	}
-	p.parse.Float = p.dtype.Class == element.Float || p.dtype.Class == element.Other && o.Integers != "int64"
-	p.parse.AcceptShort = r.AcceptShort
+	reading.Target = convert.TargetOf(*o, cube)
+	class := reading.Target.Type.Class
+	reading.Parse.Float = class == element.Float || class == element.Other && o.Integers != "int64"
+	return first
 }
 
 var errEnough = errors.New("enough")
 
-// survey parses the first tables for as long as undecided says so. For most
+// takeSample parses the first tables for as long as wantMore says so. For most
 // sweeps that is one. Reading them twice costs less than keeping them would.
-func (r *run) survey(undecided func(*sample) bool) {
-	if !undecided(&r.first) {
-		return
+func takeSample(ctx context.Context, reading intake.Config, inputs []source.Input, wantMore func(*sample) bool) *sample {
+	s := &sample{}
+	if !wantMore(s) {
+		return s
 	}
-	surveyor := &reader{run: r, surveying: true}
-	l := surveyor.limits()
-	if l.window = 8; r.Inputs.Bundles { // little is read that will not be needed
-		l.window, l.weight = 1, 0
-	}
-	_ = stream(r.Stop, len(r.inputs), l, surveyor.read, func(batch []*item) error {
-		for _, it := range batch {
-			if it.hasTable {
-				r.first.add(it.input, store.Shape{Rows: it.table.Rows, Cols: it.table.Cols}, it.integral)
-			}
-			if it.end != nil && it.end.err != nil {
-				r.first.forget(it.input)
-			}
-			if !undecided(&r.first) || r.Stop.Err() != nil {
-				return errEnough
-			}
+	// Whatever is wrong with an input is reported when it is read in earnest.
+	_ = intake.Survey(ctx, reading, inputs, true, func(it *intake.Item) error {
+		if it.HasTable {
+			s.add(sampled{it.Census, it.Input, it.Integral})
 		}
-		return nil
+		if it.End != nil && it.End.Err != nil {
+			s.forget(it.Input)
+		}
+		if !wantMore(s) {
+			return errEnough
+		}
+		return ctx.Err()
 	})
+	return s
 }

@@ -2,12 +2,15 @@ package merge
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -15,141 +18,184 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
-// open returns a reader of the part at path, and a function that closes it.
-func (r *run) open(path string) (*store.Reader, fsys.Info, func(), error) {
-	file, err := commit.Open(r.FS, path)
+// part is an input whose tables have been copied.
+type part struct {
+	info fsys.Info // of the version that was read
+	root store.Root
+}
+
+// openPart is an input that is being read.
+type openPart struct {
+	*store.Reader
+	file *commit.Published
+}
+
+var (
+	errAbsent  = errors.New("no such file (a shard without inputs writes none)")
+	errChanged = errors.New("it changed after it was read; run again")
+)
+
+func open(files fsys.FS, path string) (*openPart, error) {
+	file, err := commit.Open(files, path)
 	if file == nil {
-		return nil, fsys.Info{}, nil, cmp.Or(err, errAbsent)
+		return nil, cmp.Or(err, errAbsent)
 	}
 	reader, err := store.NewReader(file, file.Info.Size, path)
 	if err != nil {
-		return nil, file.Info, nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, file.Close())
 	}
-	return reader, file.Info, func() { _, _ = reader.Close(), file.Close() }, nil
+	return &openPart{reader, file}, nil
 }
 
-var errAbsent = errors.New("no such file (a shard without inputs writes none)")
-
-// copyPart copies the first of the parts that are still to do. It fails only for what ends the run.
-func (r *run) copyPart(rest []source.Input) error {
-	path := rest[0].Path
-	reader, info, done, err := r.open(path)
-	if err == nil {
-		defer done()
-		if r.w.Is(info.ID) {
-			r.Watcher.Detail("%s: passed over, as it is the output", path)
-			return nil
-		}
-		err = r.admit(reader)
-	}
-	switch {
-	case r.ctx.Err() != nil:
-		return r.ctx.Err()
-	case errors.Is(err, errAbsent) && r.wasMerged(path):
-		r.Gone++
-		return nil
-	case err != nil:
-		if !errors.Is(err, errAbsent) {
-			r.Left++
-		}
-		r.Refuse(report.Message{Path: path, Reason: strings.Replace(err.Error(), path+" ", "it ", 1)})
-		return nil
-	}
-
-	if r.options.Layout == store.Stack && r.w.Cube() == nil {
-		r.planCube(rest)
-	}
-	p := &part{path: path, info: info, complete: true}
-	r.parts = append(r.parts, p)
-	return r.copyRuns(p, reader)
+// close cannot fail in a way that matters, since the part was only read.
+func (p *openPart) close() {
+	_ = p.Close()
+	_ = p.file.Close()
 }
 
-func (r *run) copyRuns(p *part, reader *store.Reader) error {
-	rules, err := params.NewRules(r.options.Pattern, nil)
+// copyPart copies the first of the parts that are still to do. It fails only for what ends the job.
+func (m *merger) copyPart(rest []source.Input) error {
+	j, path := m.job, rest[0].Path
+	stamp, stampErr := m.stamp(path)
+	p, err := open(j.FS, path)
 	if err != nil {
+		return m.refusePart(path, err)
+	}
+	defer p.close()
+	switch {
+	case m.stored.Is(p.file.Info.ID):
+		j.Watcher.Detail("%s: passed over, as it is the output", path)
+		return nil
+	case stampErr != nil:
+		return m.refusePart(path, fsys.Cause(stampErr))
+	case stamp.ID != p.file.Info.ID:
+		return m.refusePart(path, errChanged)
+	}
+	if err := m.admit(p.Reader); err != nil {
+		return m.refusePart(path, err)
+	}
+	if m.writer == nil {
+		if err := m.begin(p.Reader, rest); err != nil {
+			return err
+		}
+	}
+	if p.Options != nil {
+		j.Rounding = cmp.Or(j.Rounding, job.Rounding(*p.Options))
+	}
+	complete, err := m.copyTables(p.Reader)
+	m.ledger.Close(job.Record{Path: path, Stamp: stamp, Incomplete: !complete, Several: true, IsCollection: true})
+	m.parts = append(m.parts, part{p.file.Info, p.Root})
+	return err
+}
+
+// stamp notes what a part is before any of it is read, so that no later change can go unseen.
+func (m *merger) stamp(path string) (source.Stamp, error) {
+	f, err := source.Open(m.job.FS, path)
+	if err != nil {
+		return source.Stamp{}, err
+	}
+	defer f.Close() //nolint:errcheck // It is only read.
+	stamp := f.Stamp
+	if !m.job.Keep && !m.job.DryRun && !m.stored.Is(stamp.ID) {
+		stamp.Sum, err = f.Sum()
+	}
+	return stamp, err
+}
+
+// refusePart reports a part of which nothing is taken.
+func (m *merger) refusePart(path string, cause error) error {
+	j := m.job
+	isAbsent := errors.Is(cause, errAbsent)
+	if j.Abort.Err() != nil {
+		return context.Cause(j.Abort)
+	}
+	if isAbsent && m.wasMerged(path) {
+		j.Gone++
+		return nil
+	}
+	if !isAbsent {
+		j.Left++
+	}
+	m.anyUnread = true
+	j.Refuse(report.Message{Path: path, Reason: strings.Replace(cause.Error(), path+" ", "it ", 1)})
+	return nil
+}
+
+// admit checks a part before any of it is copied, so that a damaged one does not stop the others.
+func (m *merger) admit(r *store.Reader) error {
+	if d := m.differences(r); len(d) > 0 {
+		return fmt.Errorf("it was made %s, and %s %s", d[0].Is, m.job.Output, d[0].Was)
+	}
+	verify := r.Verify
+	if m.cfg.Thorough {
+		verify = r.VerifyThoroughly
+	}
+	var damage error
+	var changed []report.Message
+	err := verify(m.job.Abort, m.job.Jobs, func(v store.Verdict) {
+		if v.Err != nil && damage == nil {
+			damage = fmt.Errorf("it is damaged: %s: %w", v.Name, v.Err)
+		}
+		if v.Warning != "" {
+			changed = append(changed, report.Message{Path: r.Path, Member: v.Name, Reason: v.Warning})
+		}
+	})
+	if err := cmp.Or(err, damage); err != nil {
 		return err
 	}
+	for _, warning := range changed {
+		m.job.Warn(warning)
+	}
+	return nil
+}
+
+// copyTables copies the tables of a part, and reports whether all were taken.
+func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
+	rules, err := params.NewRules(m.options.Pattern, nil)
+	if err != nil {
+		return false, err
+	}
+	complete = true
+	refuse := func(name, reason string) {
+		complete = false
+		m.refusedNames[name] = true
+		m.job.Refuse(report.Message{Path: r.Path, Member: name, Reason: reason})
+	}
 	split := splitFiles{}
-	err = reader.Walk(store.Filter{}, func(e *store.Entry, err error) error {
-		if err == nil && !e.IsRun() && e.InCube() {
-			r.leave(p, report.Message{Path: p.path, Member: e.Name, Reason: "this layer of the cube has no filename, so it is not copied and the part stays"})
-		}
-		if err != nil || !e.IsRun() {
+	err = r.Walk(store.Filter{}, func(e *store.Entry, err error) error {
+		if err != nil || !m.writer.TakesAsTable(r, e) {
 			return err
 		}
 		if e.Source == nil {
 			e.Params = rules.Complete(e.Name, e.Params)
 		}
-		var c claim
-		err = libhdf5.Do(func() (err error) {
-			c.ticket, c.outcome, err = r.w.Copy(r.ctx, reader, e, &r.packer)
-			return err
-		})
-		if refused, ok := errors.AsType[*store.Refusal](err); ok {
-			r.leave(p, report.Message{Path: p.path, Member: e.Name, Reason: refused.Reason})
-		} else if err != nil {
-			return err
-		} else {
-			p.claims = append(p.claims, c)
+		claim, err := m.copyTable(r, e)
+		split.note(e, claim, err == nil)
+		if _, isRefusal := errors.AsType[*h5.Refusal](err); isRefusal {
+			refuse(e.Name, job.Explain(err))
+			return nil
 		}
-		split.note(e, c, err == nil)
-		return r.ctx.Err()
+		return cmp.Or(err, context.Cause(m.job.Abort))
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
-	return r.takeBackMixed(p, split)
+	mixed := split.mixed(m.writer, refuse)
+	return complete, m.ledger.Withdraw(0, func(c job.Claim) bool { return mixed[c] })
 }
 
-// admit checks a part before any of it is copied, so that a damaged one does not stop the others.
-func (r *run) admit(reader *store.Reader) error {
-	if r.options != nil && reader.Options != nil {
-		if d := r.options.Differences(*reader.Options); len(d) > 0 {
-			return fmt.Errorf("it was made %s, and %s %s", d[0].Is, r.Output, d[0].Was)
-		}
+func (m *merger) copyTable(r *store.Reader, e *store.Entry) (job.Claim, error) {
+	if m.options.Layout == store.Stack && e.Kind == store.Numbers {
+		convert.NameForCube(e.Params)
 	}
-	var damage error
-	err := reader.Verify(r.ctx, r.Jobs, func(v store.Verdict) {
-		if v.Err != nil && damage == nil {
-			damage = fmt.Errorf("it is damaged: %s: %w", v.Name, v.Err)
-		}
-	})
-	if err = cmp.Or(err, damage); err != nil || r.options != nil {
-		return err
-	}
-	r.options = &store.Options{}
-	if reader.Options != nil {
-		*r.options = *reader.Options
-		r.options.Params = nil
-		for _, list := range reader.Options.Params {
-			r.options.Params = append(r.options.Params, store.PathFrom(r.Output, store.PathBeside(reader.Path, list)))
-		}
-	}
-	if r.floats && r.options.Integers != "" {
-		r.options.Integers = "float64"
-	}
-	r.options.Layout = cmp.Or(r.Layout, reader.Layout())
-	return r.w.Configure(*r.options, nil)
-}
-
-// carry takes over the rest of a part, once all tables are in their places.
-func (r *run) carry(p *part) error {
-	if len(p.claims) == 0 && !p.complete {
-		return nil
-	}
-	reader, info, done, err := r.open(p.path)
+	ticket, outcome, err := m.writer.Copy(m.job.Abort, r, e, &m.packer)
 	if err != nil {
-		r.leave(p, report.Message{Path: p.path, Reason: err.Error()})
-		return nil
+		return job.Claim{}, err
 	}
-	defer done()
-	if !info.Same(p.info) {
-		r.leave(p, report.Message{Path: p.path, Reason: errChanged.Error()})
-		return nil
+	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: e.Kind == store.Numbers}
+	if claim.IsTable {
+		claim.Shape = m.shapes.Note(job.CensusOf(e), e.Params)
 	}
-	left, err := r.w.Carry(r.ctx, reader, p.complete && !r.Keep)
-	for _, what := range left {
-		r.leave(p, report.Message{Path: p.path, Reason: what + ", so it is not copied and the part stays"})
-	}
-	return err
+	m.ledger.Claim(claim)
+	return claim, nil
 }

@@ -6,20 +6,21 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/store"
 )
 
-// splitFiles are the files of one part that --split-rows cut, by name.
+// splitFiles are the files of one part that were cut into several tables, by name.
 type splitFiles map[string]*splitFile
 
 type splitFile struct {
 	pieces  int // one more than the highest number
-	claims  []claim
+	claims  []job.Claim
 	refused bool
 }
 
-func (s splitFiles) note(e *store.Entry, c claim, accepted bool) {
+// note adds an entry to its file, if it is a piece of one.
+func (s splitFiles) note(e *store.Entry, c job.Claim, accepted bool) {
 	if e.Source == nil || !e.Source.Piece {
 		return
 	}
@@ -28,34 +29,28 @@ func (s splitFiles) note(e *store.Entry, c claim, accepted bool) {
 		s[name] = &splitFile{}
 	}
 	f := s[name]
-	number, _ := strconv.Atoi(path.Base(e.Name))
-	if f.pieces = max(f.pieces, number+1); accepted {
+	number, _ := strconv.Atoi(path.Base(e.Name)) // A piece that somebody has renamed counts as the first.
+	f.pieces = max(f.pieces, number+1)
+	if accepted {
 		f.claims = append(f.claims, c)
 	} else {
 		f.refused = true
 	}
 }
 
-// takeBackMixed withdraws the pieces that would end up beside those of another file of the same name.
-func (r *run) takeBackMixed(p *part, files splitFiles) error {
-	withdrawn := map[claim]bool{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f := files[name]
-		if !f.refused {
-			if !r.w.Has(name + "/" + strconv.Itoa(f.pieces)) {
-				continue
-			}
-			r.leave(p, report.Message{Path: p.path, Member: name, Reason: "the output holds more tables from a file of this name; give this part another output"})
+// mixed returns the pieces that would end up beside those of another file of
+// the same name. It calls refuse for each such file that has not been refused yet.
+func (s splitFiles) mixed(w *store.Writer, refuse func(name, reason string)) map[job.Claim]bool {
+	mixed := map[job.Claim]bool{}
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		f := s[name]
+		if !f.refused && w.Has(name+"/"+strconv.Itoa(f.pieces)) {
+			refuse(name, "the output holds more tables from a file of this name; give this part another output")
+			f.refused = true
 		}
 		for _, c := range f.claims {
-			if withdrawn[c] = true; c.outcome == report.Repeated { // the ticket is another table's
-				continue
-			}
-			if err := r.w.TakeBack(c.ticket); err != nil {
-				return err
-			}
+			mixed[c] = f.refused
 		}
 	}
-	p.claims = slices.DeleteFunc(p.claims, func(c claim) bool { return withdrawn[c] })
-	return nil
+	return mixed
 }

@@ -1,11 +1,11 @@
 package pack
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 
+	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/source"
 )
 
@@ -15,17 +15,29 @@ var (
 )
 
 // compare finds out which inputs the existing bundle holds.
-func (r *run) compare() error {
-	if !r.DryRun {
-		if err := r.old.Settle(); err != nil {
-			return err
+func (p *packer) compare(old *commit.Published) (commit.Receipt, error) {
+	if !p.DryRun {
+		if err := old.MakeDurable(); err != nil {
+			return commit.Receipt{}, err
 		}
 	}
-	members, err := r.list(r.old, 0)
+	members, err := p.list(p.Abort, old, 0)
 	if err != nil {
-		return fmt.Errorf("%s exists and cannot be read: %w; it is never overwritten, so move it away or choose another name with -o", r.Output, err)
+		return commit.Receipt{}, fmt.Errorf("%s exists and cannot be read: %w; it is never overwritten, so move it away or choose another name with -o", p.Output, err)
 	}
-	held := make(map[string]content, len(members)) // as tar would leave them
+	if err := p.compareInputs(filesOf(members)); err != nil {
+		return commit.Receipt{}, err
+	}
+	if err := p.review(); err != nil || p.DryRun {
+		return commit.Receipt{}, err
+	}
+	publication := commit.Publication{Lock: p.lock, Consulted: []*commit.Published{old}}
+	return publication.Publish(p.Publishing(), verifier{packer: p})
+}
+
+// filesOf returns the files that tar would leave, by name.
+func filesOf(members []member) map[string]content {
+	held := make(map[string]content, len(members))
 	for _, m := range members {
 		known := true
 		if m.link != "" {
@@ -35,8 +47,11 @@ func (r *run) compare() error {
 			held[source.Clean(m.name)] = m.content
 		}
 	}
+	return held
+}
 
-	err = r.eachInput("comparing", func(in *input) error {
+func (p *packer) compareInputs(held map[string]content) error {
+	err := p.eachInput("comparing", func(in *input) error {
 		want, known := held[in.Name]
 		switch {
 		case !known:
@@ -52,10 +67,10 @@ func (r *run) compare() error {
 	if err != nil {
 		return err
 	}
-	for i := range r.files {
-		if _, known := held[r.files[i].Name]; known && errors.Is(r.files[i].err, fs.ErrNotExist) {
-			r.files[i].fate = gone
+	for i := range p.files {
+		if _, known := held[p.files[i].Name]; known && errors.Is(p.files[i].err, fs.ErrNotExist) {
+			p.files[i].fate = gone
 		}
 	}
-	return cmp.Or(r.judge(), r.old.Check())
+	return nil
 }

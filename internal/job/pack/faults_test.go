@@ -163,15 +163,11 @@ func TestEveryCallFails(t *testing.T) {
 			if err != nil {
 				same(t, where+": left after a failure", content, found)
 			}
-			o.FS, found = fsys.OS{}, files{}
-			for _, o.Output = range []string{bundle, filepath.Join(t.TempDir(), bundle)} {
-				got, _ := try(t.Context(), o)
-				maps.Copy(found, unpacked(t, o.Output))
-				if len(got.Refused) == 0 { // else one input could not be read, and needs a second bundle
-					break
-				}
+			o.FS = fsys.OS{}
+			if got, err := try(t.Context(), o); err != nil || len(got.Refused) > 0 {
+				t.Fatalf("%s: the same command gives %v and %v", where, err, got.Refused)
 			}
-			same(t, where+": in the bundles", content, found)
+			same(t, where+": in the bundle", content, unpacked(t, bundle))
 			same(t, where+": left", files{}, below(t, "."))
 		}
 	}

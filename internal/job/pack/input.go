@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -38,69 +38,81 @@ type input struct {
 }
 
 // eachInput calls use, in order, for each file that opens, is old enough, and
-// is not one of the run's own. Files that are refused already stay so.
-func (r *run) eachInput(phase string, use func(*input) error) error {
-	for i := range r.files {
-		if r.files[i].fate != refused {
-			r.files[i].fate = unread
+// is not one of the job's own. Files that are refused already stay so.
+func (p *packer) eachInput(phase string, use func(*input) error) error {
+	for i := range p.files {
+		if p.files[i].fate != refused {
+			p.files[i].fate = unread
 		}
 	}
-	inputs := make([]input, min(max(r.Inputs.InFlight, 1), source.DefaultInFlight))
+	inputs := make([]input, min(max(p.Inputs.InFlight, 1), source.DefaultInFlight))
 	closeAll := func() {
 		for i := range inputs {
 			inputs[i].close()
 		}
 	}
 	defer closeAll()
-	r.Watcher.Phase(phase, len(r.files))
-	for batch := range slices.Chunk(r.files, len(inputs)) {
-		_ = parallel.Each(len(batch), len(batch), func(i int) error {
-			r.open(&inputs[i], &batch[i])
+	p.Watcher.Phase(phase, len(p.files))
+	for batch := range slices.Chunk(p.files, len(inputs)) {
+		_ = parallel.Each(len(batch), len(batch), func(i int) error { // It never fails.
+			p.open(&inputs[i], &batch[i])
 			return nil
 		})
 		for i := range batch {
-			if r.Stop.Err() != nil {
-				return context.Cause(r.ctx)
+			if p.Stop.Err() != nil {
+				return context.Cause(p.Abort)
 			}
 			if batch[i].fate == unread {
-				if err := cmp.Or(use(&inputs[i]), context.Cause(r.ctx)); err != nil {
+				if err := cmp.Or(use(&inputs[i]), context.Cause(p.Abort)); err != nil {
 					return err
 				}
 			}
-			r.Watcher.Advance(1, batch[i].stamp.Size)
+			p.Watcher.Advance(1, batch[i].stamp.Size)
 		}
 		closeAll()
 	}
 	return nil
 }
 
-func (r *run) open(in *input, f *file) {
+// open makes in the input for f, unless it decides f's fate.
+func (p *packer) open(in *input, f *file) {
 	if f.fate == refused {
 		return
 	}
-	in.file, in.ctx, in.read = f, r.ctx, 0
-	in.hash.Reset()
-	var err error
-	if in.opened, f.stamp, err = source.Open(r.FS, f.Path); err == nil {
-		in.info, err = in.opened.Stat()
-	}
-	switch {
-	case err != nil:
+	*in = input{file: f, ctx: p.Abort, buf: in.buf}
+	opened, err := source.Open(p.FS, f.Path)
+	if err != nil {
 		f.refuse(err)
-	case r.own[f.stamp.ID]:
+		return
+	}
+	in.opened = opened.File
+	in.info = opened.Info
+	f.stamp = opened.Stamp
+	switch {
+	case p.own[f.stamp.ID]:
 		f.fate = ours
-	case r.MinAge > 0 && time.Since(time.Unix(0, f.stamp.Modified)) < r.MinAge:
+	case opened.IsYounger(p.minAge):
 		f.fate = young
+	case opened.CheckWriters() != nil:
+		f.refuse(source.ErrOpen)
 	case f.stamp.Size > smallFile:
 		in.rest = fsys.Reader(in.opened)
 	default:
-		room := int(f.stamp.Size) + 1 // to notice growth
-		in.buf = slices.Grow(in.buf[:0], room)[:room]
-		if n, err := in.opened.ReadAt(in.buf, 0); err != io.EOF || n != room-1 {
-			f.refuse(changedOr(err))
-		}
-		in.rest = bytes.NewReader(in.buf[:room-1])
+		in.readAhead()
 	}
+}
+
+// readAhead reads a small file into memory.
+func (in *input) readAhead() {
+	in.buf = slices.Grow(in.buf[:0], int(in.info.Size)+1)
+	whole, err := fsys.ReadWhole(in.opened, in.info, in.buf)
+	if errors.Is(err, fsys.ErrLonger) || err == nil && int64(len(whole)) != in.info.Size {
+		err = source.ErrChanged
+	}
+	if err != nil {
+		in.refuse(err)
+	}
+	in.rest = bytes.NewReader(whole)
 }
 
 // changedOr blames a wrong size on a writer, unless reading failed.
@@ -116,8 +128,9 @@ func (in *input) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := in.rest.Read(p)
-	_, _ = in.hash.Write(p[:n]) // it cannot fail
-	switch in.read += int64(n); {
+	_, _ = in.hash.Write(p[:n]) // It cannot fail.
+	in.read += int64(n)
+	switch {
 	case err == io.EOF && in.read == in.stamp.Size:
 		in.stamp.Sum = in.hash.Sum64()
 	case err != nil || in.read > in.stamp.Size:
@@ -135,7 +148,7 @@ func (in *input) drain() error {
 
 func (in *input) close() {
 	if in.opened != nil {
-		_ = in.opened.Close() // only read
+		_ = in.opened.Close() // It was only read.
 		in.opened = nil
 	}
 }

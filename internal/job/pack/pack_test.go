@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/collecth5/collect-h5/bench/workload"
+	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -59,7 +60,7 @@ func sweep(n int) files {
 }
 
 func options(args ...string) Config {
-	return Config{FS: fsys.OS{}, Output: bundle, Level: DefaultLevel, Jobs: 2, Inputs: source.Query{Args: args, InFlight: 4}}
+	return Config{Settings: job.Settings{FS: fsys.OS{}, Output: bundle, Jobs: 2, Inputs: source.Query{Args: args, InFlight: 4}}, Level: DefaultLevel}
 }
 
 // below returns the files under dir, but for the bundle.

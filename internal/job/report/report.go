@@ -1,18 +1,13 @@
-// Package report holds what a command that stores and deletes has done, apart
+// Package report holds what a job has done, apart
 // from how that is shown.
 package report
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"strconv"
-	"sync"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/store"
 )
 
 // UsageError is a mistake on the command line.
@@ -46,7 +41,7 @@ type File struct {
 	Size, Before int64
 }
 
-// Report is the outcome of a run. It is true even when the run failed.
+// Report is the outcome of a job. It is true even when the job failed.
 type Report struct {
 	Files []File
 
@@ -58,9 +53,9 @@ type Report struct {
 	// These count inputs.
 	Deleted int
 	Kept    int // stored, and not deleted because the user said so
-	Gone    int // absent, but stored by an earlier run
+	Gone    int // absent, but stored by an earlier job
 	Young   int // passed over for --min-age
-	Unread  int // the run was stopped first
+	Unread  int // the job was stopped first
 	Left    int // refused, in whole or in part, or not deletable
 
 	Bytes       int64 // of the inputs that gave new tables
@@ -70,12 +65,17 @@ type Report struct {
 	MissingList string // the file that Missing was written to
 	Stopped     bool
 
+	// Rounding names the flags by which the stored values were rounded, or is "".
+	Rounding string
+	// TextSaving is about the share of the space that --precision text would save.
+	TextSaving float64
+
 	// Watcher hears of events as they happen. It must be set.
 	Watcher Watcher
 	Verbose bool // it wants a Detail for each table
 }
 
-// Watcher follows a run. Its methods may be called from any goroutine.
+// Watcher follows a job. Its methods may be called from any goroutine.
 type Watcher interface {
 	// Phase starts a step of total pieces; 0 if that is not known.
 	Phase(name string, total int)
@@ -100,31 +100,33 @@ func (Silent) Alert(string, ...any)  {}
 func (Silent) Note(string, ...any)   {}
 func (Silent) Detail(string, ...any) {}
 
-// Outcome says what became of a table that is in the output.
-type Outcome uint8
-
-// The outcomes.
-const (
-	Added    Outcome = iota
-	Replaced         // it took the place of a stored one
-	Present          // the stored one was read back, and holds all of it
-	Repeated         // it equals one that came earlier in this run
-)
-
 // Count records that the output holds a table from path under name.
-func (r *Report) Count(path, name string, o Outcome) {
+func (r *Report) Count(path, name string, o store.Outcome) {
+	var what string
 	switch o {
-	case Replaced:
-		r.Replaced++
-		fallthrough
-	case Added:
+	case store.Added:
 		r.Collected++
-	default:
+		what = "stored as"
+	case store.Replaced:
+		r.Collected++
+		r.Replaced++
+		what = "replaces"
+	case store.Present:
 		r.AlreadyPresent++
+		what = "already in"
+	case store.Repeated:
+		r.AlreadyPresent++
+		what = "the same as"
 	}
 	if r.Verbose {
-		r.Watcher.Detail("%s: %s /%s", path, [...]string{"stored as", "replaces", "already in", "the same as"}[o], name)
+		r.Watcher.Detail("%s: %s /%s", path, what, name)
 	}
+}
+
+// Leave records why an input stays, and counts it.
+func (r *Report) Leave(path, reason string) {
+	r.Left++
+	r.Refuse(Message{Path: path, Reason: reason})
 }
 
 // Refuse records why an input stays.
@@ -139,7 +141,7 @@ func (r *Report) Warn(m Message) {
 	r.Watcher.Warned(m)
 }
 
-// Stored reports whether anything is in the output that the run was asked to put there.
+// Stored reports whether anything is in the output that the job was asked to put there.
 func (r *Report) Stored() bool { return r.Collected+r.AlreadyPresent+r.Gone+r.Deleted+r.Kept > 0 }
 
 // SpaceNeeded is the free space that writing Files takes: that of the largest,
@@ -149,31 +151,4 @@ func (r *Report) SpaceNeeded() (need int64) {
 		need = max(need, f.Size)
 	}
 	return need
-}
-
-// Delete removes sources whose content is verified in a published file, and records how that went.
-func (r *Report) Delete(ctx context.Context, files fsys.FS, sources []source.Stored, inFlight int) error {
-	if len(sources) == 0 {
-		return nil
-	}
-	r.Watcher.Phase("deleting", len(sources))
-	var mu sync.Mutex
-	failed := make(map[int]error)
-	source.Delete(ctx, files, sources, inFlight, func(i int, err error) {
-		r.Watcher.Advance(1, 0)
-		mu.Lock()
-		defer mu.Unlock()
-		if err == nil {
-			r.Deleted++
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			failed[i] = err
-		}
-	})
-	for i := 0; i < len(sources) && len(failed) > 0; i++ {
-		if err := failed[i]; err != nil {
-			r.Left++
-			r.Refuse(Message{Path: sources[i].Path, Reason: "stored, but not deleted: " + fsys.Cause(err).Error()})
-		}
-	}
-	return context.Cause(ctx)
 }

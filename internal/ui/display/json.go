@@ -28,6 +28,7 @@ type jsonRow struct {
 	Number int            `json:"number"`
 	Text   text           `json:"text"`
 	Params map[string]any `json:"parameters"`
+	Lacks  []string       `json:"lacks,omitempty"`
 }
 
 // jsonReport is an interface to scripts: keys may be added, but never changed.
@@ -46,6 +47,7 @@ type jsonReport struct {
 	SpaceNeeded    int64         `json:"space_needed"`
 	DryRun         bool          `json:"dry_run"`
 	Stopped        bool          `json:"stopped"`
+	Rounded        text          `json:"rounded,omitempty"`
 	Refused        []jsonMessage `json:"refused"`
 	Warnings       []jsonMessage `json:"warnings"`
 	Missing        []jsonRow     `json:"missing"`
@@ -58,7 +60,7 @@ func JSON(out io.Writer, r *report.Report, w Wording, failure error) error {
 		Output: text(w.Output), Written: []text{}, Missing: []jsonRow{}, DryRun: w.DryRun, Stopped: r.Stopped,
 		Collected: r.Collected, Replaced: r.Replaced, AlreadyPresent: r.AlreadyPresent,
 		Deleted: r.Deleted, Gone: r.Gone, TooYoung: r.Young, Unread: r.Unread,
-		BytesIn: r.Bytes, SpaceNeeded: r.SpaceNeeded(), Refused: jsonMessages(r.Refused), Warnings: jsonMessages(r.Warnings),
+		Rounded: text(r.Rounding), BytesIn: r.Bytes, SpaceNeeded: r.SpaceNeeded(), Refused: jsonMessages(r.Refused), Warnings: jsonMessages(r.Warnings),
 	}
 	for _, f := range r.Files {
 		j.Written, j.BytesOut = append(j.Written, text(f.Path)), j.BytesOut+f.Size
@@ -71,7 +73,7 @@ func JSON(out io.Writer, r *report.Report, w Wording, failure error) error {
 				values[a.Name] = attr.Format(f)
 			}
 		}
-		j.Missing = append(j.Missing, jsonRow{text(row.File), row.Line, row.Number, text(row.Text), values})
+		j.Missing = append(j.Missing, jsonRow{text(row.File), row.Line, row.Number, text(row.Text), values, row.Lacks})
 	}
 	if failure != nil {
 		j.Error = text(failure.Error())

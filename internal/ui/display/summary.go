@@ -27,6 +27,7 @@ func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
 		return
 	}
 	d.stored(r, w)
+	d.precision(r)
 	switch {
 	case w.DryRun:
 		d.Note("Nothing was written or deleted (--dry-run).")
@@ -84,6 +85,16 @@ func (d *Display) stored(r *report.Report, w Wording) {
 	}
 	if r.AlreadyPresent > 0 {
 		d.Note("Found %s stored already, and compared.", plural(r.AlreadyPresent, w.Thing))
+	}
+}
+
+// precision says if values are rounded, or if much could be gained by that.
+func (d *Display) precision(r *report.Report) {
+	const worthSaying = 1.0 / 3
+	if r.Rounding != "" {
+		d.Note("Values are rounded (%s).", r.Rounding)
+	} else if r.TextSaving >= worthSaying && r.Collected > 0 {
+		d.Note("--precision text would make the tables about %.0f%% smaller, and extract would still give the same files.", 100*r.TextSaving)
 	}
 }
 

@@ -1,0 +1,154 @@
+// Package census tells which tables look unfinished, by comparing each with the
+// others of its kind. docs/safety.md has the rules. It does no input or output.
+package census
+
+import (
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// Table is what the census needs to know of a table.
+type Table struct {
+	Kind  string // see params.Kind
+	Shape store.Shape
+	// Marked means that its footer has the text by which the user knows a finished run.
+	Marked bool
+}
+
+// ID stands for a table that a census has noted.
+type ID int32
+
+// Census is the tables of a collection and of a job. The zero value is empty.
+type Census struct {
+	kinds  map[string]*kind
+	tables []noted
+
+	first Table
+	mixed bool // some table differs from the first
+}
+
+// noted is the little that is remembered of each table. There may be millions.
+type noted struct {
+	kind    *kind
+	shape   store.Shape
+	place   int32 // among the tables of its kind
+	marked  bool
+	counted bool
+}
+
+// Note remembers a table and its parameters, so that it can be judged. It has
+// no say in what is usual until [Census.Count] is called for it.
+func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
+	if len(c.tables) == 0 {
+		c.kinds = map[string]*kind{}
+		c.first = t
+	}
+	c.mixed = c.mixed || t != c.first
+	k := c.kinds[t.Kind]
+	if k == nil {
+		k = &kind{name: t.Kind}
+		c.kinds[t.Kind] = k
+	}
+	id := ID(len(c.tables))
+	c.tables = append(c.tables, noted{kind: k, shape: t.Shape, place: int32(len(k.members)), marked: t.Marked})
+	k.add(id, parameters)
+	return id
+}
+
+// Count gives a table a say in what is usual.
+func (c *Census) Count(id ID) { c.tables[id].counted = true }
+
+// CountLonger counts the longer of two tables, of which one is to replace the
+// other. So stubs cannot make their own length the usual one.
+func (c *Census) CountLonger(old, next ID) {
+	if c.tables[next].shape.Rows >= c.tables[old].shape.Rows {
+		c.tables[old].counted = false
+		c.tables[next].counted = true
+	}
+}
+
+// Uniform returns what all noted tables are like, if they do not differ.
+func (c *Census) Uniform() (t Table, uniform bool) { return c.first, !c.mixed }
+
+// kind is the tables of one kind.
+type kind struct {
+	name       string
+	members    []ID
+	parameters []parameter
+}
+
+// Further parameters of a kind are not looked at, so that memory stays in proportion to the tables.
+const maxParameters = 64
+
+func (k *kind) add(id ID, lists [][]attr.Attr) {
+	place := len(k.members)
+	k.members = append(k.members, id)
+	for _, list := range lists {
+		for _, a := range list {
+			if p := k.parameter(a.Name, place); p != nil && p.length == place {
+				p.add(a.Value)
+			}
+		}
+	}
+	for i := range k.parameters {
+		if p := &k.parameters[i]; p.length == place {
+			p.add(nil)
+		}
+	}
+}
+
+// parameter returns the parameter of a name. If it is new, the first tables lack it.
+func (k *kind) parameter(name string, first int) *parameter {
+	if i := slices.IndexFunc(k.parameters, func(p parameter) bool { return p.name == name }); i >= 0 {
+		return &k.parameters[i]
+	}
+	if len(k.parameters) == maxParameters {
+		return nil
+	}
+	k.parameters = append(k.parameters, parameter{name: name, length: first, constant: absent})
+	return &k.parameters[len(k.parameters)-1]
+}
+
+// parameter holds one parameter's value for each table of a kind.
+type parameter struct {
+	name     string
+	length   int
+	constant float64   // the value of all, while values is nil
+	values   []float64 // a text is there by its hash
+	hasText  bool
+}
+
+// absent stands for the value of a table that lacks the parameter.
+const absent = -math.MaxFloat64
+
+func (p *parameter) add(value any) {
+	number := params.Float(value)
+	if text, isText := value.(string); isText {
+		number = float64(xxh3.HashString(text) >> 11)
+		p.hasText = true
+	} else if math.IsNaN(number) {
+		number = absent
+	}
+	switch {
+	case p.length == 0:
+		p.constant = number
+	case p.values != nil:
+		p.values = append(p.values, number)
+	case number != p.constant:
+		p.values = append(slices.Repeat([]float64{p.constant}, p.length), number)
+	}
+	p.length++
+}
+
+func (p *parameter) value(place int32) float64 {
+	if p.values == nil {
+		return p.constant
+	}
+	return p.values[place]
+}

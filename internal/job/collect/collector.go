@@ -1,0 +1,206 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/collect/intake"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/parse"
+)
+
+// collector takes the items of all inputs in order, gives their tables to the
+// writer, and keeps the ledger.
+type collector struct {
+	job       *job.Job
+	cfg       *Config
+	inputs    []source.Input
+	stdin     spool
+	earlier   *earlier
+	plainName func(clean string) string
+
+	writer  *store.Writer
+	ledger  *job.Ledger
+	sweep   *sweep
+	lengths *lengths
+	rivals  *rivals
+	links   linkTargets
+	trial   textTrial
+
+	finished int // inputs
+	open     *openInput
+}
+
+// openInput is the input whose items are arriving. What there is to say about it
+// waits for its ending: in a damaged bundle, complaints about members would mislead.
+type openInput struct {
+	source.Input
+	refusals, warnings []report.Message
+	// refusedPaths are those of its members that were refused.
+	refusedPaths []string
+	// The pieces of one file are stored all or not at all, or those of two files could be mixed.
+	file struct {
+		path    string
+		first   int // of its claims
+		refused bool
+	}
+}
+
+// enter takes the next item.
+func (c *collector) enter(it *intake.Item) error {
+	if c.open == nil {
+		// A part ends only between inputs, since a bundle is provisional until its end.
+		if err := c.publishIfFull(it.Table.Size()); err != nil {
+			return err
+		}
+		c.open = &openInput{Input: c.inputs[it.Input]}
+	}
+	if it.End == nil || it.End.Err == nil {
+		if err := c.take(it); err != nil {
+			return err
+		}
+	}
+	if it.End == nil {
+		c.job.Watcher.Advance(0, it.Progress)
+		return nil
+	}
+	c.job.Watcher.Advance(1, it.Progress)
+	return c.close(it.End)
+}
+
+// take adds an item's table, or notes why there is none.
+func (c *collector) take(it *intake.Item) error {
+	file := &c.open.file
+	if it.Path != file.path || it.HasTable && it.Piece == 0 {
+		file.path = it.Path
+		file.first = len(c.ledger.Open())
+		file.refused = false
+	}
+	refusal := it.Refusal
+	if it.HasTable && !file.refused {
+		refusal = c.add(it)
+		if _, isRefusal := errors.AsType[*h5.Refusal](refusal); refusal != nil && !isRefusal {
+			return refusal
+		}
+	}
+	if refusal == nil {
+		return nil
+	}
+	c.open.refusals = append(c.open.refusals, message(c.open.Path, it.Member, refusal))
+	c.open.refusedPaths = append(c.open.refusedPaths, it.Path)
+	if it.Refusal != nil && c.cfg.SplitRows == 0 { // It has no pieces, and an earlier member of its name stands.
+		return nil
+	}
+	file.refused = true
+	return c.ledger.Withdraw(file.first, nil)
+}
+
+// add gives an item's table to the writer.
+func (c *collector) add(it *intake.Item) error {
+	if it.NextPiece != "" && c.writer.Has(it.NextPiece) {
+		return h5.Refusef("the output holds more tables from a file of this name (%q); give this one another name or output", it.NextPiece)
+	}
+	t := &it.Table
+	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
+	if err != nil {
+		return err
+	}
+	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: t.Kind == store.Numbers}
+	if claim.IsTable {
+		claim.Shape = c.lengths.note(it)
+		c.sweep.expect(ticket, t)
+	}
+	c.ledger.Claim(claim)
+	c.trial.add(it)
+
+	in := c.open
+	for _, w := range it.Warnings {
+		in.warnings = append(in.warnings, report.Message{Path: in.Path, Member: it.Member, Line: w.Line, Reason: w.Reason})
+	}
+	if it.Inexact == nil {
+		return nil
+	}
+	m := report.Message{Path: in.Path, Member: it.Member}
+	if c.job.Keep {
+		m.Reason = fmt.Sprintf("extract cannot give it back byte for byte: %v", fsys.Cause(it.Inexact))
+		in.warnings = append(in.warnings, m)
+	} else {
+		m.Reason = fmt.Sprintf("stored, but not deleted, because extract could not give it back byte for byte: %v", fsys.Cause(it.Inexact))
+		in.refusals = append(in.refusals, m)
+	}
+	return nil
+}
+
+// close ends the ledger's entry for the open input.
+func (c *collector) close(end *intake.Ending) error {
+	in := c.open
+	c.open = nil
+	if end.Err != nil {
+		return c.spoil(in.Input, end.Err)
+	}
+	c.finished++
+	c.rivals.resolve(in.Input, in.refusedPaths)
+	c.ledger.Close(job.Record{
+		Path: in.Path, Stamp: end.Stamp, Incomplete: len(in.refusals) > 0, Temporary: in.Path == c.stdin.path,
+		Several: c.job.Inputs.Bundles || len(c.ledger.Open()) > 1 || c.cfg.SplitRows > 0,
+	})
+	for _, m := range in.refusals {
+		c.job.Refuse(m)
+	}
+	if in.file.refused && !c.job.Inputs.Bundles { // The tables that the warnings were about are gone.
+		return nil
+	}
+	for _, m := range in.warnings {
+		c.job.Warn(m)
+	}
+	return nil
+}
+
+// spoil takes back the tables of an input that was not read to a good end.
+func (c *collector) spoil(in source.Input, cause error) error {
+	if err := c.ledger.Withdraw(0, nil); err != nil {
+		return err
+	}
+	j := c.job
+	isAbsent := errors.Is(cause, fs.ErrNotExist)
+	switch {
+	case intake.IsFatal(cause) || errors.Is(cause, job.ErrStopped):
+		return cause
+	case errors.Is(cause, intake.ErrYoung):
+		j.Young++
+		j.Watcher.Detail("%s: passed over, as it was modified less than %v ago", in.Path, c.cfg.MinAge)
+	case errors.Is(cause, intake.ErrOurs):
+		c.rivals.resolve(in, nil)
+		j.Watcher.Detail("%s: passed over, as it is %v", in.Path, cause)
+	case isAbsent && (c.earlier.hasSource(in.Name) || c.earlier.hasSource(source.Clean(in.Path))):
+		c.rivals.resolve(in, nil)
+		j.Gone++
+	case isAbsent && c.earlier.Has(c.plainName(in.Name)): // It was stored under another path, or is still to come.
+		j.Gone++
+	case isAbsent:
+		j.Refuse(message(in.Path, "", cause))
+	case in.Path == c.stdin.path && c.stdin.isEmpty:
+		j.Refuse(report.Message{Path: "standard input", Reason: "it is empty"})
+	default:
+		j.Left++
+		j.Refuse(message(in.Path, "", cause))
+	}
+	c.finished++
+	return nil
+}
+
+func message(path, member string, err error) report.Message {
+	if e, ok := errors.AsType[*parse.Error](err); ok {
+		return report.Message{Path: path, Member: member, Line: e.Line, Reason: e.Reason}
+	}
+	if _, ok := errors.AsType[*h5.Refusal](err); ok {
+		return report.Message{Path: path, Member: member, Reason: job.Explain(err)}
+	}
+	return report.Message{Path: path, Member: member, Reason: fsys.Cause(err).Error()}
+}

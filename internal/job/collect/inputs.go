@@ -1,0 +1,87 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/collect/intake"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/element"
+)
+
+// findInputs lists the inputs of this shard, less the files that belong to the collection.
+func findInputs(j *job.Job, cfg *Config, collection *store.Collection, reading *intake.Config) (source.Found, error) {
+	found, err := j.Search("collect", collection.Exists() || cfg.Shard.Of > 0)
+	found.Inputs = slices.DeleteFunc(found.Inputs, func(in source.Input) bool {
+		base := filepath.Base(in.Path)
+		isSpool := reading.Spool != "" && base == filepath.Base(reading.Spool)
+		isOutput := collection.Owns(base) && inSameFolder(j.FS, in.Path, j.Output)
+		return isSpool || isOutput || !cfg.Shard.has(reading.PlainName(in.Name))
+	})
+	return found, err
+}
+
+func inSameFolder(files fsys.FS, a, b string) bool {
+	first, errA := files.Stat(fsys.Dir(a))
+	second, errB := files.Stat(fsys.Dir(b))
+	return errA == nil && errB == nil && first.ID == second.ID
+}
+
+// ownFiles returns the files that are never inputs, by whatever name they are found.
+func ownFiles(j *job.Job, cfg *Config, lists []string) (map[fsys.ID]bool, error) {
+	own := map[fsys.ID]bool{}
+	for _, path := range append([]string{j.Output, j.Inputs.FilesFrom, cfg.MissingOut}, lists...) {
+		if path == "" || path == "-" {
+			continue
+		}
+		info, err := j.FS.Stat(path)
+		if err == nil {
+			own[info.ID] = true
+		} else if slices.Contains(lists, path) {
+			return nil, fmt.Errorf("cannot read the parameter list %s: %w", path, fsys.Cause(err))
+		}
+	}
+	return own, nil
+}
+
+// earlier is what earlier jobs have stored.
+type earlier struct {
+	*store.Stored
+	// sources holds the names of their sources by hash, since there may be
+	// millions. It decides only whether an absent file is worth a complaint.
+	sources  map[uint64]struct{}
+	integers integers
+}
+
+// scanEarlier reads what the collection says about its entries. more is about how many will be added.
+func scanEarlier(j *job.Job, collection *store.Collection, more int, list *sweep, lengths *lengths) (*earlier, error) {
+	found := &earlier{sources: map[uint64]struct{}{}}
+	var err error
+	found.Stored, err = collection.Scan(j.Stop, more, func(e *store.Entry, ticket store.Ticket) {
+		if e.Kind == store.Numbers {
+			lengths.countStored(e, ticket)
+		}
+		if !e.HasSource() {
+			return
+		}
+		found.sources[xxh3.HashString(cmp.Or(e.Bundle, source.Clean(e.Filename)))] = struct{}{}
+		if e.Kind == store.Numbers {
+			found.integers.add(e.Type.Class == element.Int || e.Type.Class == element.Uint)
+			list.countStored(e)
+		}
+	})
+	return found, err
+}
+
+// hasSource reports whether something is stored from a source of this name.
+func (e *earlier) hasSource(name string) bool {
+	_, has := e.sources[xxh3.HashString(name)]
+	return has
+}

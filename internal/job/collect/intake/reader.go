@@ -1,0 +1,134 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/compression"
+	"github.com/collecth5/collect-h5/internal/job/convert"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/parse"
+)
+
+const (
+	// maxWhole is the largest text that is parsed in one piece. A larger one is read twice.
+	maxWhole = 4 << 20
+	// spare is room after a text that lets the parser's vector loads run to its end.
+	spare = 64
+)
+
+// reader is one goroutine that reads inputs. There are enough of them to hide
+// the latency of a network file system, so each holds little memory.
+type reader struct {
+	*intake
+	ctx   context.Context
+	queue *queue
+	lane  lane
+	small []byte
+
+	worker *worker // nil until the input needs a CPU
+}
+
+// worker holds the large buffers for one input. There are about as many as CPUs.
+type worker struct {
+	parser       parse.Parser
+	converter    convert.Converter
+	recorder     reprint.Recorder
+	packer       store.Packer
+	decompressor compression.Reader
+
+	raw, text, values []byte
+}
+
+// hire gives the reader a worker, unless it has one.
+func (r *reader) hire() *worker {
+	if r.worker == nil {
+		r.worker = r.queue.hire(r.lane.input)
+		r.worker.parser.Options = r.Parse
+		r.worker.packer.Packing = r.Packing
+	}
+	return r.worker
+}
+
+func (r *reader) releaseWorker() {
+	if r.worker != nil {
+		r.queue.release(r.worker)
+		r.worker = nil
+	}
+}
+
+var errGrowing = refusal("it changed while it was being read; --min-age passes over files that are still being written")
+
+// readInput adds the items of one input to the lane. An error spoils them all.
+func (r *reader) readInput(in source.Input) (source.Stamp, error) {
+	if err := r.ctx.Err(); err != nil {
+		return source.Stamp{}, err
+	}
+	f, err := source.Open(r.FS, in.Path)
+	if err != nil {
+		return source.Stamp{}, err
+	}
+	defer f.Close() //nolint:errcheck // It is only read.
+	if r.Own[f.Stamp.ID] {
+		return f.Stamp, ErrOurs
+	}
+	if in.Path != r.Spool && f.IsYounger(r.MinAge) {
+		return f.Stamp, ErrYoung
+	}
+	if err := f.CheckWriters(); err != nil {
+		return f.Stamp, err
+	}
+	stamp := f.Stamp
+	if r.Query.Bundles {
+		stamp.Sum, err = r.readBundle(in, f)
+	} else {
+		stamp.Sum, err = r.readFile(in, f)
+	}
+	return stamp, err
+}
+
+// readFile reads an input that is one text, and returns its checksum.
+func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error) {
+	c, err := r.load(f)
+	if err != nil {
+		return 0, err
+	}
+	o := origin{path: in.Name, filename: in.Path, modified: f.Stamp.Modified}
+	if in.Path == r.Spool {
+		o.filename = in.Name
+	}
+	err = r.readText(o, &c)
+	switch {
+	case !isRefusal(err):
+		return c.sum, err
+	case c.isBundle():
+		return 0, refusal("it is a tar bundle, not a table; pass --from-tars")
+	case c.startsWith("\x89HDF"):
+		return 0, refusal("it is an HDF5 file, not a table; collect-h5 merge joins collections")
+	case in.Path == r.Spool && c.startsWith("\x1f\x8b"):
+		return 0, refusal("it is gzipped; pipe it through zcat")
+	}
+	return 0, err
+}
+
+// load returns the content of a file, in memory unless it is large.
+func (r *reader) load(f source.File) (content, error) {
+	size := f.Info.Size
+	if size > maxWhole {
+		return content{file: f.File, size: size}, nil
+	}
+	buffer := &r.small
+	if size > smallFile {
+		buffer = &r.hire().raw
+	}
+	*buffer = slices.Grow((*buffer)[:0], int(size)+spare)
+	whole, err := fsys.ReadWhole(f.File, f.Info, *buffer)
+	if errors.Is(err, fsys.ErrLonger) || err == nil && int64(len(whole)) != size {
+		return content{}, errGrowing
+	}
+	return inMemory(whole), err
+}

@@ -1,0 +1,150 @@
+package intake
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/compression"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/parse"
+)
+
+// origin is where a text came from.
+type origin struct {
+	path     string // clean; it gives the name and the parameters
+	filename string // as typed, or as in the bundle
+	bundle   string
+	modified int64
+	// salvaged marks a member of a bundle that is known to be cut short.
+	salvaged bool
+}
+
+func (o origin) member() string {
+	if o.bundle == "" {
+		return ""
+	}
+	return o.filename
+}
+
+// text is the content of a file or member as the parser is to see it: decompressed.
+type text struct {
+	origin
+	content     *content
+	compression compression.Format
+	whole       []byte // if isWhole
+	isWhole     bool
+	tally       // known once it has been parsed
+}
+
+func (t *text) source() store.Source {
+	return store.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
+}
+
+// readText adds the tables of one file or member to the lane.
+func (r *reader) readText(o origin, c *content) error {
+	w := r.hire()
+	t, err := r.openText(o, c)
+	if err != nil {
+		return err
+	}
+	if t.isWhole {
+		table, err := w.parser.Parse(t.whole)
+		if err != nil {
+			return err
+		}
+		return r.cutTables(&t, table, func(emit func([]byte) error) error { return emit(table.Data) })
+	}
+
+	var table *parse.Table
+	t.tally, err = r.pass(&t, &w.decompressor, func(in io.Reader) (err error) {
+		table, err = w.parser.Scan(in)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.cutTables(&t, table, func(emit func([]byte) error) error {
+		return r.passAgain(&t, &w.decompressor, func(in io.Reader) error { return w.parser.Rows(in, table, emit) })
+	})
+}
+
+// openText finds out whether c is compressed, and brings its text into memory if that is small.
+func (r *reader) openText(o origin, c *content) (text, error) {
+	t := text{origin: o, content: c, whole: c.whole, isWhole: c.isInMemory(), tally: tally{c.size, c.sum}}
+	if _, named := compression.CutExt(o.path); named == compression.None {
+		return t, nil
+	}
+	head, err := c.head(compression.HeadSize)
+	t.compression = compression.Detect(head)
+	if err != nil || t.compression == compression.None || !c.isInMemory() {
+		return t, err
+	}
+
+	w := r.worker
+	w.decompressor.Reset(c.reader(), t.compression)
+	defer w.decompressor.Close()
+	buffer := bytes.NewBuffer(w.text[:0])
+	if _, err := buffer.ReadFrom(io.LimitReader(&w.decompressor, maxWhole+1)); err != nil {
+		return t, t.compressionError(err)
+	}
+	w.text = slices.Grow(buffer.Bytes(), spare)
+	t.whole = w.text
+	t.isWhole = len(t.whole) <= maxWhole
+	t.tally = tally{int64(len(t.whole)), xxh3.Hash(t.whole)}
+	return t, nil
+}
+
+func (t *text) compressionError(err error) error {
+	if errors.Is(err, compression.ErrCut) {
+		return refusal("the %v file is cut short", t.compression)
+	}
+	return refusal("the %v file is damaged: %v", t.compression, err)
+}
+
+// pass gives a text to use as a stream, reads it to its end, and returns its tally.
+func (r *reader) pass(t *text, decompressor *compression.Reader, use func(io.Reader) error) (tally, error) {
+	raw := &tallier{ctx: r.ctx, from: t.content.reader()}
+	plain := raw
+	if t.compression != compression.None {
+		decompressor.Reset(raw, t.compression)
+		plain = &tallier{ctx: r.ctx, from: decompressor}
+	}
+	var seen tally
+	err := use(plain)
+	if err == nil {
+		seen, err = plain.drain()
+	}
+	if plain != raw {
+		decompressor.Close()
+	}
+	switch {
+	case raw.err != nil:
+		return tally{}, raw.err
+	case plain.err != nil:
+		return tally{}, t.compressionError(plain.err)
+	case err != nil:
+		return tally{}, err
+	}
+	all, err := raw.drain()
+	if err != nil {
+		return tally{}, err
+	}
+	if all.size != t.content.size {
+		return tally{}, errGrowing
+	}
+	t.content.sum = all.sum
+	return seen, nil
+}
+
+// passAgain is pass for a text that must be as it was the first time.
+func (r *reader) passAgain(t *text, decompressor *compression.Reader, use func(io.Reader) error) error {
+	seen, err := r.pass(t, decompressor, use)
+	if err == nil && seen != t.tally {
+		return errGrowing
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// sweep is where parameters come from, and which rows of the parameter list have a result.
+type sweep struct {
+	rules *params.Rules
+	paths []string // of the parameter lists
+
+	tally   *params.Tally // nil if nobody asks for missing runs
+	pending map[store.Ticket]result
+}
+
+// result is a table that counts for the parameter list, unless it is taken back.
+type result struct {
+	path   string
+	params []attr.Attr
+}
+
+// loadSweep reads the parameter lists.
+func loadSweep(j *job.Job, cfg *Config, options store.Options) (*sweep, error) {
+	s := &sweep{paths: params.ExpandLists(cfg.Options.Params), pending: map[store.Ticket]result{}}
+	typed := len(s.paths) > 0
+	hint := ""
+	if !typed {
+		hint = fmt.Sprintf("; %s was made with it, so name the list with --params", cfg.Output)
+		for _, path := range options.Params {
+			s.paths = append(s.paths, store.PathBeside(cfg.Output, path))
+		}
+	}
+	files, err := params.ReadLists(s.paths)
+	switch {
+	case err != nil:
+		return nil, report.Usagef("%w%s", err, hint)
+	case len(files) == 0 && cfg.MissingOut != "":
+		return nil, report.Usagef("--missing-out needs --params")
+	case len(files) == 0 && len(options.ParamNames) > 0:
+		return nil, report.Usagef("--param-names names the columns of --params; without a list, use --pattern")
+	}
+	list, err := params.LoadList(files, options.ParamNames)
+	if err != nil {
+		return nil, report.Usagef("%w", err)
+	}
+	if s.rules, err = params.NewRules(options.Pattern, list); err != nil {
+		return nil, report.Usagef("%w", err)
+	}
+	if stray := s.rules.StrayList(files, options.ParamNames, j.Inputs.Args); stray != "" && typed {
+		return nil, report.Usagef("%s looks like more of the parameter list, but stands among the inputs; "+
+			"quote the glob, as in --params 'params.0*', or repeat --params. If it is a result, name it with --files-from", stray)
+	}
+	if list != nil && cfg.Shard.Of == 0 {
+		s.tally = s.rules.NewTally()
+	}
+	if err := s.checkMissingOut(j, cfg.MissingOut); err != nil {
+		return nil, report.Usagef("%w", err)
+	}
+	return s, nil
+}
+
+// checkMissingOut fails if writing the missing rows to path would destroy something.
+func (s *sweep) checkMissingOut(j *job.Job, path string) error {
+	if path == "" {
+		return nil
+	}
+	lists := append([]string{j.Inputs.FilesFrom}, s.paths...)
+	if err := s.tally.CheckTarget(path, lists, slices.Concat(j.Inputs.Args, j.Inputs.Filter.Include)); err != nil {
+		return err
+	}
+	if source.Clean(path) == source.Clean(j.Output) {
+		return errors.New("--missing-out and --output name the same file")
+	}
+	return nil
+}
+
+// countStored counts a table of an earlier job.
+func (s *sweep) countStored(e *store.Entry) {
+	if s.tally != nil {
+		s.tally.Add(source.Clean(e.Filename), s.rules.WithoutGuesses(e.Path(), e.Header, e.Params))
+	}
+}
+
+// expect notes a table that the writer has accepted.
+func (s *sweep) expect(ticket store.Ticket, t *store.Table) {
+	if s.tally != nil {
+		s.pending[ticket] = result{source.Clean(t.Filename), t.Params}
+	}
+}
+
+// countHeld counts the expected tables that have not been taken back.
+func (s *sweep) countHeld(w *store.Writer) {
+	for ticket, r := range s.pending {
+		if w.Status(ticket).Held {
+			s.tally.Add(r.path, r.params)
+		}
+	}
+	clear(s.pending)
+}
+
+// reportMissing finds the rows that have no result, and writes them to path unless that is "".
+func (s *sweep) reportMissing(j *job.Job, path string) error {
+	if s.tally == nil {
+		return nil
+	}
+	j.Missing = s.tally.Missing()
+	if path == "" || j.DryRun {
+		return nil
+	}
+	if err := fsys.WriteAside(path, s.tally.MissingList()); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, fsys.Cause(err))
+	}
+	j.MissingList = path
+	return nil
+}

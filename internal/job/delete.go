@@ -1,0 +1,125 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
+)
+
+var errUnverified = errors.New("not all of it was read back from the output")
+
+// Delete removes the sources that a receipt shows to be safe, each only if it is
+// still the file that was read and nobody is seen writing to it. Of a symbolic
+// link it removes the link. No other code removes a source.
+//
+// If a source is a collection, the output's lock must have been released, so
+// that two merges cannot wait for each other.
+func (j *Job) Delete(receipt commit.Receipt) error {
+	sources := receipt.Sources()
+	if len(sources) == 0 {
+		return nil
+	}
+	j.Watcher.Phase("deleting", len(sources))
+	d := deletion{job: j, sources: sources, failures: map[int]error{}}
+
+	// A symbolic link may lead to another source, so all links are checked before anything goes.
+	var links []int
+	for i, s := range sources {
+		if s.Stamp.IsLink() && !s.IsCollection {
+			links = append(links, i)
+		}
+	}
+	objections := make([]error, len(links))
+	d.each(len(links), func(k int) { objections[k] = d.check(links[k]) })
+	d.each(len(links), func(k int) { d.removeUnless(links[k], objections[k]) })
+
+	d.each(len(sources), func(i int) {
+		switch s := sources[i]; {
+		case s.IsCollection:
+			d.removeCollection(i)
+		case !s.Stamp.IsLink():
+			d.removeUnless(i, d.check(i))
+		}
+	})
+	for _, i := range slices.Sorted(maps.Keys(d.failures)) {
+		j.Leave(sources[i].Path, "stored, but not deleted: "+fsys.Cause(d.failures[i]).Error())
+	}
+	return context.Cause(j.Abort)
+}
+
+// deletion is one call of Delete. Sources are known by their place in the receipt.
+type deletion struct {
+	job     *Job
+	sources []commit.Source
+
+	mu       sync.Mutex // guards failures and the job's count
+	failures map[int]error
+}
+
+// each calls work for the numbers below n, many at once, until the job is aborted.
+func (d *deletion) each(n int, work func(i int)) {
+	abort := d.job.Abort
+	_ = parallel.Each(n, d.job.Inputs.InFlight, func(i int) error { // Delete reports the abort.
+		if abort.Err() == nil {
+			work(i)
+		}
+		return abort.Err()
+	})
+}
+
+// check returns what speaks against removing a source.
+func (d *deletion) check(i int) error {
+	s := d.sources[i]
+	if !s.Safe {
+		return errUnverified
+	}
+	return s.Stamp.Check(d.job.FS, s.Path)
+}
+
+// removeCollection takes the source's lock, or another job could add to it between the check and the removal.
+func (d *deletion) removeCollection(i int) {
+	j, path := d.job, d.sources[i].Path
+	lock, err := commit.Acquire(j.Stop, j.FS, path, j.Waiting(path))
+	if err != nil {
+		d.record(i, err)
+		return
+	}
+	defer lock.Release()
+	// While it is open in this way, libhdf5 in another program cannot begin to edit it.
+	file, err := commit.Open(j.FS, path)
+	if file == nil {
+		d.record(i, cmp.Or(err, fs.ErrNotExist))
+		return
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	d.removeUnless(i, cmp.Or(d.check(i), lock.Check()))
+}
+
+// removeUnless removes a source if there is no objection.
+func (d *deletion) removeUnless(i int, objection error) {
+	if objection != nil {
+		d.record(i, objection)
+		return
+	}
+	d.record(i, d.job.FS.Remove(d.sources[i].Path))
+}
+
+// record notes how it went for a source. That somebody else was quicker to remove it is no failure.
+func (d *deletion) record(i int, err error) {
+	d.job.Watcher.Advance(1, 0)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err == nil {
+		d.job.Deleted++
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		d.failures[i] = err
+	}
+}

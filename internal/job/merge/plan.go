@@ -1,0 +1,144 @@
+package merge
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/element"
+)
+
+// begin decides the options and the cube, given the first sound part and all inputs from it on.
+func (m *merger) begin(first *store.Reader, inputs []source.Input) error {
+	floats := false
+	if m.options == nil {
+		floats = m.anyFloats(inputs)
+		m.options = m.optionsFrom(first, floats)
+	}
+	plan := store.Plan{Options: *m.options}
+	if m.options.Layout == store.Stack && m.stored.Cube() == nil {
+		plan.Cube = m.planCube(inputs, floats)
+	}
+	var err error
+	if m.writer, err = m.stored.Begin(plan); err != nil {
+		return err
+	}
+	m.packer.Packing = m.writer.Packing()
+	m.ledger = m.job.NewLedger(m.writer, len(inputs))
+	m.ledger.Replacing = m.cfg.Replace
+	return nil
+}
+
+// optionsFrom returns the options for an output that has recorded none.
+func (m *merger) optionsFrom(part *store.Reader, floats bool) *store.Options {
+	var o store.Options
+	if part.Options != nil {
+		o = *part.Options
+		o.Params = nil
+		for _, list := range part.Options.Params {
+			o.Params = append(o.Params, store.PathFrom(m.job.Output, store.PathBeside(part.Path, list)))
+		}
+	}
+	if floats && o.Integers != "" {
+		o.Integers = "float64"
+	}
+	o.Layout = cmp.Or(m.cfg.Layout, part.Layout())
+	o.Adopted = m.stored.Exists()
+	return &o
+}
+
+// differences lists where a part was made otherwise than the output. Another
+// program's file records no rounding, so it takes parts with any.
+func (m *merger) differences(part *store.Reader) []job.Difference {
+	switch {
+	case m.options == nil || part.Options == nil:
+		return nil
+	case m.options.Adopted:
+		return job.Differences(m.options.WithoutRounding(), part.Options.WithoutRounding())
+	}
+	return job.Differences(*m.options, *part.Options)
+}
+
+// survey shows the parts to look, until it has seen enough. One that does not
+// open is passed over, since copying it will report that.
+func (m *merger) survey(inputs []source.Input, look func(*store.Reader) (enough bool)) {
+	for _, in := range inputs {
+		reader, err := store.Open(m.job.FS, in.Path)
+		if err != nil {
+			continue
+		}
+		enough := look(reader)
+		_ = reader.Close() // It was only read.
+		if enough {
+			return
+		}
+	}
+}
+
+// anyFloats reports whether some part stores its integers as float64.
+func (m *merger) anyFloats(inputs []source.Input) (floats bool) {
+	m.survey(inputs, func(r *store.Reader) bool {
+		floats = r.Options != nil && r.Options.Integers == "float64"
+		return floats
+	})
+	return floats
+}
+
+var errEnough = errors.New("enough")
+
+// planCube gives a new cube the commonest shape among the first tables, and
+// float64 unless those all have one type. It returns nil if there is no table.
+func (m *merger) planCube(inputs []source.Input, floats bool) *store.Cube {
+	var votes cubeVotes
+	m.survey(inputs, func(r *store.Reader) bool {
+		if len(m.differences(r)) > 0 { // It will be refused.
+			return false
+		}
+		widen := floats && r.Options != nil && r.Options.Integers == "int64"
+		err := r.Walk(store.Filter{}, func(e *store.Entry, err error) error {
+			if err != nil || e.Kind != store.Numbers || !e.Type.IsNumber() || e.Rows*e.Cols == 0 {
+				return err
+			}
+			if r.Cube != nil && !e.InCube() { // Beside a cube, it is somebody's own dataset.
+				return nil
+			}
+			votes.add(e, widen)
+			if votes.total == job.FirstTables {
+				return errEnough
+			}
+			return nil
+		})
+		return errors.Is(err, errEnough)
+	})
+	return votes.winner
+}
+
+// cubeVotes counts tables by the cube that they would fit.
+type cubeVotes struct {
+	cubes  map[store.Shape]*store.Cube
+	counts map[*store.Cube]int
+	winner *store.Cube
+	total  int
+}
+
+func (v *cubeVotes) add(e *store.Entry, widen bool) {
+	if v.total == 0 {
+		v.cubes = map[store.Shape]*store.Cube{}
+		v.counts = map[*store.Cube]int{}
+	}
+	shape := store.Shape{Rows: e.Rows, Cols: e.Cols}
+	if v.cubes[shape] == nil {
+		v.cubes[shape] = &store.Cube{Type: e.Type, Rows: e.Rows, Cols: e.Cols}
+	}
+	cube := v.cubes[shape]
+	if widen || !cube.Type.Equal(e.Type) {
+		cube.Type = element.Float64
+	}
+	v.total++
+	v.counts[cube]++
+	if v.counts[cube] > v.counts[v.winner] {
+		v.winner = cube
+	}
+}

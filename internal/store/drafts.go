@@ -1,0 +1,155 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
+)
+
+// Drafts are the next versions of a collection's files, with all their tables
+// in place. Nothing is visible before Publish. After that the writer may go on
+// with the next part.
+type Drafts struct {
+	w    *Writer
+	verb string
+}
+
+// Written is a file that was published, or in a dry run would be.
+type Written struct {
+	Path         string
+	Size, Before int64
+}
+
+// LeaveRoots keeps the attributes of the plan from causing a draft by themselves.
+func (w *Writer) LeaveRoots() { w.rootsToChange = nil }
+
+// Finish completes the drafts that have a change. verb is for the history: what this job did with its tables.
+func (w *Writer) Finish(ctx context.Context, verb string) (*Drafts, error) {
+	for _, f := range w.edited {
+		if !f.draft.isChanged() && !slices.Contains(w.rootsToChange, f) {
+			f.dropDraft()
+		}
+	}
+	w.edited = slices.DeleteFunc(w.edited, func(f *file) bool { return f.draft == nil })
+	for _, f := range w.rootsToChange {
+		if _, err := w.edit(ctx, f); err != nil {
+			return nil, err
+		}
+	}
+	w.rootsToChange = nil
+	slices.SortFunc(w.edited, func(a, b *file) int { return cmp.Compare(a.id, b.id) })
+
+	d := &Drafts{w: w, verb: verb}
+	for _, f := range w.edited {
+		if err := d.finish(f); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// IsEmpty reports whether there is no file to publish.
+func (d *Drafts) IsEmpty() bool { return len(d.w.edited) == 0 }
+
+// finish writes the root group of one draft, and completes it.
+func (d *Drafts) finish(f *file) error {
+	cfg := d.w.cfg
+	root := f.root
+	root.Options = new(d.w.optionsToRecord())
+	root.Attrs = setAttrs(root.Attrs, d.w.plan.Attrs...)
+	root.creator = cmp.Or(root.creator, cfg.Creator)
+	now := time.Now().UTC().Format(time.RFC3339)
+	line := fmt.Sprintf("%s %s: %s %s %d into %s", now, cfg.Host, cfg.Creator, d.verb, f.draft.tables, filepath.Base(f.path))
+	root.History = append(slices.Clip(root.History), line)
+
+	attrs := root.allAttrs()
+	f.draft.root = attrsDigest(attrs, false)
+	return parallel.Serially(func() error { return f.writeError(f.draft.builder.Finish(root.changedAttrs(attrs))) })
+}
+
+// optionsToRecord never lets a lossy option into a file that was made without one, or later jobs would round unasked.
+func (w *Writer) optionsToRecord() Options {
+	o := w.plan.Options
+	if w.existed && (w.recorded == nil || w.recorded.Adopted) {
+		o = o.WithoutRounding()
+		o.Adopted = true
+		return o
+	}
+	o.Adopted = false
+	return o
+}
+
+// Publish verifies and publishes the drafts, and then asks sources which of them
+// are safe: those whose tables are all [Status.Verified]. In a dry run it only
+// measures, and the receipt is empty.
+func (d *Drafts) Publish(ctx context.Context, sources func() []commit.Source) (commit.Receipt, []Written, error) {
+	w := d.w
+	var receipt commit.Receipt
+	if !w.cfg.DryRun {
+		if len(w.edited) > 0 {
+			w.cfg.Watcher.Phase("syncing", 0)
+		}
+		var err error
+		if receipt, err = d.publication().Publish(ctx, verifier{w, sources}); err != nil {
+			return commit.Receipt{}, nil, err
+		}
+	}
+	for t := w.firstPending; int(t) < len(w.index.slots); t++ {
+		if s := &w.index.slots[t]; s.fate.isPending() {
+			s.fate = safe
+		}
+	}
+	w.firstPending = Ticket(len(w.index.slots))
+	written, err := d.retire()
+	return receipt, written, err
+}
+
+func (d *Drafts) publication() commit.Publication {
+	p := commit.Publication{Lock: d.w.lock}
+	for _, f := range d.w.files {
+		if f.draft != nil {
+			p.Drafts = append(p.Drafts, f.draft.storage)
+		} else if f.consulted {
+			p.Consulted = append(p.Consulted, f.old)
+		}
+		f.consulted = false
+	}
+	return p
+}
+
+// retire turns the files that were just published into old ones.
+func (d *Drafts) retire() (written []Written, err error) {
+	w := d.w
+	for _, f := range w.edited {
+		done := Written{Path: f.path, Size: f.draftSize()}
+		hadOldTables := f.exists()
+		if hadOldTables {
+			done.Before = f.old.Info.Size
+		}
+		written = append(written, done)
+		f.dropDraft()
+		f.closeOld()
+		*f = file{id: f.id, path: f.path, entries: f.entries, root: Root{part: f.root.part}}
+		if f == w.current && w.cfg.NewParts {
+			w.current = nil
+		}
+		if hadOldTables && w.cfg.NewParts { // A later part may need more of them.
+			err = cmp.Or(err, w.reload(f))
+		}
+	}
+	w.edited = nil
+	return written, err
+}
+
+func (w *Writer) reload(f *file) error {
+	part := f.root.part
+	_, err := w.shelf.reader(f)
+	f.root.part = part
+	return err
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/value/element"
+)
+
+// chunkBytes is about the largest size of a chunk, before it is compressed.
+const chunkBytes = 1 << 20
+
+// RowSize returns the bytes in one row.
+func (e *Entry) RowSize() int {
+	if e.Type.Class == element.Record {
+		return e.Type.Size
+	}
+	return e.Cols * e.Type.Size
+}
+
+// isRow reports whether the one dimension of the dataset runs along a row.
+func (e *Entry) isRow() bool {
+	return len(e.Shape) == 1 && e.Cols > 1 && e.Type.Class != element.Record
+}
+
+// loadtxtShape returns the shape that numpy.loadtxt would give the table.
+func (e *Entry) loadtxtShape(ndmin int) []int {
+	switch {
+	case e.Kind == Bytes || e.Type.Class == element.Record:
+		return []int{e.Rows}
+	case ndmin == 2 || e.Rows > 1 && e.Cols > 1:
+		return []int{e.Rows, e.Cols}
+	case ndmin == 1 || e.Rows > 1 || e.Cols > 1:
+		return []int{e.Rows * e.Cols}
+	}
+	return []int{}
+}
+
+// chunkRows cuts a table into equal chunks of whole rows. It is the same in
+// both layouts, so that merge can copy chunks between them.
+func (e *Entry) chunkRows() int {
+	mostRows := max(1, chunkBytes/max(1, e.RowSize()))
+	chunks := max(1, ceilDiv(e.Rows, mostRows))
+	return ceilDiv(e.Rows, chunks)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// block returns where n rows of an entry lie in its dataset.
+func (e *Entry) block(row, n int) (start, count []int) {
+	switch {
+	case len(e.Shape) == 2:
+		return []int{row, 0}, []int{n, e.Cols}
+	case e.isRow():
+		return []int{0}, []int{e.Cols}
+	case len(e.Shape) == 1:
+		return []int{row}, []int{n}
+	}
+	return nil, nil
+}
+
+// chunkShape is nil for the datasets that cannot have chunks: scalars and empty ones.
+func (e *Entry) chunkShape() []int {
+	rows := e.chunkRows()
+	switch {
+	case e.Rows == 0 || len(e.Shape) == 0:
+		return nil
+	case rows == e.Rows:
+		return e.Shape
+	}
+	_, count := e.block(0, rows)
+	return count
+}
+
+// hasOurChunks reports whether a stored entry's chunks are as we write them. Somebody may have run h5repack.
+func (e *Entry) hasOurChunks() bool {
+	return e.Source != nil && e.dataset.Standard && slices.Equal(e.dataset.Chunk, e.chunkShape())
+}
+
+// shuffleSize returns the element size with which the codec is to treat a chunk.
+func shuffleSize(t element.Type, unshuffled bool) int {
+	if unshuffled {
+		return 1
+	}
+	return t.Size
+}

@@ -1,0 +1,199 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// Source is the bookkeeping of an entry, which is stored as the attribute
+// source_info. That is one string because every attribute costs time, and is
+// made of words because people read it in h5dump. The checksums are xxh3-64.
+type Source struct {
+	Values uint64 // of the stored values, row by row
+	Text   uint64 // of filename, header, footer, notes and column names
+
+	// The file that it came from. All are zero for a matrix from a Go program.
+	Size     int64
+	Modified int64 // nanoseconds since 1970
+	Sum      uint64
+	Format   string // see parse.Table
+
+	Exact     bool // printing it back, with its Difference, is known to give the file
+	Rounded   bool // the user asked for a type or precision that loses the file's digits
+	Gunzipped bool // Size and Sum are of the text inside a compressed file
+	Piece     bool // it is one of several tables that were cut from the file
+	Unchecked bool // it was salvaged from a bundle that was cut short
+	Link      bool // the Bytes are the target of a link
+
+	// paramSums has a short checksum for each parameter that was text when it was stored.
+	paramSums []uint32
+	// garbled means that the stored words, or the Difference, do not match their checksum.
+	garbled bool
+}
+
+// hasFile reports whether the entry is known to come from a file. s may be nil.
+func (s *Source) hasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0) }
+
+// sameFile reports whether both come from files with the same bytes.
+func (s *Source) sameFile(other *Source) bool { return s.Size == other.Size && s.Sum == other.Sum }
+
+// flag is a word of source_info that stands for a field of Source.
+type flag struct {
+	word  string
+	field *bool
+}
+
+func (s *Source) flags() [6]flag {
+	return [...]flag{
+		{"link", &s.Link}, {"gunzipped", &s.Gunzipped}, {"piece", &s.Piece},
+		{"unchecked", &s.Unchecked}, {"exact", &s.Exact}, {"rounded", &s.Rounded},
+	}
+}
+
+// textSum is Source.Text. Strings lie in a part of an HDF5 file that has no checksum of its own.
+func (e *Entry) textSum() uint64 {
+	texts := []string{e.Filename, e.Header, e.Footer, formatNotes(e.Notes), strings.Join(e.Columns, "\n")}
+	return xxh3.HashString(strings.Join(texts, "\x00"))
+}
+
+// restSum is the word rest= of source_info, which covers the words after it and the Difference.
+func (e *Entry) restSum(words []byte) uint64 {
+	return uint64(uint32(xxh3.HashSeed(words, xxh3.HashString(e.Difference))))
+}
+
+// appendParamSums appends a checksum for each value that is text. Names are
+// left out, since a cube changes some, and so are numbers, which HDF5 protects.
+func appendParamSums(sums []uint32, params []attr.Attr) []uint32 {
+	for _, a := range params {
+		if text, _ := a.Value.(string); text != "" {
+			sums = append(sums, uint32(xxh3.HashString(text)))
+		}
+	}
+	return sums
+}
+
+// paramsChanged reports whether a parameter that was stored as text has another value, or is gone.
+func (e *Entry) paramsChanged() bool {
+	if e.Source == nil || len(e.Source.paramSums) == 0 {
+		return false
+	}
+	now := appendParamSums(nil, e.Params)
+	return slices.ContainsFunc(e.Source.paramSums, func(sum uint32) bool { return !slices.Contains(now, sum) })
+}
+
+// words builds source_info.
+type words []byte
+
+func (w *words) add(word string) {
+	*w = append(*w, ' ')
+	*w = append(*w, word...)
+}
+
+func (w *words) addHex(key string, n uint64) {
+	w.add(key)
+	*w = strconv.AppendUint(*w, n, 16)
+}
+
+func (w *words) addDecimal(key string, n int64) {
+	w.add(key)
+	*w = strconv.AppendInt(*w, n, 10)
+}
+
+// formatInfo returns the attribute source_info.
+func (e *Entry) formatInfo() string {
+	s := e.Source
+	rest := make(words, 0, 320)
+	if s.hasFile() {
+		rest.addDecimal("size=", s.Size)
+		rest.addDecimal("mtime=", s.Modified)
+		rest.addHex("xxh3=", s.Sum)
+	}
+	for _, sum := range s.paramSums {
+		rest.addHex("param=", uint64(sum))
+	}
+	if e.isRow() {
+		rest.add("row")
+	}
+	if e.Kind == Bytes {
+		rest.add("bytes")
+	}
+	for _, f := range s.flags() {
+		if *f.field {
+			rest.add(f.word)
+		}
+	}
+	if s.Format != "" {
+		rest.add("format=")
+		rest = append(rest, s.Format...)
+	}
+
+	// The checksums come first in the string, but are built in the spare room behind the rest.
+	sums := rest[len(rest):]
+	sums.addHex("values=", s.Values)
+	sums.addHex("text=", s.Text)
+	sums.addHex("rest=", e.restSum(rest))
+	return string(sums[1:]) + string(rest)
+}
+
+// parseInfo is the opposite of formatInfo. It passes over words that it does not know, which later versions may add.
+func (e *Entry) parseInfo(info string) error {
+	e.Source = &Source{}
+	known, format, _ := strings.Cut(info, " format=")
+	e.Source.Format = format
+	sums, end := 0, -1
+	for word := range strings.SplitSeq(known, " ") {
+		end += 1 + len(word)
+		key, value, _ := strings.Cut(word, "=")
+		if err := e.parseWord(key, value, info[end:]); err != nil {
+			return fmt.Errorf("its %s holds %q", attrInfo, word)
+		}
+		if key == "values" || key == "text" {
+			sums++
+		}
+	}
+	if sums != 2 {
+		return fmt.Errorf("its %s lacks a checksum", attrInfo)
+	}
+	return nil
+}
+
+// parseWord takes one word of source_info, which rest follows.
+func (e *Entry) parseWord(key, value, rest string) (err error) {
+	s := e.Source
+	var sum uint64
+	switch key {
+	case "values":
+		s.Values, err = strconv.ParseUint(value, 16, 64)
+	case "text":
+		s.Text, err = strconv.ParseUint(value, 16, 64)
+	case "rest":
+		sum, err = strconv.ParseUint(value, 16, 32)
+		s.garbled = sum != e.restSum([]byte(rest))
+	case "param":
+		sum, err = strconv.ParseUint(value, 16, 32)
+		s.paramSums = append(s.paramSums, uint32(sum))
+	case "xxh3":
+		s.Sum, err = strconv.ParseUint(value, 16, 64)
+	case "size":
+		s.Size, err = strconv.ParseInt(value, 10, 64)
+	case "mtime":
+		s.Modified, err = strconv.ParseInt(value, 10, 64)
+	case "row":
+		if len(e.Shape) == 1 && e.Type.IsNumber() {
+			e.Rows, e.Cols = 1, e.Shape[0]
+		}
+	case "bytes":
+		e.Kind = Bytes
+	default:
+		for _, f := range s.flags() {
+			*f.field = *f.field || f.word == key
+		}
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"fmt"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// A Bequest is the root group of a file that is merged into a collection.
+type Bequest struct {
+	Path string
+	Root Root
+	// Deleting means that the file is to go afterwards.
+	Deleting bool
+}
+
+// Inherit gives the collection's root group the histories and attributes of
+// other files. It calls left for each attribute that one of them has to keep.
+func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
+	f := w.target()
+	root := &f.root
+	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) }
+	before := size()
+	deleting := false
+	for i, b := range bequests {
+		root.History = append(root.History, b.Root.History...)
+		root.Merged = append(root.Merged, PathFrom(w.cfg.Path, b.Path))
+		lacks := lackingAttrs("/", root.Attrs, b.Root.Attrs, func(what string) { left(i, what) })
+		root.Attrs = append(root.Attrs, lacks...)
+		deleting = deleting || b.Deleting
+	}
+	root.History = withoutRepeats(root.History, len(splitLines(attr.Text(root.stored, attrHistory))))
+	root.Merged = withoutRepeats(root.Merged, 0)
+	// Before a deletion the output changes even if all was there, so that a merge
+	// the other way round does not take it for what it read, and delete it too.
+	if f.exists() && (deleting || size() > before) {
+		w.rootsToChange = append(w.rootsToChange, f)
+	}
+}
+
+// withoutRepeats drops each line that has come before, except among the first keep.
+func withoutRepeats(lines []string, keep int) (distinct []string) {
+	seen := map[string]bool{}
+	for i, line := range lines {
+		if i < keep || !seen[line] {
+			distinct = append(distinct, line)
+		}
+		seen[line] = true
+	}
+	return distinct
+}
+
+// lackingAttrs returns the attributes among theirs that ours lacks, on the
+// object called name, and tells left about those that cannot be added.
+func lackingAttrs(name string, ours, theirs []attr.Attr, left func(what string)) (lacks []attr.Attr) {
+	for _, a := range theirs {
+		has := attr.Get(ours, a.Name)
+		switch {
+		case isUncopyable(a):
+			left(fmt.Sprintf("%q has an attribute, %q, that refers to other objects", name, a.Name))
+		case has == nil:
+			lacks = append(lacks, a)
+		case !attr.Equal(has, a.Value):
+			left(fmt.Sprintf("%q has another value for the attribute %q than the output (h5py can change or delete either)", name, a.Name))
+		}
+	}
+	return lacks
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// Stored is a collection whose names have all been read.
+type Stored struct {
+	*Collection
+	index *index
+}
+
+// Scan learns what is stored, and shows each entry to visit with its ticket.
+// Of a name that several files have, the first counts. more is about how many
+// tables will be added.
+func (c *Collection) Scan(ctx context.Context, more int, visit func(*Entry, Ticket)) (*Stored, error) {
+	s := &Stored{Collection: c, index: newIndex(more)}
+	for _, f := range c.files {
+		if !f.exists() {
+			continue
+		}
+		r, err := c.shelf.reader(f)
+		if err != nil {
+			return nil, err
+		}
+		err = r.Walk(Filter{}, func(e *Entry, err error) error {
+			if err != nil {
+				return err
+			}
+			f.entries++
+			if !s.Has(e.Name) {
+				visit(e, s.index.enter(slot{name: e.Name, digest: digestOf(e.dataset), file: f.id, layer: int32(e.dataset.Layer)}))
+			}
+			return context.Cause(ctx)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.index.slots = slices.Grow(s.index.slots, more)
+	return s, nil
+}
+
+// Has reports whether something is stored, or about to be, under name.
+func (s *Stored) Has(name string) bool {
+	_, taken := s.index.holders[name]
+	return taken
+}
+
+// Plan is what must be decided before the first table is added.
+type Plan struct {
+	Options Options
+	// Attrs are for the root group.
+	Attrs []attr.Attr
+	// Cube is the layers of a new cube. If it is nil, the first table decides.
+	Cube *Cube
+	// Protects, if set, reports whether a stored entry came from another input
+	// of the same command than the table that would replace it.
+	Protects func(stored, table *Entry) bool
+}
+
+// Begin starts adding. It fails only if the root group has another value for one of the attributes.
+func (s *Stored) Begin(plan Plan) (*Writer, error) {
+	s.cube = cmp.Or(s.cube, plan.Cube)
+	w := &Writer{Stored: s, plan: plan}
+	if !s.cfg.NewParts {
+		w.current = s.files[0]
+	}
+	for _, a := range plan.Attrs {
+		files, err := s.filesToGet(a)
+		if err != nil {
+			return nil, err
+		}
+		w.rootsToChange = append(w.rootsToChange, files...)
+	}
+	return w, nil
+}
+
+// filesToGet returns the old files whose root group must get a, even if no table is added to them.
+func (s *Stored) filesToGet(a attr.Attr) (files []*file, err error) {
+	var last *file
+	found := false
+	for _, f := range s.files {
+		if f.exists() {
+			last = f
+		}
+		old := attr.Get(f.root.Attrs, a.Name)
+		found = found || old != nil
+		if old == nil || attr.Equal(old, a.Value) {
+			continue
+		}
+		if !s.cfg.Replace {
+			return nil, withRemedy(ReplaceAttr, fmt.Errorf("%s has %s=%s already", f.path, a.Name, attr.Format(old)))
+		}
+		files = append(files, f)
+	}
+	if !found && last != nil {
+		files = append(files, last)
+	}
+	return files, nil
+}

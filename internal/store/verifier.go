@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+)
+
+// verifier is the [commit.Verifier] of a writer's drafts.
+type verifier struct {
+	w       *Writer
+	sources func() []commit.Source
+}
+
+func (v verifier) Sources() []commit.Source { return v.sources() }
+
+func (v verifier) Verify(ctx context.Context, storage *commit.Draft, sealed fsys.File, size int64) error {
+	f := v.w.edited[slices.IndexFunc(v.w.edited, func(f *file) bool { return f.draft.storage == storage })]
+	f.draft.size = size
+	r, err := NewReader(sealed, size, "the new "+f.path)
+	if err != nil {
+		return fmt.Errorf("verification failed: %w", err)
+	}
+	defer r.Close() //nolint:errcheck // It is only read.
+	check := draftCheck{index: v.w.index, file: f, reader: r, watcher: v.w.cfg.Watcher}
+	return check.run(ctx, v.w.cfg.Jobs, v.w.cfg.Thorough)
+}
+
+var errAttrs = h5.Damagef("its type, shape or attributes are not those that were written")
+
+// draftCheck compares every entry of a sealed draft with what the index knows of it.
+type draftCheck struct {
+	index   *index
+	file    *file
+	reader  *Reader
+	watcher Watcher
+
+	found  int
+	edited int // old entries that differ from their checksums
+}
+
+func (c *draftCheck) fail(name string, err error) error {
+	return fmt.Errorf("verification failed: %w", c.reader.fail(name, err))
+}
+
+func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
+	if attrsDigest(c.reader.stored, false) != c.file.draft.root {
+		return c.fail("/", errAttrs)
+	}
+	judge, err := newJudge(c.reader, thorough)
+	if err != nil {
+		return c.fail("", err)
+	}
+	defer judge.close()
+
+	c.watcher.Phase("verifying", c.file.entries)
+	// What somebody added to the old file is compared byte for byte, which needs no understanding of it.
+	isUsers := func(e *Entry) bool { return e.Filename == "" && e.Source == nil }
+	err = c.reader.readAll(ctx, jobs, isUsers, func(b *readBack) error { return c.entry(ctx, judge, b) })
+	if err != nil {
+		return err
+	}
+	if c.found != c.file.entries {
+		return fmt.Errorf("verification failed: %s has %d entries instead of %d", c.reader.Path, c.found, c.file.entries)
+	}
+	return c.carried()
+}
+
+func (c *draftCheck) entry(ctx context.Context, judge *judge, b *readBack) error {
+	s, _ := c.index.holder(b.Name)
+	isHere := s != nil && s.file == c.file.id
+	if _, isCarried := c.file.draft.carried[b.Name]; isCarried && !isHere {
+		return nil
+	}
+	err := b.err
+	switch {
+	case err != nil:
+	case s == nil:
+		err = errors.New("it was not written under this name")
+	case isHere: // Otherwise an earlier part has the name too, and this is only an old entry.
+		err = c.compare(b, s)
+	}
+	if err == nil {
+		err = judge.confirm(ctx, b)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case h5.IsDamage(err) && isHere && s.fate == stored:
+		return withRemedy(ReplaceDamaged, fmt.Errorf("%s is damaged: %s: %w", c.file.path, b.Name, err))
+	case err != nil:
+		return c.fail(b.Name, err)
+	}
+	if isHere {
+		s.readBack = true
+	}
+	c.found++
+	c.watcher.Advance(1, int64(b.Rows*b.RowSize()))
+	return nil
+}
+
+func (c *draftCheck) compare(b *readBack, s *slot) error {
+	switch {
+	case b.digest != s.digest:
+		return errAttrs
+	case s.fate != stored && (b.skipped || b.values != s.values):
+		return errValues
+	case s.fate == stored && b.mismatch != nil: // It decompresses, so somebody may have edited it.
+		c.warnOfEdit(b.Name, b.mismatch.Error()+"; it was edited or is damaged")
+	case s.fate == stored && b.paramsChanged():
+		c.warnOfEdit(b.Name, paramsChanged)
+	}
+	return nil
+}
+
+func (c *draftCheck) warnOfEdit(name, what string) {
+	const shown = 3
+	c.edited++
+	if c.edited <= shown {
+		c.watcher.Alert("warning: %s: %s: %s (collect-h5 verify lists all such)", c.file.path, name, what)
+	}
+}
