@@ -60,6 +60,32 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
+// parseAllWays does the checking, with every option that may make a file a table.
+func TestCorpusPrintsBackWhereClaimed(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(corpus, "*", "*"))
+	if len(paths) == 0 {
+		t.Skipf("there is no corpus in %s", corpus)
+	}
+	tables, proven := 0, 0
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, o := range []Options{{}, {Float: true, AcceptShort: true}} {
+			if table, err := parseAllWays(t, text, o); err == nil {
+				tables++
+				if table.Reprints {
+					proven++
+				}
+			}
+		}
+	}
+	if 2*proven < tables {
+		t.Errorf("only %d of %d tables are shown to print back", proven, tables)
+	}
+}
+
 func checksum(t *Table) string {
 	var data []byte
 	for _, word := range view[uint64](t.Data) {

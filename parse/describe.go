@@ -37,10 +37,13 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	if p.in.End == "" {
 		flags |= textformat.Unterminated
 	}
-	t.Format = p.profile.Format(flags, t.Kind == Records)
+	t.Format, t.Reprints = p.profile.Format(flags, t.Kind.storage())
 
 	doubts := doubter{options: o, split: &p.split, profile: &p.profile, names: &p.names, kept: &p.kept, warnings: &p.warnings}
 	doubts.doubtTop(t, p.firstLine)
+	if p.profile.ZerosMayMatter() {
+		p.warnings.Add(message.LeadingZeros, p.firstLine, nil)
+	}
 	if p.in.End == "" {
 		p.warnings.Add(message.Unterminated, p.in.Line, nil)
 	}

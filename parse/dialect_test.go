@@ -97,7 +97,7 @@ func TestReadsWithoutWarning(t *testing.T) {
 		{"Widths", "5.5-117.25\n1.0       \n", "float64 [[5.5 -117.25] [1 NaN]]", Options{Widths: []int{3, 7}}},
 		{"one width", "  x  y\n1.52.0 # a\n3.04.2\n", "float64 [[1.5 2] [3 4.2]]", Options{Widths: []int{3}}},
 		{"Missing with a comment's mark", "#NV 2\n#NVT\n3 #NV\n", "float64 [[NaN 2] [3 NaN]]", Options{Missing: []string{"#NV"}}},
-		{"Delimiter confirms commas", "x\n1,2\n3,04\n", ints, Options{Delimiter: ","}},
+		{"Delimiter confirms commas", "x\n1,02\n3,04\n", ints, Options{Delimiter: ","}},
 		{"Missing", "1 ***** -999.0 null\n", "float64 [[1 NaN NaN NaN]]", Options{Missing: []string{"*", "-999", "null"}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -38,8 +38,13 @@ func trials(n uint64) uint64 {
 	return n
 }
 
+// PrintBack returns the canonical printing of a table. Package render imports
+// this one, so the external test package sets it.
+var PrintBack func(testing.TB, *Table) []byte
+
 // parseAllWays parses text with the vector path, without it, and as a stream,
-// and fails the test unless all three agree.
+// and fails the test unless all three agree. If they claim that the table
+// prints back, it must.
 func parseAllWays(t testing.TB, text []byte, o Options) (*Table, error) {
 	t.Helper()
 	vectorParser.Options, plainParser.Options, streamParser.Options = o, o, o
@@ -66,6 +71,16 @@ func parseAllWays(t testing.TB, text []byte, o Options) (*Table, error) {
 	check("the plain path", other, otherErr)
 	other, otherErr = parseStream(&streamParser, text)
 	check("Scan and Rows", other, otherErr)
+	if err == nil && table.Reprints {
+		if printed := PrintBack(t, table); !bytes.Equal(printed, text) {
+			same := 0
+			for same < min(len(text), len(printed)) && text[same] == printed[same] {
+				same++
+			}
+			from := max(same-60, 0)
+			t.Fatalf("%.300q is said to print back as %s, but\n%.120q gives\n%.120q", text, table.Format, text[from:], printed[from:])
+		}
+	}
 	return table, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
 )
 
 // Kind is the type of a table or of one field of a record.
@@ -37,6 +38,17 @@ func (k Kind) holds(t literal.Traits) bool {
 		return t.FitUint64()
 	}
 	return k == Float64 && t.FitFloat64()
+}
+
+// storage returns how a table of kind k holds its numbers.
+func (k Kind) storage() profile.Storage {
+	switch k {
+	case Int64, Uint64:
+		return profile.AsIntegers
+	case Records:
+		return profile.AsRecords
+	}
+	return profile.AsFloats
 }
 
 // A Field is one column of a table of records.

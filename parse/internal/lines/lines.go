@@ -36,6 +36,9 @@ type Reader struct {
 	Encoding textformat.Flags // as far as the text has shown it
 	Err      error            // why Next stopped, unless the text simply ended
 
+	FirstEnd  string // the line end of the first line
+	MixedEnds bool   // a later line had another
+
 	buf     []byte
 	nextLF  int       // index of the first LF at or after Offset, or len(buf); stale if below Offset
 	source  io.Reader // nil when there is no more
@@ -124,11 +127,20 @@ func (r *Reader) Next() ([]byte, bool) {
 		default:
 			r.Offset = after
 			r.Line++
-			r.End = end
+			r.noteEnd(end)
 			return line, true
 		}
 	}
 	return nil, false
+}
+
+func (r *Reader) noteEnd(end string) {
+	r.End = end
+	if r.FirstEnd == "" {
+		r.FirstEnd = end
+	} else if end != "" && end != r.FirstEnd {
+		r.MixedEnds = true
+	}
 }
 
 // peek returns as much of the next line and its end as the buffer holds.

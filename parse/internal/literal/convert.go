@@ -16,7 +16,7 @@ import (
 //  3. strconv.
 //
 // Step 2 does the work of Eisel and Lemire's method in floating point, because
-// AVX2 has no wide integer multiplication; the vector kernel takes the same step.
+// AVX2 has no wide integer multiplication; the vector kernels take the same step.
 
 // convert returns mantissa × 10^exponent. The mantissa is below 10^19.
 func convert(mantissa uint64, exponent int) (value float64, ok bool) {
@@ -26,59 +26,68 @@ func convert(mantissa uint64, exponent int) (value float64, ok bool) {
 		return high / exactPowers[-exponent], true
 	case mantissa <= 1<<53 && 0 <= exponent && exponent <= 22:
 		return high * exactPowers[exponent], true
-	case exponent < minPower || exponent > maxPower:
+	case exponent < MinPower || exponent > MaxPower:
 		return 0, mantissa == 0
 	}
+	product, rest := multiply(mantissa, exponent)
+	upper := product + math.FMA(product, margin, rest)
+	lower := product + math.FMA(product, -margin, rest)
+	return upper, upper == lower
+}
+
+// multiply returns mantissa × 10^exponent in twice the precision, as product + rest.
+func multiply(mantissa uint64, exponent int) (product, rest float64) {
+	high := float64(mantissa)
 	low := float64(int64(mantissa - uint64(high)))
-	power := &Powers()[PowerBias+exponent]
-	product := float64(high * power.High) // the conversion forbids fusing
-	rest := math.FMA(low, power.High, math.FMA(high, power.Low, math.FMA(high, power.High, -product)))
-	value = product + math.FMA(product, Margin, rest)
-	return value, value == product+math.FMA(product, -Margin, rest)
+	power := PowerOfTen(exponent)
+	product = float64(high * power.High) // the conversion forbids fusing
+	rest = math.FMA(high, power.High, -product)
+	rest = math.FMA(high, power.Low, rest)
+	rest = math.FMA(low, power.High, rest)
+	return product, rest
 }
 
 var exactPowers = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 }
 
+// product+rest is within 2^-102 of the true value, relatively. If both ends
+// of this wider interval round to one float64, so does the true value.
+const margin = 0x1p-95
+
+// Between these powers of ten no intermediate result overflows or is subnormal.
 const (
-	// product+rest is within 2^-102 of the true value, relatively. If both ends
-	// of this wider interval round to one float64, so does the true value.
-	Margin = 0x1p-95
-
-	// Between these powers no intermediate result overflows or is subnormal.
-	minPower, maxPower = -270, 280
-
-	// The table has room for whatever the kernel can ask of it with an exponent
-	// of three digits; outside the range above it holds NaN, which equals nothing.
-	PowerBias  = 1024
-	powerCount = 2 * PowerBias
+	MinPower = -270
+	MaxPower = 280
 )
 
 // A Power of ten is the sum of High and Low, to 106 bits.
 type Power struct{ High, Low float64 }
 
-// Powers returns the powers of ten. The index of 1 is PowerBias.
-var Powers = sync.OnceValue(func() *[powerCount]Power {
-	table := new([powerCount]Power)
-	for i := range table {
-		table[i] = Power{math.NaN(), math.NaN()}
-	}
+// PowerOfTen returns 10^exponent, for an exponent from MinPower to MaxPower.
+func PowerOfTen(exponent int) Power { return powers()[exponent-MinPower] }
+
+var powers = sync.OnceValue(func() *[MaxPower - MinPower + 1]Power {
+	table := new([MaxPower - MinPower + 1]Power)
 	ten := big.NewFloat(10)
-	var rest big.Float
-	set := func(exponent int, exact *big.Float) {
-		p := &table[PowerBias+exponent]
-		p.High, _ = exact.Float64()
-		p.Low, _ = rest.Sub(exact, big.NewFloat(p.High)).Float64()
+	up := big.NewFloat(1).SetPrec(192)
+	for exponent := 0; exponent <= MaxPower; exponent++ {
+		table[exponent-MinPower] = splitPower(up)
+		up.Mul(up, ten)
 	}
-	for e, x := 0, big.NewFloat(1).SetPrec(192); e <= maxPower; e, x = e+1, x.Mul(x, ten) {
-		set(e, x)
-	}
-	for e, x := 0, big.NewFloat(1).SetPrec(192); e >= minPower; e, x = e-1, x.Quo(x, ten) {
-		set(e, x)
+	down := big.NewFloat(1).SetPrec(192)
+	for exponent := 0; exponent >= MinPower; exponent-- {
+		table[exponent-MinPower] = splitPower(down)
+		down.Quo(down, ten)
 	}
 	return table
 })
+
+func splitPower(exact *big.Float) Power {
+	high, _ := exact.Float64()
+	low, _ := new(big.Float).Sub(exact, big.NewFloat(high)).Float64()
+	return Power{high, low}
+}
 
 // convertSlowly returns the integer that the digits of unsigned spell, less
 // its decimal mark, times 10^exponent.

@@ -1,15 +1,18 @@
 // Package literal reads one number: its value, correctly rounded, and how it is spelled.
 package literal
 
-import (
-	"encoding/binary"
-)
+import "encoding/binary"
 
 // A Number is one scanned literal.
 type Number struct {
 	Value  float64
 	Whole  uint64 // of an integer literal that has at most 64 bits, in two's complement
 	Traits Traits
+	Quirks Quirks
+
+	Size   int32 // of the literal, in bytes; 0 for NaN and the infinities
+	Digits int32 // from the first that is not zero to the last
+	Place  int32 // the power of ten for which the last digit stands
 }
 
 // maxExact is the count of decimal digits that always fit a uint64.
@@ -26,52 +29,35 @@ func (n *Number) Scan(s []byte, marks Traits) int {
 	if len(s) == 0 {
 		return 0
 	}
-	first, t := scanSign(s[0])
-	i, mantissa := scanDigits(s, first, 0)
-	whole := i - first
-	fraction := 0
-	mark := markAt(s, i) & marks
-	if mark != 0 {
-		point := i
-		i, mantissa = scanDigits(s, i+1, mantissa)
-		fraction = i - point - 1
-		t |= mark | Float
-	} else {
-		t |= NoMark
-	}
-	digits := whole + fraction
-	if digits == 0 {
+	signSize, sign := scanSign(s[0])
+	var m mantissa
+	if !m.scan(s[signSize:], marks) {
 		return 0
 	}
-	unsigned := s[first:i]
-	size, exponent, expTraits := scanExponent(s[i:], mark != 0)
-	zeros := leadingZeros(unsigned)
-	t |= expTraits | WithFraction(fraction)
-	if zeros < digits {
-		t |= WithDigits(digits - min(zeros, maxLeadingZeros))
-	}
-	switch {
-	case whole == 0:
-		t |= BarePoint
-	case zeros > 0 && whole > 1:
-		t |= Padded
-	case zeros > 0 && zeros < digits:
-		t |= ZeroPoint
-	}
+	unsigned := s[signSize:][:m.size]
+	var e exponent
+	e.scan(s[signSize+m.size:], m.mark != 0)
 
-	value, ok := convert(mantissa, exponent-fraction)
-	if !ok || digits-zeros > maxExact {
-		value = convertSlowly(unsigned, exponent-fraction)
+	n.Size = int32(signSize + m.size + e.size)
+	n.Digits = int32(m.significant())
+	n.Place = int32(e.value - m.fraction)
+	n.Traits = sign | m.traits() | e.traits
+	n.Quirks = m.quirks(sign, &e) | e.quirks
+	n.Whole = m.value
+
+	value, ok := convert(m.value, int(n.Place))
+	if !ok || n.Digits > maxExact {
+		value = convertSlowly(unsigned, int(n.Place))
 	}
-	if !t.Has(Float) && digits-zeros > 15 {
-		t |= largeInteger(unsigned[zeros:], value, t.Has(Negative))
+	if !n.Traits.Has(Float) && n.Digits > SafeDigits {
+		n.Traits |= largeInteger(unsigned[m.zeros:], value, sign.Has(Negative))
 	}
-	if t.Has(Negative) {
+	if sign.Has(Negative) {
 		value = -value
-		mantissa = -mantissa
+		n.Whole = -n.Whole
 	}
-	*n = Number{value, mantissa, t}
-	return i + size
+	n.Value = value
+	return int(n.Size)
 }
 
 // IsNumber reports whether all of text is one number.
@@ -79,6 +65,9 @@ func IsNumber(text []byte, marks Traits) bool {
 	var n Number
 	return len(text) > 0 && n.Scan(text, marks) == len(text)
 }
+
+// IsDigit reports whether c is a decimal digit.
+func IsDigit(c byte) bool { return c-'0' <= 9 }
 
 // scanSign returns the length and the traits of the sign of a number that starts with c.
 func scanSign(c byte) (size int, t Traits) {
@@ -91,11 +80,118 @@ func scanSign(c byte) (size int, t Traits) {
 	return 0, Positive | Unsigned
 }
 
-// IsDigit reports whether c is a decimal digit.
-func IsDigit(c byte) bool { return c-'0' <= 9 }
+// A mantissa is the part of a number between its sign and its exponent.
+type mantissa struct {
+	size     int
+	last     byte
+	value    uint64 // of all its digits; it wraps around beyond maxExact of them
+	mark     Traits // Point, Comma or none
+	whole    int    // the count of digits before the mark
+	fraction int    // after it
+	zeros    int    // before the first other digit
+}
 
-// scanDigits appends the digits from s[i] on to mantissa, which may wrap around.
-func scanDigits(s []byte, i int, mantissa uint64) (int, uint64) {
+// scan reads the mantissa at the start of s, and reports whether there is one.
+func (m *mantissa) scan(s []byte, marks Traits) bool {
+	m.whole, m.value = scanDigits(s, 0, 0)
+	end := m.whole
+	m.mark = markAt(s, end) & marks
+	if m.mark != 0 {
+		end, m.value = scanDigits(s, end+1, m.value)
+		m.fraction = end - m.whole - 1
+	}
+	if m.whole+m.fraction == 0 {
+		return false
+	}
+	m.size = end
+	m.last = s[end-1]
+	for _, c := range s[:end] {
+		if c > '0' {
+			break
+		}
+		if c == '0' {
+			m.zeros++
+		}
+	}
+	return true
+}
+
+func (m *mantissa) significant() int { return m.whole + m.fraction - m.zeros }
+
+func (m *mantissa) traits() Traits {
+	t := WithFraction(m.fraction)
+	if m.mark != 0 {
+		t |= m.mark | Float
+	} else {
+		t |= NoMark
+	}
+	isZero := m.significant() == 0
+	if !isZero {
+		t |= WithDigits(m.whole + m.fraction - min(m.zeros, maxLeadingZeros))
+	}
+	switch {
+	case m.whole == 0:
+		t |= BarePoint
+	case m.zeros > 0 && m.whole > 1:
+		t |= Padded
+	case m.zeros > 0 && !isZero:
+		t |= ZeroPoint
+	}
+	return t
+}
+
+// quirks returns those of the sign and the mantissa of a number.
+func (m *mantissa) quirks(sign Traits, e *exponent) (q Quirks) {
+	if sign == Positive {
+		q |= PlusSign
+	}
+	if m.mark != 0 && (m.fraction == 0 || m.last == '0') {
+		q |= TrailingZero
+	}
+	if m.zeros >= m.whole && m.fraction > 0 {
+		q |= m.belowOneQuirk(sign.Has(Negative))
+	}
+
+	// The power of ten of the first digit that is not zero: 0 for 1.5, -1 for 0.15.
+	magnitude := m.whole - m.zeros - 1
+	isZero := m.significant() == 0
+	hasExponent := e.size > 0
+	switch {
+	case isZero && !hasExponent:
+		q |= zeroWithFraction(m.fraction)
+		if sign.Has(Negative) && m.mark == 0 {
+			q |= MinusZero
+		}
+	case isZero && e.value == 0:
+	case hasExponent && !isZero && magnitude == 0:
+		q |= NotScale0
+	case hasExponent && !isZero && magnitude == -1:
+		q |= NotScale1
+	case hasExponent:
+		q |= NotScale0 | NotScale1
+	case magnitude < -4:
+		q |= BelowTenth | Tiny
+	case magnitude < -1:
+		q |= BelowTenth
+	}
+	return q
+}
+
+// belowOneQuirk returns how a mantissa below 1 starts.
+func (m *mantissa) belowOneQuirk(negative bool) Quirks {
+	switch {
+	case m.whole > 0 && negative:
+		return MinusZeroFirst
+	case m.whole > 0:
+		return ZeroFirst
+	case negative:
+		return MinusPointFirst
+	}
+	return PointFirst
+}
+
+// scanDigits appends the digits from s[i] on to value, which may wrap around.
+func scanDigits(s []byte, i int, value uint64) (int, uint64) {
 	// Eight digits at a time are checked, and joined into pairs, fours and one number.
 	const ones = 0x0101010101010101
 	for ; len(s)-i >= 8; i += 8 {
@@ -105,12 +201,12 @@ func scanDigits(s []byte, i int, mantissa uint64) (int, uint64) {
 		}
 		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
 		w = (w*100 + w>>16) & 0x0000ffff0000ffff
-		mantissa = mantissa*1e8 + (w*10000+w>>32)&0xffffffff
+		value = value*1e8 + (w*10000+w>>32)&0xffffffff
 	}
 	for ; i < len(s) && IsDigit(s[i]); i++ {
-		mantissa = mantissa*10 + uint64(s[i]-'0')
+		value = value*10 + uint64(s[i]-'0')
 	}
-	return i, mantissa
+	return i, value
 }
 
 // markAt returns the decimal mark at s[i]. A comma is one only before a digit.
@@ -124,48 +220,59 @@ func markAt(s []byte, i int) Traits {
 	return 0
 }
 
-func leadingZeros(unsigned []byte) int {
-	zeros := 0
-	for _, c := range unsigned {
-		if c > '0' {
-			break
-		}
-		if c == '0' {
-			zeros++
-		}
-	}
-	return zeros
+// An exponent is the part of a number after its mantissa. Its size may be 0.
+type exponent struct {
+	size   int
+	value  int
+	traits Traits
+	quirks Quirks
 }
 
 var letterTraits = [256]Traits{'e': LowerE, 'E': UpperE, 'd': LowerD, 'D': UpperD, '+': NoLetter, '-': NoLetter}
 
-// scanExponent reads the exponent at the start of s, if there is one. Fortran
-// drops the letter before three digits, and always prints a decimal mark.
-func scanExponent(s []byte, marked bool) (size, exponent int, t Traits) {
+// scan reads the exponent at the start of s, if there is one. Fortran drops the
+// letter before three digits, and always prints a decimal mark.
+func (e *exponent) scan(s []byte, afterMark bool) {
+	e.traits = Fixed
 	if len(s) < 2 || letterTraits[s[0]] == 0 {
-		return 0, 0, Fixed
+		return
 	}
-	t = letterTraits[s[0]] | Float
-	i := 1
-	if t.Has(NoLetter) {
-		i = 0
+	letter := letterTraits[s[0]]
+	first := 1
+	if letter == NoLetter {
+		first = 0
 	}
-	negative := s[i] == '-'
-	if negative || s[i] == '+' {
-		i++
-	} else {
-		t |= BareExp
+	signSize, sign := scanSign(s[first])
+	first += signSize
+	end, magnitude := first, 0
+	for ; end < len(s) && IsDigit(s[end]); end++ {
+		magnitude = min(magnitude*10+int(s[end]-'0'), maxExponent)
 	}
-	first := i
-	for ; i < len(s) && IsDigit(s[i]); i++ {
-		exponent = min(exponent*10+int(s[i]-'0'), maxExponent)
+	digits := end - first
+	if digits == 0 || letter == NoLetter && (digits != 3 || !afterMark) {
+		return
 	}
-	digits := i - first
-	if digits == 0 || t.Has(NoLetter) && (digits != 3 || !marked) {
-		return 0, 0, Fixed
+
+	e.size = end
+	e.value = magnitude
+	e.traits = Float | letter | Exp1<<(min(digits, 3)-1)
+	switch {
+	case sign.Has(Negative):
+		e.value = -magnitude
+	case sign.Has(Unsigned):
+		e.traits |= BareExp
+	default:
+		e.quirks = ExpPlus
 	}
-	if negative {
-		exponent = -exponent
+	e.quirks |= withExponent(e.value)
+	switch {
+	case digits > 3, magnitude == 0 && sign.Has(Negative), magnitude < 100 && letter == NoLetter:
+		e.quirks |= OddExponent
+	case magnitude >= 100 && letter != NoLetter:
+		e.quirks |= LetterBefore100
+	case magnitude < 100 && digits == 3:
+		e.quirks |= ExpPadded3
+	case magnitude < 10 && digits == 2:
+		e.quirks |= ExpPadded2
 	}
-	return i, exponent, t | Exp1<<(min(digits, 3)-1)
 }

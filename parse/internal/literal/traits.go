@@ -8,18 +8,14 @@ import "math/bits"
 type Traits uint64
 
 const (
-	// Scale is for the vector kernels alone: the digits before the decimal mark.
-	Scale Traits = 1<<5 - 1
-
 	// The count of digits after the mark stands twice, once inverted: in a
 	// union the two overlap exactly when the counts differ.
-	fractionShift        = 5
-	fractionBits         = 6
-	manyFraction         = 1<<fractionBits - 1
-	firstFlag     Traits = 1 << (fractionShift + 2*fractionBits)
+	fractionBits        = 6
+	manyFraction        = 1<<fractionBits - 1
+	firstFlag    Traits = 1 << (2 * fractionBits)
 
 	// AnyFraction covers the bits that count the digits after the mark.
-	AnyFraction = (firstFlag - 1) &^ Scale
+	AnyFraction = firstFlag - 1
 
 	// ManyDigits is the greatest count of significant digits that traits tell
 	// apart. It also stands for more.
@@ -68,7 +64,7 @@ const (
 func WithFraction(digits int) Traits {
 	count := Traits(min(digits, manyFraction))
 	inverted := count ^ manyFraction
-	return (count | inverted<<fractionBits) << fractionShift
+	return count | inverted<<fractionBits
 }
 
 // WithDigits returns the trait of so many significant digits.
@@ -76,8 +72,8 @@ func WithDigits(digits int) Traits { return 1 << (digitsShift - 1 + min(digits, 
 
 // Fraction returns the digits after the mark, if every number has as many.
 func (t Traits) Fraction() (digits int, same bool) {
-	count := t >> fractionShift & manyFraction
-	inverted := t >> (fractionShift + fractionBits) & manyFraction
+	count := t & manyFraction
+	inverted := t >> fractionBits & manyFraction
 	return int(count), count^inverted == manyFraction && count != manyFraction
 }
 

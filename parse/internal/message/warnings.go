@@ -27,6 +27,8 @@ const (
 	HeadingAsRow
 	CutAtCommas
 	StarsHeader
+	MergedNumbers
+	LeadingZeros
 	doubtCount
 )
 
@@ -46,6 +48,8 @@ var reasons = [doubtCount][2]string{
 	JoinedRow:     {"a line that is kept as text ends like a row, so a line end may be missing: ", ""},
 	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows makes it header"},
 	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; --delimiter , confirms the first, and --decimal , reads decimal commas", ""},
+	MergedNumbers: {"", " and a different number above it become one value, since float64 holds too few digits"},
+	LeadingZeros:  {"a column has integers of several lengths, some with leading zeros; those that differ only in these, as 011 and 11 do, become one value", ""},
 	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; --skip-rows confirms the first", ""},
 }
 

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
@@ -11,30 +12,45 @@ import (
 // MaxFormat bounds the format line, for tables of very many unlike columns.
 const MaxFormat = 16 << 10
 
-// Format returns the line that says how the table was printed. flags are those
-// that its rows cannot tell. The line for records may exceed MaxFormat, since
-// their columns cannot share one notation.
-func (p *Profile) Format(flags textformat.Flags, records bool) string {
+// maxWidth bounds the length to which a format pads numbers with zeros.
+const maxWidth = 1<<16 - 1
+
+// A Storage says how a table's numbers are stored.
+type Storage uint8
+
+// The storages.
+const (
+	AsFloats Storage = iota
+	AsIntegers
+	AsRecords // integers in the columns that hold nothing else
+)
+
+// Format returns the line that says how the table was printed, and whether
+// render.Print is known to give the text back from it. flags are those that the
+// rows cannot tell. The line for records may exceed MaxFormat, since their
+// columns cannot share one notation.
+func (p *Profile) Format(flags textformat.Flags, storage Storage) (line string, reprints bool) {
 	f := &p.format
 	*f = textformat.Format{Flags: flags | p.flags(), Cells: f.Cells[:0]}
 	if p.Dialect.Separator != split.Blanks {
 		f.Separator = p.Dialect.Separator
 	}
 	limit := MaxFormat
-	if records {
+	if storage == AsRecords {
 		limit = math.MaxInt
 	}
 	p.describeEachColumn(f, limit)
 	p.scratch = f.Append(p.scratch[:0])
-	if len(p.scratch) > limit {
-		p.describeAllAlike(f)
-		p.scratch = f.Append(p.scratch[:0])
+	if len(p.scratch) <= limit {
+		return p.texts.String(p.scratch), p.reprints(f, storage)
 	}
-	return p.texts.String(p.scratch)
+	p.describeAllAlike(f)
+	p.scratch = f.Append(p.scratch[:0])
+	return p.texts.String(p.scratch), false
 }
 
 func (p *Profile) flags() (flags textformat.Flags) {
-	switch p.firstEnd {
+	switch cmp.Or(p.firstEnd, p.In.FirstEnd) {
 	case "\r\n":
 		flags |= textformat.CRLF
 	case "\r":
@@ -89,7 +105,7 @@ func (p *Profile) describeColumn(c int) textformat.Value {
 	traits := p.Columns[c].Traits
 	v := notation(traits)
 	if traits.Has(literal.Padded) {
-		v.Width = int(p.Layout.Edges[2*c+1].Least[0])
+		v.Width = min(p.Layout.Spacings[c].least(FieldSize), maxWidth)
 	}
 	if v.Verb == textformat.General && p.isFortranG(c) {
 		v.Verb = textformat.FortranG
@@ -111,11 +127,10 @@ func (p *Profile) isFortranG(c int) bool {
 		most-fewest > 1 || most == literal.ManyDigits {
 		return false
 	}
-	shortest := int(p.Layout.Edges[2*c+1].Least[0])
-	next := p.Layout.Edges[2*c+2].Least
-	padsShortValues := int(next[1])-shortest > int(next[0])
-	hasWords := p.Columns[c].words != [4]uint8{} // which may be the shortest fields, and hide that
-	return padsShortValues || hasWords
+	shortest := p.Layout.Spacings[c].least(FieldSize)
+	next := &p.Layout.Spacings[c+1]
+	padsShortValues := next.least(WithBefore)-shortest > next.least(GapSize)
+	return padsShortValues || p.Columns[c].hasWords() // a word may be the shortest field, and hide that
 }
 
 // notation returns the format that prints numbers with these traits.

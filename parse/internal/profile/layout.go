@@ -2,7 +2,6 @@ package profile
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/intern"
@@ -11,43 +10,24 @@ import (
 )
 
 // A Layout gathers where the fields stand in their lines.
-//
-// A row has two edges for each field, its start and its end, and then the end
-// of the line. For each edge the layout keeps the least distance to each of the
-// three edges before it, which are the bounds of a textformat.Gap.
 type Layout struct {
-	Edges []Spread // field c starts at 2c and ends at 2c+1
+	// Spacings has one entry for the gap before each column, and a last one for
+	// the gap at the end of the line.
+	Spacings []Spacing
 
 	First       []byte // the first row, less any comment
 	FirstFields []Span
 	FirstQuoted bool // its first field is
 }
 
-// A Spread holds the extreme distances from an edge back to earlier ones.
-type Spread struct {
-	Least [3]uint16 // to the last edge, to the one before, and to the one before that
-	Most  uint16    // to the last edge; not kept for the edges at the ends of the line
-}
-
 // A Span is the place of a field in its line.
 type Span struct{ Start, End int }
 
-// Far is the greatest distance that a Spread holds.
-const Far = math.MaxUint16
-
-// Add notes the distances of one edge to the three before it.
-func (s *Spread) Add(one, two, three int32) {
-	s.Least[0] = uint16(min(int32(s.Least[0]), one))
-	s.Least[1] = uint16(min(int32(s.Least[1]), two))
-	s.Least[2] = uint16(min(int32(s.Least[2]), three))
-	s.Most = max(s.Most, uint16(min(one, Far)))
-}
-
 // start keeps the first row.
 func (l *Layout) start(s *split.Splitter) {
-	l.Edges = l.Edges[:0]
-	for range 2*len(s.Fields) + 1 {
-		l.Edges = append(l.Edges, Spread{Least: [3]uint16{Far, Far, Far}})
+	l.Spacings = l.Spacings[:0]
+	for range len(s.Fields) + 1 {
+		l.Spacings = append(l.Spacings, NoSpacing)
 	}
 	l.FirstFields = l.FirstFields[:0]
 	for i := range s.Fields {
@@ -57,19 +37,31 @@ func (l *Layout) start(s *split.Splitter) {
 	l.FirstQuoted = s.Fields[0].Quoted
 }
 
-func (l *Layout) addRow(s *split.Splitter) {
-	var start, end int32 // of the field before
-	for i := range s.Fields {
-		f := &s.Fields[i]
-		l.Edges[2*i].Add(f.Start-end, f.Start-start, Far)
-		l.Edges[2*i+1].Add(f.End-f.Start, f.End-end, f.End-start)
-		start, end = f.Start, f.End
+// addRow measures the line just split. It reports whether each of its gaps has
+// the core that it has in the first row.
+func (l *Layout) addRow(s *split.Splitter) (alike bool) {
+	alike = true
+	var before Extent
+	end := int32(0) // of the field before
+	for c := range s.Fields {
+		f := &s.Fields[c]
+		after := ExtentOf(&f.Number, int(f.End-f.Start))
+		core := l.Spacings[c].Add(s.Line[min(end, f.Start):f.Start], before, after)
+		alike = alike && f.Start >= end && bytes.Equal(core, l.Core(c))
+		before = after
+		end = f.End
 	}
-	if s.Content == len(s.Line) {
-		lineEnd := int32(len(s.Line))
-		l.Edges[len(l.Edges)-1].Add(lineEnd-end, lineEnd-start, Far)
+	last := len(s.Fields)
+	gap := s.Line[min(int(end), s.Content):s.Content]
+	if s.Content < len(s.Line) { // the blanks before a comment belong to it
+		return alike && bytes.Equal(gap, bytes.TrimRight(l.firstGap(last), " \t"))
 	}
+	core := l.Spacings[last].Add(gap, before, Extent{})
+	return alike && bytes.Equal(core, l.Core(last))
 }
+
+// Core returns the core of the gap before column c in the first row.
+func (l *Layout) Core(c int) []byte { return CoreOf(l.firstGap(c)) }
 
 // firstGap returns what stands before column c in the first row.
 func (l *Layout) firstGap(c int) []byte {
@@ -80,46 +72,48 @@ func (l *Layout) firstGap(c int) []byte {
 	if c < len(l.FirstFields) {
 		end = l.FirstFields[c].Start
 	}
-	return l.First[start:end]
+	return l.First[min(start, end):end]
 }
 
 // gap returns the gap before column c, or at the end of the line, with only
 // those bounds that can make a difference.
 func (l *Layout) gap(c int, texts *intern.Pool) (g textformat.Gap) {
-	if text := l.firstGap(c); len(bytes.TrimLeft(text, " ")) > 0 {
-		g.Text = texts.String(text)
+	if len(l.Core(c)) > 0 {
+		g.Text = texts.String(l.firstGap(c))
 	}
-	start := l.Edges[2*c]
-	g.Min = int(start.Least[0])
-	if g.Min == Far { // every row has a comment
-		return textformat.Gap{Text: g.Text, Min: len(g.Text)}
-	}
-	if c > 0 && c < len(l.FirstFields) && int(start.Most) == g.Min {
+	s := &l.Spacings[c]
+	if s.isEmpty() { // every row has a comment
+		g.Min = len(g.Text)
 		return g
 	}
-	before := 0 // the shortest field on the left
-	if c > 0 {
-		before = int(l.Edges[2*c-1].Least[0])
-	}
-	left := int(start.Least[1])
-	if c > 0 && left-before > g.Min {
-		g.Left = left
-	}
-	if c == len(l.FirstFields) {
+	g.Min = s.least(GapSize)
+	if c > 0 && s.isAlways(GapSize, g.Min) {
 		return g
 	}
-	end := l.Edges[2*c+1]
-	after, right, both := int(end.Least[0]), int(end.Least[1]), int(end.Least[2])
-	if right-after > g.Min {
-		g.Right = right
+	if s.least(WithAfter)-s.least(FieldSize) > g.Min {
+		g.Right = s.least(WithAfter)
 	}
-	if c > 0 && both-before > right && both-after > left {
-		g.Both = both
+	if c > 0 && !s.isRightAligned(&g) {
+		s.addLeftBounds(&g, l.Spacings[c-1].least(FieldSize))
 	}
-	if g.Text == "" && g.Right-int(end.Most) >= g.Min {
+	if g.Text == "" && g.Right-s.most(FieldSize) >= g.Min {
 		g.Min = 0
 	}
 	return g
+}
+
+// addLeftBounds gives g the bounds that involve the field before it, of which
+// the shortest has the size before.
+func (s *Spacing) addLeftBounds(g *textformat.Gap, before int) {
+	left, both := s.least(WithBefore), s.least(WithBoth)
+	if left-before > g.Min {
+		g.Left = left
+	}
+	if s.isAlways(WithBefore, g.Left) {
+		g.Right = 0 // it was chance
+	} else if both-before > s.least(WithAfter) && both-s.least(FieldSize) > left {
+		g.Both = both
+	}
 }
 
 // paddedGap returns the gap before column c when Fortran's G prints a field

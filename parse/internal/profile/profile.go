@@ -37,6 +37,14 @@ type Profile struct {
 	RowEnd    string         // the line end of the latest row that had one
 	firstEnd  string         // that of the first row
 
+	// Precise says that some number has more than literal.SafeDigits digits.
+	Precise   bool
+	disproved bool // see Disprove
+	merges    mergeFinder
+
+	// WordsMet grows whenever Word gets a new answer.
+	WordsMet int
+
 	words   []string // the spellings of NaN and the infinities
 	texts   intern.Pool
 	format  textformat.Format
@@ -46,9 +54,13 @@ type Profile struct {
 // A Column is what is known of one column.
 type Column struct {
 	Traits   literal.Traits // the union over its numbers
+	Quirks   literal.Quirks // likewise
 	TextSize int32          // of its longest field that is no number, as UTF-8
 	words    [4]uint8       // indexes into Profile.words, from 1, in the order of textformat.Value.Words
+	quoted   bool           // some field that is no number stands in quotes
 }
+
+func (c *Column) hasWords() bool { return c.words != [4]uint8{} }
 
 // Reset starts on a table of cols columns.
 func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
@@ -62,6 +74,9 @@ func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
 	p.RowEnd = ""
 	p.firstEnd = ""
 	p.words = p.words[:0]
+	p.Precise = false
+	p.disproved = false
+	p.merges.reset()
 }
 
 // zeroed returns n zero values, in the room of s if that is enough.
@@ -110,6 +125,7 @@ func (p *Profile) FirstMisfit(s *split.Splitter) int {
 
 // AddRow adds the line that s just split, which has no misfit.
 func (p *Profile) AddRow(s *split.Splitter) error {
+	p.notePrecision(s.Fields)
 	hasValue := false
 	for i := range p.Columns {
 		f := &s.Fields[i]
@@ -140,7 +156,9 @@ func (p *Profile) AddRow(s *split.Splitter) error {
 	if p.In.End != "" {
 		p.RowEnd = p.In.End
 	}
-	p.Layout.addRow(s)
+	if !p.Layout.addRow(s) {
+		p.Disprove()
+	}
 	p.Rows++
 	return nil
 }
@@ -149,6 +167,12 @@ func (p *Profile) AddRow(s *split.Splitter) error {
 func (p *Profile) addNumber(s *split.Splitter, i int) error {
 	c, f := &p.Columns[i], &s.Fields[i]
 	c.Traits |= f.Traits
+	c.Quirks |= f.Quirks
+	if f.Class == split.Finite && f.Size == f.End-f.Start {
+		p.CheckDigits(i, &f.Number, s.Text(f), p.In.Line)
+	} else if f.Class == split.Finite { // the splitter has read some other spelling
+		p.Disprove()
+	}
 	p.Marks |= f.Traits & literal.AnyMark
 	if f.Traits.Has(literal.Comma) && !p.SureComma {
 		p.SureComma = !looksGrouped(s.Text(f))
@@ -180,14 +204,23 @@ func (p *Profile) addOddField(s *split.Splitter, i int) error {
 		return message.Refusef(p.In.Line, "a text field is longer than the limit of %d bytes", MaxText)
 	}
 	c.TextSize = max(c.TextSize, int32(len(p.scratch)))
+	c.quoted = c.quoted || f.Quoted
+	if !p.printsAsItStands(s.Text(f), f.Quoted) {
+		p.Disprove()
+	}
 	if isText {
 		if f.Class == split.Finite || f.Class.IsFlaw() || f.Class == split.Word && split.IsDecorated(s.Text(f)) {
 			p.Warnings.Add(message.NumberAsText, p.In.Line, s.Text(f))
 		}
 		return nil
 	}
-	if which := textformat.WordIndex(f.Value); c.words[which] == 0 {
+	which := textformat.WordIndex(f.Value)
+	if c.words[which] == 0 {
 		c.words[which] = p.wordIndex(p.scratch)
+		p.WordsMet++
+	}
+	if word, seen := p.Word(i, which); !seen || word != string(s.Text(f)) {
+		p.Disprove()
 	}
 	return nil
 }

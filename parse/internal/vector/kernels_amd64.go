@@ -4,41 +4,39 @@
 
 package vector
 
-// findEdges stores the offsets at which text passes from a gap to a field or
-// back, and returns their count. size is a positive multiple of 64, and edges
-// has room for 8 more. A byte belongs to a gap if gaps holds it at the index
-// of its low four bits. ones lists the set bits of each byte.
+// makePatterns stores the pattern of a text that starts with a line, and the
+// offsets at which its fields end. It returns the count of those. size is a
+// positive multiple of 64. It reads one byte more, and may store 4 more ends.
 //
 //go:noescape
-func findEdges(text *byte, size int, gaps *[16]byte, ones *[256][8]uint16, edges *uint16) int
+func makePatterns(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
 
-// gatherDigits checks each of count > 0 fields against the shape that its hash
-// names, and stores its digits, in pairs, and the shape's traits. It returns the
-// count of fields before the first that does not match. It reads text from 16
-// bytes before a field's end to 32 after its start.
+// findShapes stores the offset in shapes of the shape of each of count > 0 cells.
+// Cell i lies between bounds i and i+1. It stops at the first cell whose shape is
+// missing, and then returns the slot for that shape, unless the cell is too long.
+// It reads 64 bytes from the start of a cell.
 //
 //go:noescape
-func gatherDigits(text *byte, edges *uint16, count int, multiplier uint64, slots *uint16, shapes *byte, digits *[32]byte, traits *uint64) int
+func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 
-// convertDigits turns what gatherDigits stored into values, four at a time, and
-// completes their traits. It returns the index of the first value that it cannot
-// round with certainty, or at least count. The last group must be filled up with
-// zeros. It overwrites digits. powers points at the pair for 1e-22.
+// summarize adds the shapes of rows > 0 rows to the summaries of their columns, and
+// to one more for the gap at the end of the line.
 //
 //go:noescape
-func convertDigits(digits *[32]byte, traits *uint64, count int, masks *[6][4]uint64, powers *float64, margin float64, values *float64) int
+func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
 
-// measureEdges looks at 16 edges in each of rows > 0 rows, stride bytes apart.
-// It stores their least distances to the three edges before, and the greatest
-// distance to the one before.
+// convertShort stores the values of count > 0 cells, of which none is long. It
+// works in groups of four. text is the address 16 bytes before the block.
 //
 //go:noescape
-func measureEdges(edges *uint16, stride int, rows int, spreads *[4][16]uint16)
+func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)
 
-// uniteTraits stores the unions of 8 traits over rows > 0 rows, stride bytes apart.
+// convertLong is like convertShort, for any cells. For each group it stores a mask
+// of the cells in doubt, whose value is not surely right or lies too far from the
+// number that they spell.
 //
 //go:noescape
-func uniteTraits(traits *uint64, stride int, rows int, unions *[8]uint64)
+func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32)
 
 // truncate turns count floats, a positive multiple of 4, into int64.
 // They are integers of at most 51 bits.

@@ -4,317 +4,403 @@
 
 #include "textflag.h"
 
-// func findEdges(text *byte, size int, gaps *[16]byte, ones *[256][8]uint16, edges *uint16) int
-// Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·findEdges(SB), NOSPLIT, $0-48
+// func makePatterns(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·makePatterns(SB), NOSPLIT, $0-48
 	MOVQ           text+0(FP), AX
-	MOVQ           size+8(FP), CX
-	MOVQ           ones+24(FP), DX
-	MOVQ           edges+32(FP), BX
-	ADDQ           AX, CX
-	MOVQ           gaps+16(FP), SI
-	VBROADCASTI128 (SI), Y0
-	VMOVDQU        eights<>+0(SB), Y1
-	VPXOR          Y2, Y2, Y2
-	XORL           SI, SI
-	MOVQ           $0x00000001, DI
+	MOVQ           patterns+24(FP), CX
+	MOVQ           ends+32(FP), DX
+	MOVQ           classes+16(FP), BX
+	VBROADCASTI128 (BX), Y0
+	VBROADCASTI128 16(BX), Y1
+	VBROADCASTI128 32(BX), Y2
+	VMOVDQU        zeroDigits<>+0(SB), Y3
 
-block:
-	VMOVDQU   (AX), Y3
-	VPSHUFB   Y3, Y0, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R8
-	VMOVDQU   32(AX), Y3
-	VPSHUFB   Y3, Y0, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	LEAQ      (DI)(R8*2), R9
-	XORQ      R8, R9
-	RORXQ     $0x3f, R8, DI
-	ANDL      $0x01, DI
+	// What one round hands to the next. A line starts as if after a gap.
+	MOVL      $0x00000001, BX
+	MOVL      $0x00000001, SI
+	MOVL      $0x00000000, DI
+	VMOVDQU   (AX), Y4
+	VPSHUFB   Y4, Y1, Y5
+	VPCMPEQB  Y4, Y5, Y5
+	VPMOVMSKB Y5, R8
+	ANDL      $0x01, R8
+	MOVL      $0x00000000, R9
 
-	// A table turns each byte of the mask into offsets, with no branch to mispredict.
-	RORXQ   $0x3c, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x04, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x0c, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x14, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x1c, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x24, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x2c, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	RORXQ   $0x34, R9, R8
-	ANDL    $0x00000ff0, R8
-	VPADDW  (DX)(R8*1), X2, X3
-	VMOVDQU X3, (BX)(SI*2)
-	POPCNTL R8, R8
-	ADDQ    R8, SI
-	VPADDW  X1, X2, X2
-	ADDQ    $0x40, AX
-	CMPQ    AX, CX
-	JB      block
-	MOVQ    SI, ret+40(FP)
+round:
+	VMOVDQU   (AX)(R9*1), Y4
+	VMOVDQU   32(AX)(R9*1), Y5
+	VPSHUFB   Y4, Y0, Y6
+	VPCMPEQB  Y4, Y6, Y6
+	VPMOVMSKB Y6, R10
+	VPSHUFB   Y5, Y0, Y6
+	VPCMPEQB  Y5, Y6, Y6
+	VPMOVMSKB Y6, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	VPCMPGTB  Y3, Y4, Y6
+	VPMOVMSKB Y6, R11
+	VPCMPGTB  Y3, Y5, Y6
+	VPMOVMSKB Y6, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	VMOVDQU   1(AX)(R9*1), Y6
+	VPSHUFB   Y6, Y1, Y7
+	VPCMPEQB  Y6, Y7, Y7
+	VPMOVMSKB Y7, R12
+	VMOVDQU   33(AX)(R9*1), Y6
+	VPSHUFB   Y6, Y1, Y7
+	VPCMPEQB  Y6, Y7, Y7
+	VPMOVMSKB Y7, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	ANDNQ     R11, R10, R11
+	LEAQ      (R8)(R12*2), R13
+	MOVQ      R12, R8
+	SHRQ      $0x3f, R8
+
+	// The zeros that matter are those from a gap on, and one that ends a mantissa.
+	MOVQ  R11, R14
+	NEGQ  SI
+	SBBQ  R10, R14
+	SBBQ  SI, SI
+	ANDNQ R12, R14, R14
+	ORQ   R11, R14
+	ANDQ  R13, R14
+
+	// An exponent starts with a byte that is no part of a mantissa, nor the first of its field.
+	LEAQ         (BX)(R10*2), R11
+	MOVQ         R10, BX
+	SHRQ         $0x3f, BX
+	ORQ          R11, R13
+	ORQ          R10, R13
+	NOTQ         R13
+	ANDNQ        R10, R11, R11
+	NEGQ         DI
+	SBBQ         R13, R10
+	SBBQ         DI, DI
+	ANDNQ        R14, R10, R14
+	VMOVQ        R14, X6
+	VPBROADCASTQ X6, Y6
+	VPSHUFB      spreadLow<>+0(SB), Y6, Y7
+	VPAND        ownBit<>+0(SB), Y7, Y7
+	VPCMPEQB     ownBit<>+0(SB), Y7, Y7
+	VPSHUFB      Y4, Y2, Y8
+	VPBLENDVB    Y7, Y8, Y4, Y8
+	VMOVDQU      Y8, (CX)(R9*1)
+	VPSHUFB      spreadHigh<>+0(SB), Y6, Y4
+	VPAND        ownBit<>+0(SB), Y4, Y4
+	VPCMPEQB     ownBit<>+0(SB), Y4, Y4
+	VPSHUFB      Y5, Y2, Y6
+	VPBLENDVB    Y4, Y6, Y5, Y6
+	VMOVDQU      Y6, 32(CX)(R9*1)
+
+	// Storing four at a time, needed or not, leaves few branches to mispredict.
+	MOVQ    DX, R10
+	POPCNTQ R11, R12
+	LEAQ    (DX)(R12*2), DX
+
+fourBits:
+	TZCNTQ R11, R12
+	BLSRQ  R11, R11
+	ADDQ   R9, R12
+	MOVW   R12, (R10)
+	TZCNTQ R11, R12
+	BLSRQ  R11, R11
+	ADDQ   R9, R12
+	MOVW   R12, 2(R10)
+	TZCNTQ R11, R12
+	BLSRQ  R11, R11
+	ADDQ   R9, R12
+	MOVW   R12, 4(R10)
+	TZCNTQ R11, R12
+	BLSRQ  R11, R11
+	ADDQ   R9, R12
+	MOVW   R12, 6(R10)
+	ADDQ   $0x08, R10
+	CMPQ   R10, DX
+	JB     fourBits
+	ADDQ   $0x40, R9
+	MOVQ   size+8(FP), R10
+	CMPQ   R9, R10
+	JB     round
+	MOVQ   ends+32(FP), AX
+	SUBQ   AX, DX
+	SHRQ   $0x01, DX
+	MOVQ   DX, ret+40(FP)
 	VZEROUPPER
 	RET
 
-DATA eights<>+0(SB)/8, $0x0008000800080008
-DATA eights<>+8(SB)/8, $0x0008000800080008
-DATA eights<>+16(SB)/8, $0x0008000800080008
-DATA eights<>+24(SB)/8, $0x0008000800080008
-GLOBL eights<>(SB), RODATA|NOPTR, $32
+DATA zeroDigits<>+0(SB)/8, $0x3030303030303030
+DATA zeroDigits<>+8(SB)/8, $0x3030303030303030
+DATA zeroDigits<>+16(SB)/8, $0x3030303030303030
+DATA zeroDigits<>+24(SB)/8, $0x3030303030303030
+GLOBL zeroDigits<>(SB), RODATA|NOPTR, $32
 
-// func gatherDigits(text *byte, edges *uint16, count int, multiplier uint64, slots *uint16, shapes *byte, digits *[32]byte, traits *uint64) int
-// Requires: AVX, AVX2, BMI2
-TEXT ·gatherDigits(SB), NOSPLIT, $0-72
-	MOVQ    text+0(FP), AX
-	MOVQ    edges+8(FP), CX
-	MOVQ    count+16(FP), DX
-	MOVQ    multiplier+24(FP), BX
-	MOVQ    slots+32(FP), SI
-	MOVQ    shapes+40(FP), DI
-	MOVQ    digits+48(FP), R8
-	MOVQ    traits+56(FP), R9
-	VMOVDQU nines<>+0(SB), Y0
-	VMOVDQU tens<>+0(SB), Y1
-	XORL    R10, R10
+DATA spreadLow<>+0(SB)/8, $0x0000000000000000
+DATA spreadLow<>+8(SB)/8, $0x0101010101010101
+DATA spreadLow<>+16(SB)/8, $0x0202020202020202
+DATA spreadLow<>+24(SB)/8, $0x0303030303030303
+GLOBL spreadLow<>(SB), RODATA|NOPTR, $32
 
-field:
-	MOVWLZX     (CX)(R10*4), R11
-	MOVWLZX     2(CX)(R10*4), R12
-	VMOVDQU     (AX)(R11*1), Y2
-	VINSERTI128 $0x01, -16(AX)(R12*1), Y2, Y3
-	SUBL        R11, R12
+DATA spreadHigh<>+0(SB)/8, $0x0404040404040404
+DATA spreadHigh<>+8(SB)/8, $0x0505050505050505
+DATA spreadHigh<>+16(SB)/8, $0x0606060606060606
+DATA spreadHigh<>+24(SB)/8, $0x0707070707070707
+GLOBL spreadHigh<>(SB), RODATA|NOPTR, $32
 
-	// Of the characters of a number, only the digits have bit 4 set.
-	VPSLLW     $0x03, Y2, Y2
-	VPMOVMSKB  Y2, R11
-	BZHIQ      R12, R11, R11
-	BTSQ       R12, R11
-	IMULQ      BX, R11
-	SHRQ       $0x32, R11
-	MOVWLZX    (SI)(R11*2), R11
-	ADDQ       DI, R11
-	CMPQ       R12, 104(R11)
-	JNE        done
-	VPSUBB     (R11), Y3, Y3
-	VPAND      32(R11), Y3, Y4
-	VPSHUFB    64(R11), Y3, Y3
-	VPSUBUSB   Y0, Y3, Y2
-	VPOR       Y2, Y4, Y4
-	VPTEST     Y4, Y4
-	JNE        done
-	VPMADDUBSW Y1, Y3, Y3
-	VMOVDQU    Y3, (R8)
-	MOVQ       96(R11), R11
-	MOVQ       R11, (R9)(R10*8)
-	ADDQ       $0x20, R8
-	INCQ       R10
-	CMPQ       R10, DX
-	JB         field
+DATA ownBit<>+0(SB)/8, $0x8040201008040201
+DATA ownBit<>+8(SB)/8, $0x8040201008040201
+DATA ownBit<>+16(SB)/8, $0x8040201008040201
+DATA ownBit<>+24(SB)/8, $0x8040201008040201
+GLOBL ownBit<>(SB), RODATA|NOPTR, $32
+
+// func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+// Requires: AES, AVX, AVX2
+TEXT ·findShapes(SB), NOSPLIT, $0-72
+	MOVQ bounds+8(FP), AX
+	MOVQ places+16(FP), CX
+	MOVQ count+24(FP), DX
+	MOVQ found+48(FP), BX
+	MOVQ patterns+0(FP), SI
+	MOVQ slots+32(FP), DI
+	MOVQ shapes+40(FP), R8
+	MOVL $0x00000000, R11
+	LEAQ prefixes<>+32(SB), R9
+	MOVL $0x00000000, R14
+
+cell:
+	MOVWLZX      (AX)(R14*2), R10
+	MOVWLZX      2(AX)(R14*2), R12
+	MOVQ         R10, R13
+	SUBQ         R12, R13
+	MOVL         (CX)(R14*4), R12
+	SUBL         R13, R12
+	CMPQ         R13, $-32
+	JB           long
+	VMOVDQU      (SI)(R10*1), Y0
+	VPAND        (R9)(R13*1), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VAESENC      X1, X0, X1
+	VAESENC      X1, X1, X1
+	VAESENC      X1, X1, X1
+	VMOVD        X1, R11
+
+	// The tag keeps apart the same pattern in different places.
+	XORL R12, R11
+
+probe1:
+	ANDL   $0x00003fff, R11
+	MOVL   (DI)(R11*4), R10
+	CMPL   R12, 84(R8)(R10*1)
+	JNE    other1
+	VPXOR  (R8)(R10*1), Y0, Y1
+	VPTEST Y1, Y1
+	JNE    other1
+
+found:
+	MOVL R10, (BX)(R14*4)
+	INCQ R14
+	CMPQ R14, DX
+	JB   cell
 
 done:
-	MOVQ R10, ret+64(FP)
+	MOVQ R14, done+56(FP)
+	MOVQ R11, freeSlot+64(FP)
 	VZEROUPPER
 	RET
 
-DATA nines<>+0(SB)/8, $0x0909090909090909
-DATA nines<>+8(SB)/8, $0x0909090909090909
-DATA nines<>+16(SB)/8, $0x0909090909090909
-DATA nines<>+24(SB)/8, $0x0909090909090909
-GLOBL nines<>(SB), RODATA|NOPTR, $32
+long:
+	CMPQ         R13, $-64
+	JB           done
+	VMOVDQU      (SI)(R10*1), Y0
+	VMOVDQU      32(SI)(R10*1), Y1
+	VPAND        32(R9)(R13*1), Y1, Y1
+	VEXTRACTI128 $0x01, Y0, X2
+	VAESENC      X2, X0, X2
+	VEXTRACTI128 $0x01, Y1, X3
+	VAESENC      X1, X2, X2
+	VAESENC      X3, X2, X2
+	VAESENC      X2, X2, X2
+	VAESENC      X2, X2, X2
+	VMOVD        X2, R11
+
+	// The tag keeps apart the same pattern in different places.
+	XORL R12, R11
+
+probe2:
+	ANDL   $0x00003fff, R11
+	MOVL   (DI)(R11*4), R10
+	CMPL   R12, 84(R8)(R10*1)
+	JNE    other2
+	VPXOR  (R8)(R10*1), Y0, Y2
+	VPTEST Y2, Y2
+	JNE    other2
+	VPXOR  32(R8)(R10*1), Y1, Y2
+	VPTEST Y2, Y2
+	JNE    other2
+	JMP    found
+
+other1:
+	TESTL R10, R10
+	JE    done
+	INCL  R11
+	JMP   probe1
+
+other2:
+	TESTL R10, R10
+	JE    done
+	INCL  R11
+	JMP   probe2
+
+DATA prefixes<>+0(SB)/8, $0xffffffffffffffff
+DATA prefixes<>+8(SB)/8, $0xffffffffffffffff
+DATA prefixes<>+16(SB)/8, $0xffffffffffffffff
+DATA prefixes<>+24(SB)/8, $0xffffffffffffffff
+DATA prefixes<>+32(SB)/8, $0x0000000000000000
+DATA prefixes<>+40(SB)/8, $0x0000000000000000
+DATA prefixes<>+48(SB)/8, $0x0000000000000000
+DATA prefixes<>+56(SB)/8, $0x0000000000000000
+GLOBL prefixes<>(SB), RODATA|NOPTR, $64
+
+// func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
+// Requires: AVX, AVX2
+TEXT ·summarize(SB), NOSPLIT, $0-40
+	MOVQ    shapes+0(FP), AX
+	MOVQ    found+8(FP), CX
+	MOVQ    rows+16(FP), DX
+	MOVQ    cols+24(FP), BX
+	MOVQ    summaries+32(FP), SI
+	MOVQ    BX, DI
+	SHLQ    $0x02, DI
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MOVQ    CX, R8
+	MOVQ    DX, R9
+
+first:
+	MOVL    (R8), R10
+	VPOR    96(AX)(R10*1), Y0, Y0
+	VMOVDQU 128(AX)(R10*1), Y2
+	VPMAXSB Y2, Y1, Y1
+	ADDQ    DI, R8
+	DECQ    R9
+	JNE     first
+	VMOVDQU Y0, (SI)
+	VMOVDQU Y1, 32(SI)
+	ADDQ    $0x40, SI
+	ADDQ    $0x04, CX
+
+column:
+	DECQ    BX
+	JE      lineEnd
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MOVQ    CX, R8
+	MOVQ    DX, R9
+
+later:
+	MOVL    (R8), R10
+	VPOR    96(AX)(R10*1), Y0, Y0
+	VMOVDQU 128(AX)(R10*1), Y2
+	MOVL    -4(R8), R10
+	VPADDB  160(AX)(R10*1), Y2, Y2
+	VPMAXSB Y2, Y1, Y1
+	ADDQ    DI, R8
+	DECQ    R9
+	JNE     later
+	VMOVDQU Y0, (SI)
+	VMOVDQU Y1, 32(SI)
+	ADDQ    $0x40, SI
+	ADDQ    $0x04, CX
+	JMP     column
+
+lineEnd:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MOVQ    CX, BX
+
+last:
+	MOVL    -4(BX), R8
+	VMOVDQU 160(AX)(R8*1), Y2
+	VPMAXSB Y2, Y1, Y1
+	ADDQ    DI, BX
+	DECQ    DX
+	JNE     last
+	VMOVDQU Y0, (SI)
+	VMOVDQU Y1, 32(SI)
+	ADDQ    $0x40, SI
+	ADDQ    $0x04, CX
+	VZEROUPPER
+	RET
+
+// func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)
+// Requires: AVX, AVX2
+TEXT ·convertShort(SB), NOSPLIT, $0-48
+	MOVQ text+0(FP), AX
+	MOVQ ends+8(FP), CX
+	MOVQ shapes+16(FP), DX
+	MOVQ found+24(FP), BX
+	MOVL $0x00000000, SI
+
+four:
+	MOVL           (BX)(SI*4), DI
+	MOVL           4(BX)(SI*4), R8
+	MOVL           8(BX)(SI*4), R9
+	MOVL           12(BX)(SI*4), R10
+	MOVWLZX        (CX)(SI*2), R11
+	ADDL           80(DX)(DI*1), R11
+	MOVWLZX        4(CX)(SI*2), R12
+	ADDL           80(DX)(R9*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y0
+	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
+	VBROADCASTI128 64(DX)(DI*1), Y1
+	VINSERTI128    $0x01, 64(DX)(R9*1), Y1, Y1
+	VPSHUFB        Y1, Y0, Y0
+	VPMADDUBSW     tens<>+0(SB), Y0, Y0
+	VPMADDWD       hundreds<>+0(SB), Y0, Y0
+	MOVWLZX        2(CX)(SI*2), R11
+	ADDL           80(DX)(R8*1), R11
+	MOVWLZX        6(CX)(SI*2), R12
+	ADDL           80(DX)(R10*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y1
+	VINSERTI128    $0x01, (AX)(R12*1), Y1, Y1
+	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
+	VBROADCASTI128 64(DX)(R8*1), Y2
+	VINSERTI128    $0x01, 64(DX)(R10*1), Y2, Y2
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDUBSW     tens<>+0(SB), Y1, Y1
+	VPMADDWD       hundreds<>+0(SB), Y1, Y1
+
+	// Groups of four digits become groups of eight, and then one number.
+	VPACKUSDW      Y1, Y0, Y0
+	VPMADDWD       myriads<>+0(SB), Y0, Y0
+	VPMULUDQ       e8<>+0(SB), Y0, Y1
+	VPSRLQ         $0x20, Y0, Y0
+	VPADDQ         Y0, Y1, Y1
+	VPOR           twoTo52<>+0(SB), Y1, Y1
+	VSUBPD         twoTo52<>+0(SB), Y1, Y1
+	VBROADCASTI128 88(DX)(DI*1), Y0
+	VINSERTI128    $0x01, 88(DX)(R9*1), Y0, Y0
+	VBROADCASTI128 88(DX)(R8*1), Y2
+	VINSERTI128    $0x01, 88(DX)(R10*1), Y2, Y2
+	VUNPCKLPD      Y2, Y0, Y0
+	VDIVPD         Y0, Y1, Y1
+	MOVQ           values+40(FP), DI
+	VMOVDQU        Y1, (DI)(SI*8)
+	ADDQ           $0x04, SI
+	MOVQ           count+32(FP), DI
+	CMPQ           SI, DI
+	JB             four
+	VZEROUPPER
+	RET
 
 DATA tens<>+0(SB)/8, $0x010a010a010a010a
 DATA tens<>+8(SB)/8, $0x010a010a010a010a
 DATA tens<>+16(SB)/8, $0x010a010a010a010a
 DATA tens<>+24(SB)/8, $0x010a010a010a010a
 GLOBL tens<>(SB), RODATA|NOPTR, $32
-
-// func convertDigits(digits *[32]byte, traits *uint64, count int, masks *[6][4]uint64, powers *float64, margin float64, values *float64) int
-// Requires: AVX, AVX2, BMI, FMA3, SSE2
-TEXT ·convertDigits(SB), NOSPLIT, $0-64
-	MOVQ         digits+0(FP), AX
-	MOVQ         traits+8(FP), CX
-	MOVQ         count+16(FP), DX
-	MOVQ         masks+24(FP), BX
-	MOVQ         powers+32(FP), SI
-	MOVQ         values+48(FP), DI
-	MOVSD        margin+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVDQU      hundreds<>+0(SB), Y1
-	VMOVDQU      myriads<>+0(SB), Y2
-	VMOVDQU      minus<>+0(SB), Y3
-	VMOVDQU      e8<>+0(SB), Y4
-	VPXOR        Y5, Y5, Y5
-	XORL         R8, R8
-	MOVQ         AX, R9
-
-	// Two short loops overlap more fields than one long one.
-four:
-	// Each field becomes four numbers of 8 digits: a, b, exponent and c.
-	VPMADDWD  (AX), Y1, Y6
-	VPMADDWD  32(AX), Y1, Y7
-	VPMADDWD  64(AX), Y1, Y8
-	VPMADDWD  96(AX), Y1, Y9
-	VPACKUSDW Y7, Y6, Y6
-	VPMADDWD  Y2, Y6, Y6
-	VPACKUSDW Y9, Y8, Y8
-	VPMADDWD  Y2, Y8, Y8
-	VSHUFPS   $0x88, Y8, Y6, Y7
-	VSHUFPS   $0xdd, Y8, Y6, Y6
-
-	// A minus sign has become a leading digit 2.
-	VPCMPGTD     Y7, Y3, Y8
-	VPANDN       Y3, Y8, Y9
-	VPSUBD       Y9, Y7, Y7
-	VPXOR        Y8, Y7, Y9
-	VPSUBD       Y9, Y8, Y9
-	VEXTRACTI128 $0x01, Y9, X9
-	VPMOVSXDQ    X9, Y9
-	VPMOVSXDQ    X8, Y8
-	VMOVDQU      (CX)(R8*8), Y13
-	VPAND        (BX), Y13, Y12
-	VPADDQ       Y9, Y12, Y12
-	VPSLLQ       $0x04, Y12, Y12
-	VMOVDQU      Y12, 64(AX)
-
-	// The 22 digits, exactly, as high + low.
-	VCVTDQ2PD    X7, Y9
-	VCVTDQ2PD    X6, Y12
-	VEXTRACTI128 $0x01, Y6, X6
-	VCVTDQ2PD    X6, Y6
-	VFMADD213PD  Y12, Y4, Y9
-	VMOVAPD      Y6, Y12
-	VFMADD231PD  Y9, Y4, Y12
-	VMOVAPD      Y12, Y14
-	VFMSUB231PD  Y9, Y4, Y14
-	VADDPD       Y6, Y14, Y14
-
-	// Leading zeros are not significant, and zero has no significant digit.
-	VPCMPEQQ  Y5, Y12, Y6
-	VPCMPGTD  nine<>+0(SB), X7, X9
-	VPCMPGTD  twoNines<>+0(SB), X7, X10
-	VPADDD    X10, X9, X9
-	VPCMPGTD  threeNines<>+0(SB), X7, X10
-	VPADDD    X10, X9, X9
-	VPCMPGTD  fourNines<>+0(SB), X7, X10
-	VPADDD    X10, X9, X9
-	VPCMPGTD  fiveNines<>+0(SB), X7, X10
-	VPADDD    X10, X9, X9
-	VPADDD    five<>+0(SB), X9, X9
-	VPMOVZXDQ X9, Y9
-	VPAND     32(BX), Y13, Y7
-	VPXOR     Y7, Y13, Y13
-	VPSRLVQ   Y9, Y7, Y7
-	VPANDN    Y7, Y6, Y7
-	VPOR      Y7, Y13, Y13
-	VPCMPEQQ  Y5, Y9, Y7
-	VPAND     128(BX), Y7, Y7
-	VPAND     160(BX), Y6, Y6
-	VPOR      Y6, Y7, Y7
-	VPAND     64(BX), Y8, Y6
-	VPOR      Y6, Y7, Y7
-	VPANDN    96(BX), Y8, Y6
-	VPOR      Y6, Y7, Y7
-	VPANDN    Y13, Y7, Y13
-	VMOVDQU   Y13, (CX)(R8*8)
-	VMOVDQU   Y12, (AX)
-	VMOVDQU   Y14, 32(AX)
-	VPANDN    signBits<>+0(SB), Y8, Y8
-	VMOVDQU   Y8, 96(AX)
-	ADDQ      $0x00000080, AX
-	ADDQ      $0x04, R8
-	CMPQ      R8, DX
-	JB        four
-	MOVQ      R9, AX
-	XORL      R8, R8
-
-round:
-	VMOVDQU (AX), Y1
-	VMOVDQU 32(AX), Y2
-
-	// The product in twice the precision, as in convert.
-	MOVQ         64(AX), CX
-	VMOVDQU      (SI)(CX*1), X10
-	MOVQ         72(AX), CX
-	VMOVDQU      (SI)(CX*1), X11
-	MOVQ         80(AX), CX
-	VINSERTI128  $0x01, (SI)(CX*1), Y10, Y10
-	MOVQ         88(AX), CX
-	VINSERTI128  $0x01, (SI)(CX*1), Y11, Y11
-	VUNPCKLPD    Y11, Y10, Y3
-	VUNPCKHPD    Y11, Y10, Y4
-	VMULPD       Y1, Y3, Y5
-	VMOVAPD      Y5, Y6
-	VFMSUB231PD  Y1, Y3, Y6
-	VFMADD231PD  Y1, Y4, Y6
-	VFMADD231PD  Y2, Y3, Y6
-	VMOVAPD      Y6, Y1
-	VFMADD231PD  Y5, Y0, Y6
-	VFNMADD231PD Y5, Y0, Y1
-	VADDPD       Y5, Y6, Y6
-	VADDPD       Y5, Y1, Y1
-	VCMPPD       $0x00, Y6, Y1, Y1
-	VMOVMSKPD    Y1, CX
-	VPOR         96(AX), Y6, Y6
-	VMOVDQU      Y6, (DI)(R8*8)
-	XORL         $0x0f, CX
-	JNE          uncertain
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x04, R8
-	CMPQ         R8, DX
-	JB           round
-	MOVQ         R8, ret+56(FP)
-	VZEROUPPER
-	RET
-
-uncertain:
-	TZCNTL CX, CX
-	ADDQ   CX, R8
-	MOVQ   R8, ret+56(FP)
-	VZEROUPPER
-	RET
 
 DATA hundreds<>+0(SB)/8, $0x0001006400010064
 DATA hundreds<>+8(SB)/8, $0x0001006400010064
@@ -328,111 +414,178 @@ DATA myriads<>+16(SB)/8, $0x0001271000012710
 DATA myriads<>+24(SB)/8, $0x0001271000012710
 GLOBL myriads<>(SB), RODATA|NOPTR, $32
 
-DATA minus<>+0(SB)/8, $0x01312d0001312d00
-DATA minus<>+8(SB)/8, $0x01312d0001312d00
-DATA minus<>+16(SB)/8, $0x01312d0001312d00
-DATA minus<>+24(SB)/8, $0x01312d0001312d00
-GLOBL minus<>(SB), RODATA|NOPTR, $32
-
-DATA e8<>+0(SB)/8, $0x4197d78400000000
-DATA e8<>+8(SB)/8, $0x4197d78400000000
-DATA e8<>+16(SB)/8, $0x4197d78400000000
-DATA e8<>+24(SB)/8, $0x4197d78400000000
+DATA e8<>+0(SB)/8, $0x0000000005f5e100
+DATA e8<>+8(SB)/8, $0x0000000005f5e100
+DATA e8<>+16(SB)/8, $0x0000000005f5e100
+DATA e8<>+24(SB)/8, $0x0000000005f5e100
 GLOBL e8<>(SB), RODATA|NOPTR, $32
 
-DATA nine<>+0(SB)/8, $0x0000000900000009
-DATA nine<>+8(SB)/8, $0x0000000900000009
-DATA nine<>+16(SB)/8, $0x0000000900000009
-DATA nine<>+24(SB)/8, $0x0000000900000009
-GLOBL nine<>(SB), RODATA|NOPTR, $32
+DATA twoTo52<>+0(SB)/8, $0x4330000000000000
+DATA twoTo52<>+8(SB)/8, $0x4330000000000000
+DATA twoTo52<>+16(SB)/8, $0x4330000000000000
+DATA twoTo52<>+24(SB)/8, $0x4330000000000000
+GLOBL twoTo52<>(SB), RODATA|NOPTR, $32
 
-DATA twoNines<>+0(SB)/8, $0x0000006300000063
-DATA twoNines<>+8(SB)/8, $0x0000006300000063
-DATA twoNines<>+16(SB)/8, $0x0000006300000063
-DATA twoNines<>+24(SB)/8, $0x0000006300000063
-GLOBL twoNines<>(SB), RODATA|NOPTR, $32
+// func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·convertLong(SB), NOSPLIT, $0-64
+	MOVQ text+0(FP), AX
+	MOVQ ends+8(FP), CX
+	MOVQ shapes+16(FP), DX
+	MOVQ found+24(FP), BX
+	MOVL $0x00000000, SI
 
-DATA threeNines<>+0(SB)/8, $0x000003e7000003e7
-DATA threeNines<>+8(SB)/8, $0x000003e7000003e7
-DATA threeNines<>+16(SB)/8, $0x000003e7000003e7
-DATA threeNines<>+24(SB)/8, $0x000003e7000003e7
-GLOBL threeNines<>(SB), RODATA|NOPTR, $32
+four:
+	MOVL (BX)(SI*4), DI
+	MOVL 4(BX)(SI*4), R8
+	MOVL 8(BX)(SI*4), R9
+	MOVL 12(BX)(SI*4), R10
 
-DATA fourNines<>+0(SB)/8, $0x0000270f0000270f
-DATA fourNines<>+8(SB)/8, $0x0000270f0000270f
-DATA fourNines<>+16(SB)/8, $0x0000270f0000270f
-DATA fourNines<>+24(SB)/8, $0x0000270f0000270f
-GLOBL fourNines<>(SB), RODATA|NOPTR, $32
+	// All the digits, exactly, as high + low.
+	MOVWLZX        (CX)(SI*2), R11
+	ADDL           80(DX)(DI*1), R11
+	MOVWLZX        4(CX)(SI*2), R12
+	ADDL           80(DX)(R9*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y0
+	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
+	VBROADCASTI128 64(DX)(DI*1), Y1
+	VINSERTI128    $0x01, 64(DX)(R9*1), Y1, Y1
+	VPSHUFB        Y1, Y0, Y0
+	VPMADDUBSW     tens<>+0(SB), Y0, Y0
+	VPMADDWD       hundreds<>+0(SB), Y0, Y0
+	MOVWLZX        2(CX)(SI*2), R11
+	ADDL           80(DX)(R8*1), R11
+	MOVWLZX        6(CX)(SI*2), R12
+	ADDL           80(DX)(R10*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y1
+	VINSERTI128    $0x01, (AX)(R12*1), Y1, Y1
+	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
+	VBROADCASTI128 64(DX)(R8*1), Y2
+	VINSERTI128    $0x01, 64(DX)(R10*1), Y2, Y2
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDUBSW     tens<>+0(SB), Y1, Y1
+	VPMADDWD       hundreds<>+0(SB), Y1, Y1
 
-DATA fiveNines<>+0(SB)/8, $0x0001869f0001869f
-DATA fiveNines<>+8(SB)/8, $0x0001869f0001869f
-DATA fiveNines<>+16(SB)/8, $0x0001869f0001869f
-DATA fiveNines<>+24(SB)/8, $0x0001869f0001869f
-GLOBL fiveNines<>(SB), RODATA|NOPTR, $32
+	// Groups of four digits become groups of eight, and then one number.
+	VPACKUSDW      Y1, Y0, Y0
+	VPMADDWD       myriads<>+0(SB), Y0, Y0
+	VPMULUDQ       e8<>+0(SB), Y0, Y1
+	VPSRLQ         $0x20, Y0, Y0
+	VPADDQ         Y0, Y1, Y1
+	VPOR           twoTo52<>+0(SB), Y1, Y1
+	VSUBPD         twoTo52<>+0(SB), Y1, Y1
+	MOVWLZX        (CX)(SI*2), R11
+	ADDL           240(DX)(DI*1), R11
+	MOVWLZX        4(CX)(SI*2), R12
+	ADDL           240(DX)(R9*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y0
+	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
+	VBROADCASTI128 224(DX)(DI*1), Y2
+	VINSERTI128    $0x01, 224(DX)(R9*1), Y2, Y2
+	VPSHUFB        Y2, Y0, Y0
+	VPMADDUBSW     tens<>+0(SB), Y0, Y0
+	VPMADDWD       hundreds<>+0(SB), Y0, Y0
+	MOVWLZX        2(CX)(SI*2), R11
+	ADDL           240(DX)(R8*1), R11
+	MOVWLZX        6(CX)(SI*2), R12
+	ADDL           240(DX)(R10*1), R12
+	VBROADCASTI128 (AX)(R11*1), Y2
+	VINSERTI128    $0x01, (AX)(R12*1), Y2, Y2
+	VPSUBB         zeroDigits<>+0(SB), Y2, Y2
+	VBROADCASTI128 224(DX)(R8*1), Y3
+	VINSERTI128    $0x01, 224(DX)(R10*1), Y3, Y3
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDUBSW     tens<>+0(SB), Y2, Y2
+	VPMADDWD       hundreds<>+0(SB), Y2, Y2
 
-DATA five<>+0(SB)/8, $0x0000000500000005
-DATA five<>+8(SB)/8, $0x0000000500000005
-DATA five<>+16(SB)/8, $0x0000000500000005
-DATA five<>+24(SB)/8, $0x0000000500000005
-GLOBL five<>(SB), RODATA|NOPTR, $32
+	// Groups of four digits become groups of eight, and then one number.
+	VPACKUSDW   Y2, Y0, Y0
+	VPMADDWD    myriads<>+0(SB), Y0, Y0
+	VPMULUDQ    e8<>+0(SB), Y0, Y2
+	VPSRLQ      $0x20, Y0, Y0
+	VPADDQ      Y0, Y2, Y2
+	VPOR        twoTo52<>+0(SB), Y2, Y2
+	VSUBPD      twoTo52<>+0(SB), Y2, Y2
+	VMOVAPD     Y1, Y0
+	VFMADD231PD e15<>+0(SB), Y2, Y0
+	VMOVAPD     Y0, Y3
+	VFMSUB231PD e15<>+0(SB), Y2, Y3
+	VADDPD      Y1, Y3, Y3
 
-DATA signBits<>+0(SB)/8, $0x8000000000000000
-DATA signBits<>+8(SB)/8, $0x8000000000000000
-DATA signBits<>+16(SB)/8, $0x8000000000000000
-DATA signBits<>+24(SB)/8, $0x8000000000000000
-GLOBL signBits<>(SB), RODATA|NOPTR, $32
+	// The product in twice the precision, as in literal.convert.
+	VBROADCASTI128 192(DX)(DI*1), Y1
+	VINSERTI128    $0x01, 192(DX)(R9*1), Y1, Y1
+	VBROADCASTI128 192(DX)(R8*1), Y2
+	VINSERTI128    $0x01, 192(DX)(R10*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y4
+	VUNPCKHPD      Y2, Y1, Y1
+	VMULPD         Y0, Y4, Y2
+	VMOVAPD        Y2, Y5
+	VFMSUB231PD    Y0, Y4, Y5
+	VFMADD231PD    Y0, Y1, Y5
+	VFMADD231PD    Y3, Y4, Y5
+	VMOVAPD        Y5, Y0
+	VMOVAPD        Y5, Y1
+	VFMADD231PD    margin<>+0(SB), Y2, Y0
+	VFNMADD231PD   margin<>+0(SB), Y2, Y1
+	VADDPD         Y2, Y0, Y0
+	VADDPD         Y2, Y1, Y1
+	VCMPPD         $0x04, Y0, Y1, Y1
+	VSUBPD         Y0, Y2, Y2
+	VADDPD         Y5, Y2, Y2
+	VANDPD         allButSign<>+0(SB), Y2, Y2
+	VBROADCASTI128 208(DX)(DI*1), Y3
+	VINSERTI128    $0x01, 208(DX)(R9*1), Y3, Y3
+	VBROADCASTI128 208(DX)(R8*1), Y5
+	VINSERTI128    $0x01, 208(DX)(R10*1), Y5, Y5
+	VUNPCKLPD      Y5, Y3, Y6
+	VUNPCKHPD      Y5, Y3, Y3
+	MOVQ           scrutiny+48(FP), DI
+	VMULPD         (DI)(SI*8), Y3, Y3
+	VMINPD         Y3, Y6, Y6
+	VCMPPD         $0x0e, Y6, Y2, Y2
+	VORPD          Y2, Y1, Y1
+	VMOVMSKPD      Y1, DI
+	MOVQ           doubts+56(FP), R8
+	MOVL           DI, (R8)(SI*1)
 
-// func measureEdges(edges *uint16, stride int, rows int, spreads *[4][16]uint16)
-// Requires: AVX, AVX2
-TEXT ·measureEdges(SB), NOSPLIT, $0-32
-	MOVQ     edges+0(FP), AX
-	MOVQ     stride+8(FP), CX
-	MOVQ     rows+16(FP), DX
-	VPXOR    Y3, Y3, Y3
-	VPCMPEQW Y3, Y3, Y0
-	VPCMPEQW Y3, Y3, Y1
-	VPCMPEQW Y3, Y3, Y2
-
-row:
-	VMOVDQU (AX), Y4
-	VPSUBW  -6(AX), Y4, Y5
-	VPMINUW Y5, Y2, Y2
-	VPSUBW  -4(AX), Y4, Y5
-	VPMINUW Y5, Y1, Y1
-	VPSUBW  -2(AX), Y4, Y5
-	VPMINUW Y5, Y0, Y0
-	VPMAXUW Y5, Y3, Y3
-	ADDQ    CX, AX
-	DECQ    DX
-	JNE     row
-	MOVQ    spreads+24(FP), AX
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
+	// The power has the sign, which a sum of zeros loses.
+	VANDPD  sign<>+0(SB), Y4, Y4
+	VORPD   Y4, Y0, Y0
+	MOVQ    values+40(FP), DI
+	VMOVDQU Y0, (DI)(SI*8)
+	ADDQ    $0x04, SI
+	MOVQ    count+32(FP), DI
+	CMPQ    SI, DI
+	JB      four
 	VZEROUPPER
 	RET
 
-// func uniteTraits(traits *uint64, stride int, rows int, unions *[8]uint64)
-// Requires: AVX, AVX2
-TEXT ·uniteTraits(SB), NOSPLIT, $0-32
-	MOVQ  traits+0(FP), AX
-	MOVQ  stride+8(FP), CX
-	MOVQ  rows+16(FP), DX
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
+DATA e15<>+0(SB)/8, $0x430c6bf526340000
+DATA e15<>+8(SB)/8, $0x430c6bf526340000
+DATA e15<>+16(SB)/8, $0x430c6bf526340000
+DATA e15<>+24(SB)/8, $0x430c6bf526340000
+GLOBL e15<>(SB), RODATA|NOPTR, $32
 
-row:
-	VPOR    (AX), Y0, Y0
-	VPOR    32(AX), Y1, Y1
-	ADDQ    CX, AX
-	DECQ    DX
-	JNE     row
-	MOVQ    unions+24(FP), AX
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VZEROUPPER
-	RET
+DATA margin<>+0(SB)/8, $0x3a00000000000000
+DATA margin<>+8(SB)/8, $0x3a00000000000000
+DATA margin<>+16(SB)/8, $0x3a00000000000000
+DATA margin<>+24(SB)/8, $0x3a00000000000000
+GLOBL margin<>(SB), RODATA|NOPTR, $32
+
+DATA allButSign<>+0(SB)/8, $0x7fffffffffffffff
+DATA allButSign<>+8(SB)/8, $0x7fffffffffffffff
+DATA allButSign<>+16(SB)/8, $0x7fffffffffffffff
+DATA allButSign<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL allButSign<>(SB), RODATA|NOPTR, $32
+
+DATA sign<>+0(SB)/8, $0x8000000000000000
+DATA sign<>+8(SB)/8, $0x8000000000000000
+DATA sign<>+16(SB)/8, $0x8000000000000000
+DATA sign<>+24(SB)/8, $0x8000000000000000
+GLOBL sign<>(SB), RODATA|NOPTR, $32
 
 // func truncate(values *float64, count int)
 // Requires: AVX, AVX2

@@ -5,7 +5,7 @@ package vector
 // Available says whether this processor can run the kernels.
 const Available = false
 
-type blocks struct{}
+type state struct{}
 
 // Reset starts on another table.
 func (*Reader) Reset() {}

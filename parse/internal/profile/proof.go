@@ -1,0 +1,232 @@
+package profile
+
+import (
+	"bytes"
+	"cmp"
+	"math/bits"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/text/textformat"
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/split"
+)
+
+// The proof shows that render.Print gives a text back, without printing it.
+//
+// A format is known only after the last row, so no row can be compared with it.
+// Instead each column keeps the union of its quirks and the extremes of its
+// measures, and the proof shows that every field and gap within those is one
+// that the format prints. A wrong "yes" loses data and a wrong "no" only time,
+// so whatever is rare gets a "no".
+
+// Disprove notes that the text holds something that no format prints back.
+func (p *Profile) Disprove() { p.disproved = true }
+
+// Disproved reports whether Disprove was called for this table.
+func (p *Profile) Disproved() bool { return p.disproved }
+
+// reprints reports whether f prints the text back.
+func (p *Profile) reprints(f *textformat.Format, storage Storage) bool {
+	const recoded = textformat.Latin1 | textformat.UTF16LE | textformat.UTF16BE
+	if p.disproved || p.In.MixedEnds || f.Flags&recoded != 0 {
+		return false
+	}
+	c := 0
+	before := &textformat.Value{}
+	for i := range f.Cells {
+		cell := &f.Cells[i]
+		for range cell.Count {
+			if !p.printsColumn(c, &cell.Value, storage) || !p.printsGap(c, &cell.Gap, before, &cell.Value) {
+				return false
+			}
+			before = &cell.Value
+			c++
+		}
+	}
+	return p.printsGap(c, &f.End, before, &textformat.Value{})
+}
+
+// printsAsItStands reports whether a field that is no number is printed as it
+// was read, with no quote added or doubled.
+func (p *Profile) printsAsItStands(text []byte, quoted bool) bool {
+	separator := cmp.Or(p.Dialect.Separator, ' ')
+	return bytes.IndexByte(text, '"') < 0 && (quoted || bytes.IndexByte(text, separator) < 0)
+}
+
+// printsColumn reports whether v spells each number of column c as the text does.
+func (p *Profile) printsColumn(c int, v *textformat.Value, storage Storage) bool {
+	t, q := p.Columns[c].Traits, p.Columns[c].Quirks
+	if p.Roles[c] == split.Textual || !t.Has(literal.Fixed|literal.AnyExponent) {
+		return true // texts and words were checked one by one
+	}
+	asIntegers := storage == AsIntegers || storage == AsRecords && !t.Has(literal.Float)
+	if asIntegers && q.Has(literal.MinusZero) || q.Has(literal.NotOwnDigits) {
+		return false
+	}
+	if t.Has(literal.Padded) && !p.printsPadding(c, v) {
+		return false
+	}
+	return printsStart(v, t, q) && printsExponents(v, t, q) && printsDigits(v, t, q)
+}
+
+// printsPadding reports whether the numbers with leading zeros are just as long as v makes them.
+func (p *Profile) printsPadding(c int, v *textformat.Value) bool {
+	s := &p.Layout.Spacings[c]
+	isSimple := v.Verb != textformat.General && v.Verb != textformat.FortranG && !p.Columns[c].Traits.Has(literal.BarePoint)
+	return isSimple && s.most(PaddedSize) <= v.Width && s.least(NumberSize) >= v.Width
+}
+
+// printsStart checks the signs, and the zeros before the decimal mark.
+func printsStart(v *textformat.Value, t literal.Traits, q literal.Quirks) bool {
+	if v.Options&textformat.Plus != 0 && t.Has(literal.Unsigned) || v.Options&textformat.Plus == 0 && q.Has(literal.PlusSign) {
+		return false
+	}
+	switch {
+	case v.Options&textformat.NoZero != 0:
+		return !q.Has(literal.ZeroFirst | literal.MinusZeroFirst)
+	case v.Options&textformat.NoZeroMinus != 0:
+		return !q.Has(literal.PointFirst | literal.MinusZeroFirst)
+	}
+	return !q.Has(literal.PointFirst | literal.MinusPointFirst)
+}
+
+// printsExponents checks the letters, signs and lengths of the exponents.
+func printsExponents(v *textformat.Value, t literal.Traits, q literal.Quirks) bool {
+	letters := t & (literal.LowerE | literal.UpperE | literal.LowerD | literal.UpperD)
+	switch {
+	case q.Has(literal.OddExponent),
+		bits.OnesCount64(uint64(letters)) > 1,
+		t.Has(literal.NoLetter) && (q.Has(literal.LetterBefore100) || t.Has(literal.LowerE)),
+		t.Has(literal.BareExp) && q.Has(literal.ExpPlus):
+		return false
+	}
+	switch v.ExpDigits {
+	case 1:
+		return !q.Has(literal.ExpPadded2 | literal.ExpPadded3)
+	case 3:
+		return !t.Has(literal.Exp1 | literal.Exp2)
+	}
+	return !t.Has(literal.Exp1) && !q.Has(literal.ExpPadded3)
+}
+
+// printsDigits checks the count of digits, the place of the mark, and the
+// choice between the notations with and without an exponent.
+func printsDigits(v *textformat.Value, t literal.Traits, q literal.Quirks) bool {
+	keepsZeros := v.Options&textformat.KeepZeros != 0
+	switch v.Verb {
+	case textformat.Integer:
+		return true
+	case textformat.Fixed: // the verb says that all fractions are equally long
+		return !t.Has(literal.NoMark)
+	case textformat.Exponent:
+		if v.Options&textformat.Scale0 != 0 {
+			return !q.Has(literal.NotScale0)
+		}
+		return !q.Has(literal.NotScale1) && (v.Digits > 0 || !t.Has(literal.AnyMark))
+	case textformat.FortranG:
+		return hasAllDigits(v.Digits, t, q) && !q.Has(literal.BelowTenth|literal.NotScale1) && !q.HasExponentIn(-1, v.Digits)
+	}
+	if v.Digits == 0 || q.Has(literal.Tiny|literal.NotScale1) || q.HasExponentIn(-4, v.Digits) {
+		return false
+	}
+	if keepsZeros {
+		return hasAllDigits(v.Digits, t, q)
+	}
+	return !q.Has(literal.TrailingZero) && droppedOnlyZeros(v.Digits, t, q)
+}
+
+// hasAllDigits reports whether every number has a mark and so many significant digits.
+func hasAllDigits(digits int, t literal.Traits, q literal.Quirks) bool {
+	fewest, most := t.Digits()
+	return digits > 1 && fewest == digits && most == digits && !t.Has(literal.NoMark) && q.ZerosHaveFraction(digits-1)
+}
+
+// droppedOnlyZeros reports whether the values of the shorter numbers end in
+// zeros when they are printed with so many digits.
+func droppedOnlyZeros(digits int, t literal.Traits, q literal.Quirks) bool {
+	switch {
+	case digits <= literal.SafeDigits:
+		return true
+	case digits == 16:
+		return !q.Has(literal.NotOwn16)
+	case digits == 17:
+		return !q.Has(literal.NotOwn17)
+	}
+	fewest, _ := t.Digits()
+	return fewest == digits
+}
+
+// printsGap reports whether g gives each gap before column c as the text has
+// it. Their cores were compared one by one.
+func (p *Profile) printsGap(c int, g *textformat.Gap, before, after *textformat.Value) bool {
+	s := &p.Layout.Spacings[c]
+	if s.isEmpty() {
+		return true
+	}
+	if before.Verb == textformat.FortranG || after.Verb == textformat.FortranG {
+		return len(p.Layout.Core(c)) == 0 && p.printsGapOfG(c, g, before, after)
+	}
+	// No gap is narrower than g makes it, as its bounds are the least of their
+	// measures. None is wider if one bound is also the greatest.
+	hasWidth := s.isRightAligned(g) || s.most(WithBefore) <= g.Left || s.most(WithBoth) <= g.Both
+	return hasWidth && placesCore(s, g) && (after.Verb != textformat.String || p.enclosesText(c, g))
+}
+
+// placesCore reports whether the spaces of each gap lie around its core as g puts them.
+func placesCore(s *Spacing, g *textformat.Gap) bool {
+	left, _, right := cutSpaces(g.Text)
+	switch {
+	case g.Left == 0:
+		return s.isAlways(SpacesBefore, left)
+	case g.Right == 0:
+		return s.isAlways(SpacesAfter, right)
+	}
+	return left == 0 && s.isAlways(SpacesBefore, 0)
+}
+
+// enclosesText reports whether the gap g holds the opening quote of the texts
+// in column c, if any of them has one.
+func (p *Profile) enclosesText(c int, g *textformat.Gap) bool {
+	return !p.Columns[c].quoted || strings.HasSuffix(g.Text, `"`)
+}
+
+// printsGapOfG is printsGap beside a column that has Fortran's G. It shows that
+// the fields, with the blanks that G adds to them, end at even steps.
+func (p *Profile) printsGapOfG(c int, g *textformat.Gap, before, after *textformat.Value) bool {
+	blanks := after.Padding()
+	if before.Verb == textformat.FortranG {
+		blanks = before.Padding()
+	}
+	measure := StepOfG4
+	if blanks == 5 {
+		measure = StepOfG5
+	} else if blanks != 4 {
+		return false
+	}
+	extraBefore, okBefore := p.blanksInVain(c-1, before, blanks)
+	extraAfter, okAfter := p.blanksInVain(c, after, blanks)
+	s := &p.Layout.Spacings[c]
+	if c == len(p.Columns) {
+		return okBefore && s.isAlways(measure, g.Min)
+	}
+	hasRoomForBlanks := before.Verb != textformat.FortranG || s.least(GapAfterG5) >= 0
+	return okBefore && okAfter && hasRoomForBlanks && s.isAlways(measure, g.Right+extraAfter-extraBefore)
+}
+
+// blanksInVain returns how many blanks the measures for G have added to each
+// field of column c that v does not print. It fails unless that is one number.
+func (p *Profile) blanksInVain(c int, v *textformat.Value, blanks int) (extra int, ok bool) {
+	switch {
+	case c < 0 || c == len(p.Columns):
+		return 0, true
+	case v.Verb == textformat.FortranG:
+		return 0, v.Padding() == blanks
+	case v.Verb == textformat.String:
+		return 0, false
+	}
+	column := &p.Columns[c]
+	if !column.Traits.Has(literal.Fixed) {
+		return 0, true
+	}
+	return blanks, !column.Traits.Has(literal.AnyExponent) && !column.hasWords()
+}

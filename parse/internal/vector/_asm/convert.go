@@ -1,0 +1,169 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// fourCells holds the registers of a loop that converts four cells at a time.
+type fourCells struct {
+	text, ends, shapes, found Register
+	i                         GPVirtual    // the index of the first
+	offsets                   [4]GPVirtual // of their shapes
+}
+
+// startLoop loads the arguments that both conversions have, and starts the loop.
+func startLoop() *fourCells {
+	f := &fourCells{
+		text: argument("text"), ends: argument("ends"), shapes: argument("shapes"), found: argument("found"), i: number(0),
+	}
+	Label("four")
+	for k := range f.offsets {
+		f.offsets[k] = GP64()
+		MOVL(indexed(f.found, f.i, 4, 4*k), f.offsets[k].As32())
+	}
+	return f
+}
+
+// endLoop stores the four values, and goes on with the next.
+func (f *fourCells) endLoop(values VecVirtual) {
+	VMOVDQU(values, indexed(argument("values"), f.i, 8, 0))
+	ADDQ(U8(4), f.i)
+	CMPQ(f.i, argument("count"))
+	JB(LabelRef("four"))
+}
+
+// inShape returns a field of the shape of cell k.
+func (f *fourCells) inShape(k, field int) Mem { return indexed(f.shapes, f.offsets[k], 1, field) }
+
+// digits returns, as floats, the integers that a digitGroup of each shape picks from the text.
+func (f *fourCells) digits(shuffleField, offsetField int) VecVirtual {
+	window := func(k int) Mem {
+		end := GP64()
+		MOVWLZX(indexed(f.ends, f.i, 2, 2*k), end.As32())
+		ADDL(f.inShape(k, offsetField), end.As32())
+		return indexed(f.text, end, 1, 0)
+	}
+	var pairs [2]VecVirtual
+	for k := range pairs {
+		v := twoHalves(window(k), window(k+2))
+		VPSUBB(repeated("zeroDigits", '0'*everyByte), v, v)
+		VPSHUFB(twoHalves(f.inShape(k, shuffleField), f.inShape(k+2, shuffleField)), v, v)
+		VPMADDUBSW(repeated("tens", 0x010a010a010a010a), v, v)
+		VPMADDWD(repeated("hundreds", 0x0001006400010064), v, v)
+		pairs[k] = v
+	}
+	Comment("Groups of four digits become groups of eight, and then one number.")
+	eights, whole := YMM(), YMM()
+	VPACKUSDW(pairs[1], pairs[0], eights)
+	VPMADDWD(repeated("myriads", 0x0001271000012710), eights, eights)
+	VPMULUDQ(repeated("e8", 1e8), eights, whole)
+	VPSRLQ(U8(32), eights, eights)
+	VPADDQ(eights, whole, whole)
+	VPOR(repeatedFloat("twoTo52", 0x1p52), whole, whole)
+	VSUBPD(repeatedFloat("twoTo52", 0x1p52), whole, whole)
+	return whole
+}
+
+// pairOfFloats returns the float at field in each shape, and the one after it.
+func (f *fourCells) pairOfFloats(field int) (first, second VecVirtual) {
+	even := twoHalves(f.inShape(0, field), f.inShape(2, field))
+	odd := twoHalves(f.inShape(1, field), f.inShape(3, field))
+	first, second = YMM(), YMM()
+	VUNPCKLPD(odd, even, first)
+	VUNPCKHPD(odd, even, second)
+	return first, second
+}
+
+func convertShort() {
+	kernel("convertShort", "func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)",
+		"convertShort stores the values of count > 0 cells, of which none is long. It",
+		"works in groups of four. text is the address 16 bytes before the block.")
+	f := startLoop()
+	values := f.digits(shapeLowDigits, shapeLowOffset)
+	even := twoHalves(f.inShape(0, shapeDivisor), f.inShape(2, shapeDivisor))
+	odd := twoHalves(f.inShape(1, shapeDivisor), f.inShape(3, shapeDivisor))
+	VUNPCKLPD(odd, even, even)
+	VDIVPD(even, values, values)
+	f.endLoop(values)
+	leave()
+}
+
+func convertLong() {
+	kernel("convertLong",
+		"func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values, scrutiny *float64, doubts *uint32)",
+		"convertLong is like convertShort, for any cells. For each group it stores a mask",
+		"of the cells in doubt, whose value is not surely right or lies too far from the",
+		"number that they spell.")
+	f := startLoop()
+	Comment("All the digits, exactly, as high + low.")
+	last, first := f.digits(shapeLowDigits, shapeLowOffset), f.digits(shapeHighDigits, shapeHighOffset)
+	e15 := repeatedFloat("e15", 1e15)
+	high, low := copyOfVector(last), YMM()
+	VFMADD231PD(e15, first, high)
+	VMOVAPD(high, low)
+	VFMSUB231PD(e15, first, low)
+	VADDPD(last, low, low)
+
+	Comment("The product in twice the precision, as in literal.convert.")
+	powerHigh, powerLow := f.pairOfFloats(shapePower)
+	product := YMM()
+	VMULPD(high, powerHigh, product)
+	rest := copyOfVector(product)
+	VFMSUB231PD(high, powerHigh, rest)
+	VFMADD231PD(high, powerLow, rest)
+	VFMADD231PD(low, powerHigh, rest)
+	margin := repeatedFloat("margin", 0x1p-95)
+	value, other := copyOfVector(rest), copyOfVector(rest)
+	VFMADD231PD(margin, product, value)
+	VFNMADD231PD(margin, product, other)
+	VADDPD(product, value, value)
+	VADDPD(product, other, other)
+
+	const notEqual, greater = 4, 14
+	doubt, distance := YMM(), YMM()
+	VCMPPD(U8(notEqual), value, other, doubt)
+	VSUBPD(value, product, distance)
+	VADDPD(rest, distance, distance)
+	VANDPD(repeated("allButSign", math.MaxInt64), distance, distance)
+	tolerance, scaled := f.pairOfFloats(shapeTolerances)
+	VMULPD(indexed(argument("scrutiny"), f.i, 8, 0), scaled, scaled)
+	VMINPD(scaled, tolerance, tolerance)
+	VCMPPD(U8(greater), tolerance, distance, distance)
+	VORPD(distance, doubt, doubt)
+	mask := GP32()
+	VMOVMSKPD(doubt, mask)
+	MOVL(mask, indexed(argument("doubts"), f.i, 1, 0))
+
+	Comment("The power has the sign, which a sum of zeros loses.")
+	VANDPD(repeated("sign", 1<<63), powerHigh, powerHigh)
+	VORPD(powerHigh, value, value)
+	f.endLoop(value)
+	leave()
+}
+
+func copyOfVector(from VecVirtual) VecVirtual {
+	v := YMM()
+	VMOVAPD(from, v)
+	return v
+}
+
+func truncate() {
+	kernel("truncate", "func(values *float64, count int)",
+		"truncate turns count floats, a positive multiple of 4, into int64.",
+		"They are integers of at most 51 bits.")
+	values, count := argument("values"), argument("count")
+	Comment("In a sum with this number, an integer is the low bits of the mantissa.")
+	offset, v := vector(repeatedFloat("offset", 0x1.8p52)), YMM()
+	Label("four")
+	VADDPD(at(values, 0), offset, v)
+	VPSUBQ(offset, v, v)
+	VMOVDQU(v, at(values, 0))
+	ADDQ(U8(32), values)
+	SUBQ(U8(4), count)
+	JG(LabelRef("four"))
+	leave()
+}

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+const slotMask = 1<<14 - 1
+
+// A search holds the registers of findShapes.
+type search struct {
+	patterns, slots, shapes Register
+	prefixes                Register // the address after 32 bytes that have all bits set
+	start, slot, shape, tag GPVirtual
+	minusSize               GPVirtual
+}
+
+func findShapes() {
+	kernel("findShapes",
+		"func(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done, freeSlot int)",
+		"findShapes stores the offset in shapes of the shape of each of count > 0 cells.",
+		"Cell i lies between bounds i and i+1. It stops at the first cell whose shape is",
+		"missing, and then returns the slot for that shape, unless the cell is too long.",
+		"It reads 64 bytes from the start of a cell.")
+	bounds, places, count, found := argument("bounds"), argument("places"), argument("count"), argument("found")
+	s := search{
+		patterns: argument("patterns"), slots: argument("slots"), shapes: argument("shapes"), prefixes: GP64(),
+		start: GP64(), slot: number(0), shape: GP64(), tag: GP64(), minusSize: GP64(),
+	}
+	const all = math.MaxUint64
+	LEAQ(constant("prefixes", all, all, all, all, 0, 0, 0, 0).Offset(32), s.prefixes)
+	i := number(0)
+
+	Label("cell")
+	end := GP64()
+	MOVWLZX(indexed(bounds, i, 2, 0), s.start.As32())
+	MOVWLZX(indexed(bounds, i, 2, 2), end.As32())
+	MOVQ(s.start, s.minusSize)
+	SUBQ(end, s.minusSize)
+	MOVL(indexed(places, i, 4, 0), s.tag.As32())
+	SUBL(s.minusSize.As32(), s.tag.As32())
+	CMPQ(s.minusSize, I8(-32))
+	JB(LabelRef("long"))
+	s.lookUp(1)
+	Label("found")
+	MOVL(s.shape.As32(), indexed(found, i, 4, 0))
+	INCQ(i)
+	CMPQ(i, count)
+	JB(LabelRef("cell"))
+	Label("done")
+	leave(i, s.slot)
+
+	Label("long")
+	CMPQ(s.minusSize, I8(-64))
+	JB(LabelRef("done"))
+	s.lookUp(2)
+	JMP(LabelRef("found"))
+	s.tryNextSlot(1)
+	s.tryNextSlot(2)
+}
+
+// lookUp finds the shape of a cell that fills so many vectors.
+func (s *search) lookUp(vectors int) {
+	var cell []VecVirtual
+	for k := range vectors {
+		cell = append(cell, vector(indexed(s.patterns, s.start, 1, 32*k)))
+	}
+	last := cell[vectors-1]
+	VPAND(indexed(s.prefixes, s.minusSize, 1, 32*(vectors-1)), last, last)
+	VMOVD(hash(cell), s.slot.As32())
+	Comment("The tag keeps apart the same pattern in different places.")
+	XORL(s.tag.As32(), s.slot.As32())
+
+	Label(fmt.Sprint("probe", vectors))
+	ANDL(U32(slotMask), s.slot.As32())
+	MOVL(indexed(s.slots, s.slot, 4, 0), s.shape.As32())
+	other := LabelRef(fmt.Sprint("other", vectors))
+	CMPL(s.tag.As32(), indexed(s.shapes, s.shape, 1, shapeTag))
+	JNE(other)
+	for k, part := range cell {
+		difference := YMM()
+		VPXOR(indexed(s.shapes, s.shape, 1, shapePattern+32*k), part, difference)
+		VPTEST(difference, difference)
+		JNE(other)
+	}
+}
+
+// tryNextSlot goes on after a slot that holds another shape, or none.
+func (s *search) tryNextSlot(vectors int) {
+	Label(fmt.Sprint("other", vectors))
+	TESTL(s.shape.As32(), s.shape.As32())
+	JE(LabelRef("done"))
+	INCL(s.slot.As32())
+	JMP(LabelRef(fmt.Sprint("probe", vectors)))
+}
+
+// hash mixes the bytes of cell. Two rounds of AES let each byte reach every other.
+func hash(cell []VecVirtual) VecVirtual {
+	state := XMM()
+	for k, part := range cell {
+		high := XMM()
+		VEXTRACTI128(U8(1), part, high)
+		if k == 0 {
+			VAESENC(high, part.AsX(), state)
+			continue
+		}
+		VAESENC(part.AsX(), state, state)
+		VAESENC(high, state, state)
+	}
+	VAESENC(state, state, state)
+	VAESENC(state, state, state)
+	return state
+}
+
+// The offsets in a summary, and its size.
+const (
+	summaryUnion = 0
+	summaryGap   = 32
+	summarySize  = 64
+)
+
+func summarize() {
+	kernel("summarize", "func(shapes *byte, found *uint32, rows, cols int, summaries *uint64)",
+		"summarize adds the shapes of rows > 0 rows to the summaries of their columns, and",
+		"to one more for the gap at the end of the line.")
+	shapes, top, rows := argument("shapes"), argument("found"), argument("rows")
+	cols, summary := argument("cols"), argument("summaries")
+	stride := copyOf(cols)
+	SHLQ(U8(2), stride)
+
+	column := func(label string, hasCell, hasCellBefore bool) {
+		union, widest := vector(at(summary, summaryUnion)), vector(at(summary, summaryGap))
+		found, left := copyOf(top), copyOf(rows)
+		Label(label)
+		shape, gap := GP64(), YMM()
+		if hasCell {
+			MOVL(at(found, 0), shape.As32())
+			VPOR(indexed(shapes, shape, 1, shapeUnion), union, union)
+			VMOVDQU(indexed(shapes, shape, 1, shapeGap), gap)
+		}
+		if hasCellBefore {
+			MOVL(at(found, -4), shape.As32())
+			if share := indexed(shapes, shape, 1, shapeNextGap); hasCell {
+				VPADDB(share, gap, gap)
+			} else {
+				VMOVDQU(share, gap)
+			}
+		}
+		VPMAXSB(gap, widest, widest)
+		ADDQ(stride, found)
+		DECQ(left)
+		JNE(LabelRef(label))
+		VMOVDQU(union, at(summary, summaryUnion))
+		VMOVDQU(widest, at(summary, summaryGap))
+		ADDQ(U8(summarySize), summary)
+		ADDQ(U8(4), top)
+	}
+
+	column("first", true, false)
+	Label("column")
+	DECQ(cols)
+	JE(LabelRef("lineEnd"))
+	column("later", true, true)
+	JMP(LabelRef("column"))
+	Label("lineEnd")
+	column("last", false, true)
+	leave()
+}

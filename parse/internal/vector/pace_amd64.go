@@ -1,0 +1,63 @@
+//go:build !purego
+
+package vector
+
+const (
+	usualBlockSize = 6 << 10  // with its patterns and its shapes it fits the first cache
+	maxBlockSize   = 60 << 10 // the end of a cell is a 16-bit offset
+
+	firstBlockRows = 16
+	longestBackoff = 64
+
+	// pauseWhenFull is how many fields are left to the plain path when the catalog
+	// has filled up. Learning a shape costs as much as reading ten of them.
+	pauseWhenFull = 16 * maxShapes
+)
+
+// A pace keeps the vector path from costing more than it gains where odd lines
+// are frequent. What a block holds after such a line is worked on in vain.
+type pace struct {
+	rowSize int // in bytes, lately
+	rows    int // that the last block had
+	pause   int // lines to leave to the plain path
+	backoff int // grows with each attempt in vain
+}
+
+func (p *pace) skipsLine() bool {
+	if p.pause == 0 {
+		return false
+	}
+	p.pause--
+	return true
+}
+
+// noteAttempt learns from how many rows one call took.
+func (p *pace) noteAttempt(rows int) {
+	if rows >= 2 {
+		p.backoff = 0
+		return
+	}
+	p.pause = max(p.pause, p.backoff)
+	p.backoff = min(2*p.backoff+1, longestBackoff)
+}
+
+// blockSize returns how many bytes to try next, for a table whose first row has firstSize.
+func (p *pace) blockSize(firstSize int) int {
+	if p.rowSize == 0 {
+		p.rowSize = firstSize + len("\r\n")
+		p.rows = firstBlockRows
+	}
+	size := min((2*p.rows+4)*p.rowSize, usualBlockSize)
+	return min(max(size, p.rowSize+p.rowSize/4), maxBlockSize)
+}
+
+// noteBlock learns from a block that had so many rows in size bytes.
+func (p *pace) noteBlock(rows, size int) {
+	p.rows = rows
+	if rows > 0 {
+		p.rowSize = size/rows + 1
+	}
+}
+
+// noteNoRow learns from a block that was too small for one row.
+func (p *pace) noteNoRow() { p.rowSize = min(2*p.rowSize, maxBlockSize) }

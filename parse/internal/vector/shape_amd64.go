@@ -1,0 +1,216 @@
+//go:build !purego
+
+package vector
+
+import (
+	"math"
+	"slices"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
+)
+
+// The limits, in bytes. With them any measure of a gap fits an int8.
+const (
+	maxCell  = 64
+	maxField = 60
+)
+
+// A shape is what the cells of one pattern and one place have in common. The
+// generator in _asm knows the offsets of its fields.
+type shape struct {
+	pattern   [maxCell]byte
+	lowDigits digitGroup // the last lowDigits of the mantissa
+	tag       uint32     // that of the place, plus the size of the cell
+	divisor   float64    // of those digits, with the sign; for a word its value
+
+	union   union
+	gap     extremes // of the gap before the field, less the share of the field before that
+	nextGap extremes // the field's share in the next gap; all of it, if that ends the line
+
+	// Only convertLong needs the rest.
+	power           literal.Power // the factor of all digits, with the sign; NaN if it is to doubt the cell
+	tolerance       float64       // see literal.Number.Tolerance
+	filledTolerance float64
+	highDigits      digitGroup // those before the low ones
+
+	fieldStart, fieldEnd uint8 // in the cell
+	isWord               bool
+	_                    [9]byte
+}
+
+// How many digits the two groups of a shape hold.
+const (
+	lowDigits  = 15
+	highDigits = 7
+)
+
+// A union is what is joined by OR over the cells of a column.
+type union struct {
+	traits literal.Traits
+	quirks literal.Quirks
+	isLong bool // convertShort cannot convert the cell
+	_      [15]byte
+}
+
+// A digitGroup picks digits from 16 bytes of a cell.
+type digitGroup struct {
+	shuffle [16]byte // for each decimal place an index of those bytes, or noDigit
+	end     int32    // of those bytes, counted from the end of the cell
+}
+
+const noDigit = 0x80
+
+// set makes g pick the digits at these indexes of a cell, and then so many zeros.
+func (g *digitGroup) set(indexes []uint8, zeros, cellSize int) {
+	for i := range g.shuffle {
+		g.shuffle[i] = noDigit
+	}
+	if len(indexes) == 0 {
+		return
+	}
+	end := indexes[len(indexes)-1] + 1
+	g.end = int32(int(end) - cellSize)
+	places := g.shuffle[len(g.shuffle)-zeros-len(indexes):]
+	for i, index := range indexes {
+		places[i] = index + uint8(len(g.shuffle)) - end
+	}
+}
+
+// learn fills in the zero shape s from a pattern. It reports false if cells of
+// that pattern need the plain path in this place.
+func (s *shape) learn(pattern []byte, at *place) bool {
+	c, fits := at.cut(pattern)
+	if !fits || len(c.field) > maxField {
+		return false
+	}
+	copy(s.pattern[:], pattern)
+	s.fieldStart = uint8(len(c.gap))
+	s.fieldEnd = uint8(len(c.gap) + len(c.field))
+	s.power = literal.Power{High: math.NaN()}
+
+	var n literal.Number
+	if which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(c.field) }); which >= 0 {
+		n = literal.NaN
+		s.isWord = true
+		s.union.isLong = true
+		s.divisor = wordValues[which]
+	} else if n.Scan(c.field, at.mark) == len(c.field) && at.takes(&n) {
+		s.planConversion(&n, len(pattern))
+	} else {
+		return false
+	}
+	s.union.traits = n.Traits
+	s.union.quirks = n.Quirks
+	s.measure(c, profile.ExtentOf(&n, len(c.field)), at.isLast)
+	return true
+}
+
+// takes reports whether no number that is spelled like n can be a matter for a
+// message, or change what the profile looks for.
+func (g *grammar) takes(n *literal.Number) bool {
+	const leastMagnitude, greatestMagnitude = -323, 307 // of those that float64 holds in full
+	if n.Digits > literal.SafeDigits && (!g.precise || !n.Traits.Has(literal.Float)) {
+		return false
+	}
+	return n.Digits == 0 || leastMagnitude <= n.Magnitude() && n.Magnitude() <= greatestMagnitude
+}
+
+// planConversion sets the digit groups and what they are multiplied by.
+func (s *shape) planConversion(n *literal.Number, cellSize int) {
+	digits, place := int(n.Digits), int(n.Place)
+	zeros := 0
+	if digits == 0 {
+		place = 0
+	} else if place > 0 && digits+place <= lowDigits {
+		zeros = place
+		place = 0
+	}
+	const lowestExactPower = -22
+	s.union.isLong = digits > lowDigits || place > 0 || place < lowestExactPower
+	if digits > lowDigits+highDigits || place <= literal.MinPower || place+digits > literal.MaxPower {
+		return
+	}
+
+	var buffer [lowDigits + highDigits]uint8
+	indexes := s.appendSignificantIndexes(buffer[:0], digits)
+	high := max(digits-lowDigits, 0)
+	s.highDigits.set(indexes[:high], 0, cellSize)
+	s.lowDigits.set(indexes[high:], zeros, cellSize)
+
+	sign := math.Copysign(1, n.Value)
+	power := literal.PowerOfTen(place)
+	s.power = literal.Power{High: sign * power.High, Low: sign * power.Low}
+	if !s.union.isLong {
+		s.divisor = sign * literal.PowerOfTen(-place).High
+	}
+	s.tolerance = math.Inf(1)
+	s.filledTolerance = 1
+	if digits > 0 {
+		s.filledTolerance = n.FilledTolerance()
+	}
+	if !n.IsSafe() {
+		s.tolerance = n.Tolerance()
+	}
+}
+
+// appendSignificantIndexes appends the indexes of the pattern's count significant digits.
+func (s *shape) appendSignificantIndexes(indexes []uint8, count int) []uint8 {
+	for i := s.fieldStart; len(indexes) < count; i++ {
+		if c := s.pattern[i]; literal.IsDigit(c) && (c != '0' || len(indexes) > 0) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// measure sets the shares of a cell in the gaps on both sides of its field.
+func (s *shape) measure(c cell, field profile.Extent, endsLine bool) {
+	before, after := profile.NoSpacing, profile.NoSpacing
+	before.Add(c.gap, profile.Extent{}, field)
+	after.Add(c.endGap, field, profile.Extent{})
+	if !endsLine {
+		clear(after[profile.GapSize:]) // these are the next cell's alone
+	}
+	s.gap.set(&before)
+	s.nextGap.set(&after)
+}
+
+// extremes hold a profile.Spacing in a form whose union is the greater of each
+// byte: the greatest of each measure, and then the negated least of those where
+// that matters.
+type extremes struct {
+	most       [profile.Measures]int8
+	minusLeast [32 - profile.Measures]int8
+}
+
+// notTaken stands for a measure that was not taken.
+const notTaken = math.MinInt8
+
+var noExtremes = func() (e extremes) {
+	e.set(&profile.NoSpacing)
+	return e
+}()
+
+func (e *extremes) set(s *profile.Spacing) {
+	for m := range e.most {
+		e.most[m] = int8(max(s[m].Most, notTaken))
+	}
+	for m := range e.minusLeast {
+		e.minusLeast[m] = int8(max(-s[m].Least, notTaken))
+	}
+}
+
+// addTo widens s to hold e.
+func (e *extremes) addTo(s *profile.Spacing) {
+	for m, most := range e.most {
+		if most != notTaken {
+			s[m].Add(int32(most))
+		}
+	}
+	for m, minusLeast := range e.minusLeast {
+		if minusLeast != notTaken {
+			s[m].Add(-int32(minusLeast))
+		}
+	}
+}

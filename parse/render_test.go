@@ -1,0 +1,21 @@
+package parse_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/collecth5/collect-h5/internal/text/render"
+	"github.com/collecth5/collect-h5/parse"
+)
+
+func init() {
+	parse.PrintBack = func(t testing.TB, table *parse.Table) []byte {
+		t.Helper()
+		var text bytes.Buffer
+		rows := func(emit func([]byte) error) error { return emit(table.Data) }
+		if err := render.Print(&text, table, rows); err != nil {
+			t.Fatal(err)
+		}
+		return text.Bytes()
+	}
+}
