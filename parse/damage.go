@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/detect"
@@ -73,6 +74,8 @@ func (r *rowReader) isMeantAsRow(line []byte, wide bool) bool {
 	s, roles := r.split, r.profile.Roles
 	c := s.Census()
 	switch {
+	case r.inFooter() && c.Words > c.Values()+1 && !slices.Contains(roles, split.Textual):
+		return false // prose, though it may start with a number
 	case r.in.End == "" && len(s.Fields) == 1 && startsNumber(s.Text(&s.Fields[0])),
 		wide && (s.DamagedField(roles, c) != nil || c.Stars == len(roles)),
 		startsLikeRow(s, roles, c):

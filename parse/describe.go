@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -18,6 +20,7 @@ type describer struct {
 	namer    names.FieldNamer
 	fields   []Field
 	warnings []Warning
+	shared   []string // the names of the last block
 }
 
 // describe fills in t, but for Data.
@@ -28,6 +31,11 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 		Separator: p.profile.Dialect.Separator,
 		RowNames:  p.profile.Layout.FirstQuoted || p.profile.Roles[0] == split.Textual,
 	}))
+	if t.Columns == nil && p.sharesNames && len(d.shared) == t.Cols {
+		t.Columns = d.shared
+	} else if p.isOutlined {
+		d.shared = slices.Clone(t.Columns)
+	}
 	d.chooseType(t, &p.profile, o.Float)
 	if err := checkRecords(t, p, o); err != nil {
 		return err
@@ -40,16 +48,20 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	t.Format, t.Reprints = p.profile.Format(flags, t.Kind.storage())
 
 	doubts := doubter{options: o, split: &p.split, profile: &p.profile, names: &p.names, kept: &p.kept, warnings: &p.warnings}
+	doubts.isOutlined = p.isOutlined
 	doubts.doubtTop(t, p.firstLine)
 	if p.profile.ZerosMayMatter() {
 		p.warnings.Add(message.LeadingZeros, p.firstLine, nil)
+	}
+	if p.hint.Striking {
+		p.warnings.Add(message.HeadingAsRow, p.firstLine, p.profile.Layout.First)
 	}
 	if p.in.End == "" {
 		p.warnings.Add(message.Unterminated, p.in.Line, nil)
 	}
 	d.warnings = d.warnings[:0]
 	for _, w := range p.warnings.Sorted() {
-		d.warnings = append(d.warnings, Warning(w))
+		d.warnings = append(d.warnings, Warning{w.Line, w.Reason})
 	}
 	t.Warnings = orNil(d.warnings)
 	return nil
@@ -118,7 +130,7 @@ func checkRecords(t *Table, p *pass, o *Options) error {
 	named := len(t.Columns) > 0
 	separated := p.profile.Dialect.Separator != split.Blanks
 	switch {
-	case t.Rows > 2:
+	case t.Rows > 2, p.isOutlined:
 	case o.SkipRows > 0 || o.Delimiter != "" || len(o.Widths) > 0: // the user has looked at it
 	case (t.Rows == 2 || named) && (separated || numbers > words):
 	case t.Rows == 2 && numbers == words && (named || t.Fields[0].Kind != Text):

@@ -66,6 +66,8 @@ func TestReadsWithoutWarning(t *testing.T) {
 		{name: "settings above one row", text: "L = 8\nT = 0.5\nN = 3\n1 2 3\n", want: "int64 [[1 2 3]]"},
 		{name: "many settings", text: strings.Repeat("steps 100\n", 30) + "1 2 3\n4 5 6\n", want: "int64 [[1 2 3] [4 5 6]]"},
 		{name: "long prose", text: strings.Repeat("this is line 7\n", 1000) + strings.Repeat("n = 1\n", 1000) + "1 2\n3 4\n", want: ints},
+		{name: "a count that agrees", text: "title\n2\n1 2\n3 4\n", want: ints},
+		{name: "counts whose product agrees", text: "2 2\n" + strings.Repeat("1 2 0.5\n", 4), want: "float64 [[1 2 0.5] [1 2 0.5] [1 2 0.5] [1 2 0.5]]"},
 		{name: "banner", text: "**********\n*** run 5 ***\n1 2\n3 4\n", want: ints},
 		{name: "title from a spreadsheet", text: "Results,\n,\na,b\n1,2\n3,4\n", want: ints},
 
@@ -117,11 +119,11 @@ func TestWarns(t *testing.T) {
 	}{
 		{text: "1 2\n3 4\nSegmentation fault 11\n", want: ints, line: 3, reason: "crash"},
 		{text: "1 2\n3 4\n\nmean 2 3\n27 steps taken\n", want: ints, line: 4, reason: "footer"},
-		{text: "title\n2\n1 2\n3 4\n", want: ints, line: 2, reason: "kept as header"},
-		{text: "2\n2\n1 2\n3 4\n", want: ints, line: 1, reason: "kept as header"},
+		{text: "title\n3\n1 2\n3 4\n", want: ints, line: 2, reason: "kept as header"},
+		{text: "3\n3\n1 2\n3 4\n", want: ints, line: 1, reason: "kept as header"},
 		{text: "4 64 4\n1.5 2\n3 4.25\n", want: floats, line: 1, reason: "kept as header"},
 		{text: "x 2\n1 2\n3 4\n", want: ints, line: 1, reason: "kept as header"},
-		{text: "2\nwater\nH 0 0\nO 1 1\n", want: `records [["H" 0 0] ["O" 1 1]]`, line: 1, reason: "kept as header"},
+		{text: "3\nwater\nH 0 0\nO 1 1\n", want: `records [["H" 0 0] ["O" 1 1]]`, line: 1, reason: "kept as header"},
 		{text: ",0,1\n0,5,6\n", want: "int64 [[0 5 6]]", line: 1, reason: "kept as header"},
 		{text: "\"\",\"1\",\"2\"\n\"1\",5,6\n", want: "int64 [[1 5 6]]", line: 1, reason: "kept as header"},
 		{text: "a,b,1\nc,d,e,2\nf,g,h,3\ni,j,k,4\n", want: `records [["c" "d" "e" 2] ["f" "g" "h" 3] ["i" "j" "k" 4]]`, line: 1, reason: "kept as header"},

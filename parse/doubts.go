@@ -20,6 +20,8 @@ type doubter struct {
 	names    *names.Finder
 	kept     *keptText
 	warnings *message.Warnings
+
+	isOutlined bool // the lines around the table have been judged already
 }
 
 // doubtTop looks at where t starts, once all its rows are known.
@@ -35,7 +37,16 @@ func (d *doubter) doubtTop(t *Table, firstLine int) {
 			d.warnings.Add(message.StarsHeader, d.kept.headerLines, nil)
 		}
 	}
-	if o.SkipRows == 0 && d.startsWithHeading() {
+	if d.warnings.Has(message.NumericHeader) && !d.isOutlined && d.headerCountsRows() {
+		d.warnings.Drop(message.NumericHeader)
+	}
+	if o.Wrap == 0 && len(t.Columns) == 0 && d.kept.headerLines > 0 {
+		n := d.names.LinesPerRow(d.kept.header, names.Table{Cols: t.Cols, Separator: d.profile.Dialect.Separator})
+		if n > 1 && t.Rows%n == 0 {
+			d.warnings.AddCount(message.MayWrap, firstLine, n)
+		}
+	}
+	if o.SkipRows == 0 && !d.isOutlined && d.startsWithHeading() {
 		d.warnings.Add(message.HeadingAsRow, firstLine, first)
 	}
 	if d.profile.Dialect.Separator == ',' && o.Delimiter == "" && o.Decimal == 0 && len(t.Columns) == 0 && d.commasMayJoin() {
@@ -44,6 +55,45 @@ func (d *doubter) doubtTop(t *Table, firstLine int) {
 	if d.profile.Marks == literal.Comma && !d.profile.SureComma && o.Decimal == 0 {
 		d.warnings.Add(message.Grouped, firstLine, nil)
 	}
+}
+
+// headerCountsRows reports whether a line of the header holds the count of the
+// rows, or numbers whose product that is. No row can then be hiding in the header.
+func (d *doubter) headerCountsRows() bool {
+	s, p := d.split, d.profile
+	all, hasText := p.AllTraits()
+	for line := range bytes.SplitSeq(d.kept.header, []byte("\n")) {
+		if s.IsAside(line) {
+			continue
+		}
+		s.Split(line, p.Dialect)
+		if len(s.Fields) == 1 {
+			s.Split(line, split.Dialect{Separator: split.Blanks, Marks: literal.Point})
+		}
+		// What is left of a damaged row may hold that number by chance.
+		c := s.Census()
+		isUnlikeRow := len(s.Fields) == 1 || max(len(s.Fields)-len(p.Columns), len(p.Columns)-len(s.Fields)) > 1 ||
+			!c.Floats && (hasText || all.Has(literal.Float)) && len(s.Fields) < len(p.Columns)+c.Words
+		if isUnlikeRow && c.Values() >= c.Words && holdsCount(s.Fields, p.Rows) {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsCount(fields []split.Field, count int) bool {
+	product := 1.0
+	for i := range fields {
+		f := &fields[i]
+		if f.Class != split.Finite || f.Traits.Has(literal.Float) {
+			continue
+		}
+		product *= f.Value
+		if f.Value == float64(count) {
+			return true
+		}
+	}
+	return count > 1 && product == float64(count)
 }
 
 // endsWithRow reports whether a line of text lost its line end, so that a row

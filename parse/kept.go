@@ -1,9 +1,15 @@
 package parse
 
 import (
+	"bytes"
+	"cmp"
+	"strings"
+
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 )
 
 // noteCost is what each line inside or below the table counts towards
@@ -19,6 +25,12 @@ type keptText struct {
 	notes       []Note // and then the lines of the footer
 	size        int
 
+	// The lines that an outline has doubts about get their warnings as they are read.
+	doubts   []outline.Doubt
+	warnings *message.Warnings
+
+	headerSet map[string]bool // the header's lines, once a line below it has been looked up
+
 	texts   intern.Pool
 	scratch []byte
 }
@@ -29,12 +41,60 @@ func (k *keptText) reset(in *lines.Reader) {
 	k.headerLines = 0
 	k.notes = k.notes[:0]
 	k.size = 0
+	k.doubts = nil
+	k.headerSet = nil
 }
 
-// readHeader keeps the lines from the reader's position to end.
-func (k *keptText) readHeader(end lines.Position) error {
-	for k.in.Offset < end.Offset {
-		line, _ := k.in.Next()
+// doubt asks for warnings about some of the lines that are still to come.
+func (k *keptText) doubt(doubts []outline.Doubt, warnings *message.Warnings) {
+	k.doubts = doubts
+	k.warnings = warnings
+}
+
+// next returns the next line of the header or the footer.
+func (k *keptText) next() ([]byte, bool) {
+	line, ok := k.in.Next()
+	for _, d := range k.doubts {
+		if ok && d.Line == k.in.Line {
+			k.warnings.Add(d.Kind, d.Line, line)
+		}
+	}
+	return line, ok
+}
+
+// readFooter keeps all further lines, below a table of so many rows.
+func (k *keptText) readFooter(rows int) error {
+	for {
+		line, ok := k.next()
+		if !ok {
+			return k.in.Err
+		}
+		if err := k.addNote(line, rows, false); err != nil {
+			return err
+		}
+	}
+}
+
+// isInHeader reports whether the header has a line like this one.
+func (k *keptText) isInHeader(line []byte) bool {
+	if k.headerSet == nil {
+		k.headerSet = map[string]bool{}
+		for known := range strings.SplitSeq(string(k.header), "\n") {
+			k.headerSet[known] = true
+		}
+	}
+	// Files that were joined may each start with a byte order mark.
+	k.scratch = k.in.AppendUTF8(k.scratch[:0], bytes.TrimPrefix(line, []byte("\ufeff")))
+	return k.headerSet[string(k.scratch)]
+}
+
+// readHeader keeps the lines from the reader's position down to lastLine.
+func (k *keptText) readHeader(lastLine int) error {
+	for k.in.Line < lastLine && len(k.header) <= lines.MaxKept {
+		line, ok := k.next()
+		if !ok {
+			return cmp.Or(k.in.Err, changed(k.in.Line))
+		}
 		if err := k.in.CheckText(line); err != nil {
 			return err
 		}

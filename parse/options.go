@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -29,6 +30,10 @@ type Options struct {
 	// repeated to the end of the line.
 	Widths []int
 
+	// Wrap joins every so many lines into one row. With 0, lines are joined if
+	// their widths go through a cycle; with 1, never.
+	Wrap int
+
 	// Missing lists fields that stand for NaN. An entry "*" also matches a
 	// longer run of stars, as Fortran prints on overflow.
 	Missing []string
@@ -37,8 +42,8 @@ type Options struct {
 	// float64 would change one of them.
 	Float bool
 
-	// AcceptShort takes a text that seems to end inside its last value, with a
-	// warning in place of the refusal.
+	// AcceptShort takes a text that seems to end inside its last value or its last
+	// block, with a warning in place of the refusal.
 	AcceptShort bool
 }
 
@@ -54,6 +59,8 @@ func (o Options) Validate() error {
 		return errors.New("--decimal and --delimiter cannot both be a comma")
 	case o.SkipRows < 0:
 		return fmt.Errorf("--skip-rows %d: want 0 or more", o.SkipRows)
+	case o.Wrap < 0 || o.Wrap > outline.MaxWrap:
+		return fmt.Errorf("--wrap %d: want 1 to %d", o.Wrap, outline.MaxWrap)
 	case len(o.Widths) > 0 && delimiter != 0:
 		return errors.New("--widths and --delimiter cannot be used together")
 	}

@@ -42,63 +42,87 @@ func trials(n uint64) uint64 {
 // this one, so the external test package sets it.
 var PrintBack func(testing.TB, *Table) []byte
 
-// parseAllWays parses text with the vector path, without it, and as a stream,
-// and fails the test unless all three agree. If they claim that the table
-// prints back, it must.
-func parseAllWays(t testing.TB, text []byte, o Options) (*Table, error) {
+// blocksAllWays parses text with the vector path, without it, and as a stream,
+// and fails the test unless all three agree. If they claim that a table prints
+// back, it must.
+func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 	t.Helper()
 	vectorParser.Options, plainParser.Options, streamParser.Options = o, o, o
 	before := bytes.Clone(text)
-	table, err := vectorParser.Parse(text[:len(text):len(text)])
+	blocks, err := vectorParser.ParseAll(text[:len(text):len(text)])
 	if !bytes.Equal(text, before) {
-		t.Fatal("Parse changed its text")
+		t.Fatal("ParseAll changed its text")
 	}
-	check := func(way string, other *Table, otherErr error) {
+	check := func(way string, others []Block, otherErr error) {
 		t.Helper()
-		if fmt.Sprint(err) != fmt.Sprint(otherErr) {
-			t.Fatalf("Parse gives the error %v, %s %v, for %.300q", err, way, otherErr, text)
+		if fmt.Sprint(err) != fmt.Sprint(otherErr) || len(blocks) != len(others) {
+			t.Fatalf("ParseAll gives %d blocks and %v, %s %d and %v, for %.300q", len(blocks), err, way, len(others), otherErr, text)
 		}
-		if err != nil {
-			return
-		}
-		a, b := *table, *other
-		a.Data, b.Data = nil, nil
-		if fmt.Sprintf("%#v", a) != fmt.Sprintf("%#v", b) || !bytes.Equal(table.Data, other.Data) {
-			t.Fatalf("Parse and %s differ for %.300q:\n%s", way, text, cmp.Diff(table, other))
-		}
-	}
-	other, otherErr := plainParser.Parse(text)
-	check("the plain path", other, otherErr)
-	other, otherErr = parseStream(&streamParser, text)
-	check("Scan and Rows", other, otherErr)
-	if err == nil && table.Reprints {
-		if printed := PrintBack(t, table); !bytes.Equal(printed, text) {
-			same := 0
-			for same < min(len(text), len(printed)) && text[same] == printed[same] {
-				same++
+		for i, block := range blocks {
+			a, b := *block.Table, *others[i].Table
+			a.Data, b.Data = nil, nil
+			if fmt.Sprintf("%#v", a) != fmt.Sprintf("%#v", b) || !bytes.Equal(block.Data, others[i].Data) || block.Offset != others[i].Offset {
+				t.Fatalf("ParseAll and %s differ for %.300q:\n%s", way, text, cmp.Diff(block.Table, others[i].Table))
 			}
-			from := max(same-60, 0)
-			t.Fatalf("%.300q is said to print back as %s, but\n%.120q gives\n%.120q", text, table.Format, text[from:], printed[from:])
 		}
 	}
-	return table, err
+	others, otherErr := plainParser.ParseAll(text)
+	check("the plain path", others, otherErr)
+	others, otherErr = parseStream(&streamParser, text)
+	check("ScanAll and RowsAll", others, otherErr)
+	for i, b := range blocks {
+		if b.Reprints {
+			checkPrintsBack(t, b.Table, textOf(blocks, i, text))
+		}
+	}
+	return blocks, err
 }
 
-func parseStream(p *Parser, text []byte) (*Table, error) {
-	table, err := p.Scan(iotest.HalfReader(bytes.NewReader(text)))
+// textOf returns the part of text that block i covers.
+func textOf(blocks []Block, i int, text []byte) []byte {
+	if i+1 < len(blocks) {
+		text = text[:blocks[i+1].Offset]
+	}
+	return text[blocks[i].Offset:]
+}
+
+func checkPrintsBack(t testing.TB, table *Table, text []byte) {
+	t.Helper()
+	if printed := PrintBack(t, table); !bytes.Equal(printed, text) {
+		same := 0
+		for same < min(len(text), len(printed)) && text[same] == printed[same] {
+			same++
+		}
+		from := max(same-60, 0)
+		t.Fatalf("%.300q is said to print back as %s, but\n%.120q gives\n%.120q", text, table.Format, text[from:], printed[from:])
+	}
+}
+
+// parseAllWays is blocksAllWays for a text that is expected to hold one table.
+func parseAllWays(t testing.TB, text []byte, o Options) (*Table, error) {
+	t.Helper()
+	blocks, err := blocksAllWays(t, text, o)
 	if err != nil {
 		return nil, err
 	}
-	var data []byte
-	err = p.Rows(iotest.DataErrReader(bytes.NewReader(text)), table, func(rows []byte) error {
-		if len(rows)%table.RowSize() != 0 {
+	if len(blocks) != 1 {
+		t.Fatalf("%.300q is read as %d tables", text, len(blocks))
+	}
+	return blocks[0].Table, nil
+}
+
+func parseStream(p *Parser, text []byte) ([]Block, error) {
+	blocks, err := p.ScanAll(func() (io.Reader, error) { return iotest.HalfReader(bytes.NewReader(text)), nil })
+	if err != nil {
+		return nil, err
+	}
+	return blocks, p.RowsAll(iotest.DataErrReader(bytes.NewReader(text)), blocks, func(i int, rows []byte) error {
+		if len(rows)%blocks[i].RowSize() != 0 {
 			return errors.New("a piece is not whole rows")
 		}
-		data = append(data, rows...)
+		blocks[i].Data = append(blocks[i].Data, rows...)
 		return nil
 	})
-	table.Data = data
-	return table, err
 }
 
 func mustParse(t testing.TB, text string, o Options) *Table {

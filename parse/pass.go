@@ -2,11 +2,14 @@ package parse
 
 import (
 	"io"
+	"math"
 
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/names"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 	"github.com/collecth5/collect-h5/parse/internal/vector"
@@ -18,41 +21,44 @@ type input struct {
 	reader io.Reader
 }
 
-// A pass reads a text from its first line to its last. It owns the parts that
-// do the work, and hands each what it needs.
+// A pass reads a text from its first line to its last, one table after another.
+// It owns the parts that do the work, and hands each what it needs.
 type pass struct {
+	options  *Options
 	in       lines.Reader
 	split    split.Splitter
 	warnings message.Warnings
 	detector detect.Detector
+	outliner outline.Finder
 	names    names.Finder
 	profile  profile.Profile
 	vector   vector.Reader
 	kept     keptText
 	rows     rowReader
+	joiner   joiner
 	out      sink
 
-	firstLine int  // the number of the first row's line
+	// These describe the table last read.
+	firstLine    int  // the number of the first row's line
+	isOutlined   bool // an outline has placed it
+	sharesNames  bool // with the block above, if it has none of its own
+	wrap         wrapping
+	numericLines int // in its header
+	hint         outline.CountHint
+
 	plainOnly bool // for comparing the vector path with the plain one
 }
 
-func (p *pass) read(o *Options, from input, to destination) error {
+// open starts on a text, and connects the parts.
+func (p *pass) open(o *Options, from input) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	p.start(o, from, to)
-	defer p.in.Close()
-	if err := p.readHeader(o.SkipRows); err != nil {
-		return err
-	}
-	return p.rows.readRows()
-}
-
-// start connects the parts, and resets them.
-func (p *pass) start(o *Options, from input, to destination) {
+	p.options = o
 	p.in.Open(from.text, from.reader)
 	p.split.Configure(o.forSplitter())
-	p.warnings.Reset()
+
+	p.outliner = outline.Finder{In: &p.in, Split: &p.split, Detector: &p.detector, Names: &p.names}
 
 	p.detector.In = &p.in
 	p.detector.Split = &p.split
@@ -63,15 +69,38 @@ func (p *pass) start(o *Options, from input, to destination) {
 	p.profile.In = &p.in
 	p.profile.Warnings = &p.warnings
 
-	p.kept.reset(&p.in)
-	p.out.reset(to, &p.profile)
-
 	p.vector.In = &p.in
 	p.vector.Split = &p.split
 	p.vector.Profile = &p.profile
 	p.vector.Sink = &p.out
-	p.vector.Reset()
+	return nil
+}
 
+// close lets go of the text.
+func (p *pass) close() { p.in.Close() }
+
+// read reads the table at place, or if that is nil the only one of the text.
+func (p *pass) read(place *outline.Block, wrap wrapping, to destination) error {
+	p.reset(to)
+	p.isOutlined = place != nil
+	p.sharesNames = place != nil && place.IsSibling
+	p.wrap = wrap
+	switch {
+	case place != nil:
+		return p.readBlock(place)
+	case wrap.joinsLines():
+		return p.readWrapped()
+	}
+	return p.readPlain()
+}
+
+// reset makes the parts forget the last table.
+func (p *pass) reset(to destination) {
+	p.hint = outline.CountHint{}
+	p.warnings.Reset()
+	p.kept.reset(&p.in)
+	p.out.reset(to, &p.profile)
+	p.vector.Reset()
 	p.rows = rowReader{
 		in:          &p.in,
 		split:       &p.split,
@@ -80,35 +109,138 @@ func (p *pass) start(o *Options, from input, to destination) {
 		profile:     &p.profile,
 		kept:        &p.kept,
 		out:         &p.out,
-		acceptShort: o.AcceptShort,
+		acceptShort: p.options.AcceptShort,
 	}
 	if !p.plainOnly && p.out.takesFloats() {
 		p.rows.vector = &p.vector
 	}
 }
 
+// readPlain finds the table, and reads the text around it.
+func (p *pass) readPlain() error {
+	if err := p.readHeader(); err != nil {
+		return err
+	}
+	p.out.watchCounts(p.firstLine)
+	if err := p.rows.readRows(); err != nil {
+		return err
+	}
+	p.hint = p.out.countHint()
+	return nil
+}
+
+// mayBeLog reports whether the lines around the plain table just read may hold other tables.
+func (p *pass) mayBeLog() bool {
+	return p.numericLines > 1 || p.numericLines > 0 && p.warnings.Has(message.Footer)
+}
+
 // readHeader finds the table, keeps the lines above it, and stops before its first row.
-func (p *pass) readHeader(skipRows int) error {
+func (p *pass) readHeader() error {
 	top := p.in.Position
-	table, err := p.detector.Find(skipRows)
+	table, err := p.detector.Find(p.options.SkipRows)
 	if err != nil {
 		return err
 	}
 	p.in.Seek(top)
-	if err := p.kept.readHeader(table.Start); err != nil {
+	if err := p.kept.readHeader(table.Start.Line); err != nil {
 		return err
 	}
-	p.in.Release()
-	p.firstLine = table.Start.Line + 1
+	p.numericLines = table.NumericLines
 	p.rows.laterStart = table.LaterStart
+	p.startRows(table.Dialect, table.Fields, table.OpenEnd)
 	p.warnings.DropFrom(p.firstLine) // those lines are rows after all
+	return nil
+}
+
+// startRows prepares for the rows, once the header is read.
+func (p *pass) startRows(dialect split.Dialect, fields int, openEnd bool) {
+	p.in.Release()
+	p.firstLine = p.in.Line + 1
 
 	// The empty field after a last separator is a column only if the header names it.
-	openEnd := table.OpenEnd && !p.names.NamesEveryField(p.kept.header, table.Dialect.Separator, table.Fields)
-	cols := table.Fields
+	openEnd = openEnd && !p.names.NamesEveryField(p.kept.header, dialect.Separator, fields)
 	if openEnd {
-		cols--
+		fields--
 	}
-	p.profile.Reset(table.Dialect, cols, openEnd)
+	p.profile.Reset(dialect, fields, openEnd)
+}
+
+// readWrapped reads a text whose rows take several lines each.
+func (p *pass) readWrapped() error {
+	top := p.in.Position
+	wrap, found := p.outliner.FindWrap(p.options.SkipRows, p.wrap.lines)
+	switch {
+	case p.in.Err != nil:
+		return p.in.Err
+	case !found && p.wrap.detect:
+		return errNoCycle
+	case !found:
+		return message.Refuse(0, "no numbers, so no table")
+	}
+	p.in.Seek(top)
+	p.wrap = wrapping{lines: len(wrap.Widths), detect: p.wrap.detect}
+	p.kept.doubt([]outline.Doubt{{Kind: message.NumericHeader, Line: wrap.Skipped}}, &p.warnings)
+	if err := p.kept.readHeader(wrap.Start.Line); err != nil {
+		return err
+	}
+	fields := 0
+	for _, width := range wrap.Widths {
+		fields += width
+	}
+	if fields > split.MaxColumns {
+		return detect.TooManyColumns(p.in.Line + 1)
+	}
+	p.startRows(wrap.Dialect, fields, false)
+	p.joiner.reset(wrap)
+	return p.rows.readWrappedRows(&p.joiner)
+}
+
+// readBlock reads the next block of an outline.
+func (p *pass) readBlock(b *outline.Block) error {
+	if b.Top.Line > 0 {
+		p.in.Encoding &^= textformat.BOM | textformat.Latin1
+	}
+	p.in.Release()
+	p.in.Limit(b.RowsEnd.Offset)
+	p.kept.doubt(b.Doubts, &p.warnings)
+	if err := p.kept.readHeader(b.FirstRow.Line); err != nil {
+		return err
+	}
+	if b.Fields > split.MaxColumns {
+		return detect.TooManyColumns(p.in.Line + 1)
+	}
+	p.startRows(b.Dialect, b.Fields, b.OpenEnd)
+	p.rows.isBlock = true
+	if err := p.rows.readRows(); err != nil {
+		return err
+	}
+	if err := p.judgeLength(b); err != nil {
+		return err
+	}
+
+	// The last block takes all that follows, so that a text that has grown is noticed.
+	p.in.Limit(b.End.Offset)
+	if b.IsLast {
+		p.in.Limit(math.MaxInt64)
+	}
+	if err := p.kept.readFooter(p.profile.Rows); err != nil {
+		return err
+	}
+	if p.in.Size() != b.End.Offset || p.profile.Rows == 0 {
+		return changed(p.in.Line)
+	}
+	return nil
+}
+
+// judgeLength refuses a block that has too few rows, or too many.
+func (p *pass) judgeLength(b *outline.Block) error {
+	switch {
+	case b.Fault != nil && !b.IsShort:
+		return b.Fault
+	case b.Fault != nil && !p.options.AcceptShort:
+		return message.Refuse(b.Fault.Line, "cut short: "+b.Fault.Reason+"; --accept-short takes it as it is")
+	case b.Fault != nil || b.IsUneven:
+		p.warnings.Add(message.ShortBlock, p.firstLine, p.profile.Layout.First)
+	}
 	return nil
 }

@@ -156,7 +156,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 
 var fuzzOptions = []Options{
 	{}, {Float: true}, {Delimiter: "tab"}, {Delimiter: ","}, {Decimal: ','}, {SkipRows: 1}, {Widths: []int{4}},
-	{Widths: []int{3, 5}}, {Missing: []string{"*", "-9"}}, {Comments: []string{"C", "--"}}, {Delimiter: "space", AcceptShort: true},
+	{Widths: []int{3, 5}}, {Missing: []string{"*", "-9"}}, {Comments: []string{"C", "--"}}, {Delimiter: "space", AcceptShort: true}, {Wrap: 2},
 }
 
 // FuzzParse holds the paths to one result, and that result to what Table promises.
@@ -171,10 +171,14 @@ func FuzzParse(f *testing.F) {
 	} {
 		f.Add([]byte(text), uint8(0), uint8(20))
 	}
+	for seed := range uint64(40) {
+		text := newStructured(rand.New(rand.NewPCG(seed, 8))).text()
+		f.Add([]byte(text[:min(len(text), 600)]), uint8(0), uint8(0))
+	}
 	f.Fuzz(func(t *testing.T, text []byte, option, repeat uint8) {
 		// Repeating makes short inputs long enough for the vector path.
 		text = slices.Repeat(text, 1+int(repeat)%24)
-		table, err := parseAllWays(t, text, fuzzOptions[int(option)%len(fuzzOptions)])
+		blocks, err := blocksAllWays(t, text, fuzzOptions[int(option)%len(fuzzOptions)])
 		var refusal *Error
 		if errors.As(err, &refusal) {
 			if strings.ContainsFunc(refusal.Reason, func(r rune) bool { return !strconv.IsPrint(r) }) {
@@ -182,20 +186,25 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if err != nil || table.Rows < 1 || table.Cols < 1 || len(table.Data) != table.Rows*table.RowSize() {
-			t.Fatalf("%+v, %v", table, err)
+		if err != nil || len(blocks) == 0 {
+			t.Fatalf("%d blocks, %v", len(blocks), err)
 		}
-		format, err := textformat.Parse(table.Format, table.Cols)
-		if err != nil {
-			t.Fatal(err)
+		for i, b := range blocks {
+			if b.Rows < 1 || b.Cols < 1 || len(b.Data) != b.Rows*b.RowSize() {
+				t.Fatalf("%+v", b.Table)
+			}
+			format, err := textformat.Parse(b.Format, b.Cols)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkLines(t, textOf(blocks, i, text), b, format.Flags)
 		}
-		checkLines(t, text, table, format.Flags)
 	})
 }
 
 // checkLines checks that every line of text is somewhere in table, as valid text.
-func checkLines(t *testing.T, text []byte, table *Table, flags textformat.Flags) {
-	lines := table.Rows
+func checkLines(t *testing.T, text []byte, table Block, flags textformat.Flags) {
+	lines := table.Rows * max(table.wrap.lines, 1)
 	count := func(kept string, present bool) {
 		if !utf8.ValidString(kept) || strings.ContainsAny(kept, "\x00\r") {
 			t.Fatalf("%q is kept", kept)
@@ -216,7 +225,9 @@ func checkLines(t *testing.T, text []byte, table *Table, flags textformat.Flags)
 	if flags&textformat.Unterminated != 0 {
 		want++
 	}
-	if lines != want && flags&(textformat.UTF16LE|textformat.UTF16BE) == 0 {
+	// A comment inside a wrapped row is kept as a line of its own.
+	isOff := lines < want || lines > want && table.wrap.lines < 2
+	if isOff && flags&(textformat.UTF16LE|textformat.UTF16BE) == 0 {
 		t.Fatalf("%d lines of %d are accounted for", lines, want)
 	}
 }

@@ -22,7 +22,8 @@ type rowReader struct {
 	out      *sink
 
 	acceptShort bool
-	laterStart  int // see detect.Table.LaterStart
+	isBlock     bool // an outline says that the reader ends with the last row
+	laterStart  int  // see detect.Table.LaterStart
 
 	// The first line below a row that is neither a row nor a comment starts the footer.
 	footerLine    int // 0 until then
@@ -39,6 +40,9 @@ func (r *rowReader) readRows() error {
 			}
 		}
 		line, ok := r.in.Next()
+		if !ok && r.in.Err == nil && r.isBlock && r.inFooter() {
+			return r.interruption()
+		}
 		if !ok {
 			return r.in.Err
 		}
@@ -101,6 +105,9 @@ func (r *rowReader) readOther(line []byte, wide bool, misfit int) error {
 	if err := r.in.CheckText(line); err != nil {
 		return err
 	}
+	if r.repeatsHeader(line) {
+		return r.kept.addNote(line, r.profile.Rows, false)
+	}
 	// The reason comes first, since isMeantAsRow may cut the line in another way.
 	reason := r.whyNoRow(misfit) + r.split.SkipHint(r.laterStart)
 	if r.profile.Rows == 0 || r.isMeantAsRow(line, wide) {
@@ -115,6 +122,14 @@ func (r *rowReader) readOther(line []byte, wide bool, misfit int) error {
 		r.warnings.Add(message.Footer, r.in.Line, line)
 	}
 	return r.kept.addNote(line, r.profile.Rows, false)
+}
+
+// repeatsHeader reports whether the line just split is a line of the header that
+// a restarted job has printed again. Numbers in it would make it a count or a
+// row, and a message may recur without any restart.
+func (r *rowReader) repeatsHeader(line []byte) bool {
+	return !r.inFooter() && r.profile.Rows > 0 && !r.split.Census().MostlyValues() &&
+		r.kept.isInHeader(line) && !message.IsComplaint(line)
 }
 
 // takeRow adds the line just split to the table.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 	"github.com/collecth5/collect-h5/parse/internal/vector"
@@ -30,12 +31,31 @@ type sink struct {
 	profile *profile.Profile // counts each row before it is stored
 	data    []byte
 	scratch []byte
+
+	counts   outline.CountWatch
+	watching bool
 }
 
 func (s *sink) reset(to destination, p *profile.Profile) {
 	s.destination = to
 	s.profile = p
 	s.data = s.data[:0]
+	s.watching = false
+}
+
+// watchCounts looks for count lines among the rows of a first pass, which start at line.
+func (s *sink) watchCounts(line int) {
+	s.watching = s.want == nil
+	s.counts.Reset(len(s.profile.Columns), line)
+}
+
+// countHint returns what that has shown, after the last row.
+func (s *sink) countHint() outline.CountHint {
+	if _, hasText := s.profile.AllTraits(); !s.watching || hasText {
+		return outline.CountHint{}
+	}
+	s.counts.See(view[float64](s.data))
+	return s.counts.Hint()
 }
 
 // grow makes room for n more bytes, and returns that room.
@@ -57,6 +77,9 @@ func (s *sink) add(n int) error {
 func (s *sink) flush() error {
 	if s.keep || len(s.data) == 0 {
 		return nil
+	}
+	if s.watching {
+		s.counts.See(view[float64](s.data))
 	}
 	rows := s.data
 	s.data = s.data[:0]

@@ -35,8 +35,11 @@ func TestCleanRowsTakeTheVectorPath(t *testing.T) {
 	}
 	for name, text := range texts {
 		var p pass
-		p.start(&Options{}, input{text: []byte(text)}, destination{})
-		if err := p.readHeader(0); err != nil {
+		if err := p.open(&Options{}, input{text: []byte(text)}); err != nil {
+			t.Fatal(err)
+		}
+		p.reset(destination{})
+		if err := p.readHeader(); err != nil {
 			t.Fatal(err)
 		}
 		plain := 0

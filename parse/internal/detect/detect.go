@@ -29,6 +29,8 @@ type Table struct {
 	// LaterStart is set if lines above the likeliest table were taken for its
 	// first rows. It is the count of lines before that likeliest table.
 	LaterStart int
+
+	NumericLines int // above it, that hold nothing but numbers
 }
 
 // Find returns the table that starts after the next skipRows lines or further
@@ -51,15 +53,21 @@ func (d *Detector) Find(skipRows int) (Table, error) {
 		return Table{}, err
 	}
 	if len(table.roles) > split.MaxColumns {
-		return Table{}, message.Refusef(table.start.Line+1, "more than the limit of %d columns", split.MaxColumns)
+		return Table{}, TooManyColumns(table.start.Line + 1)
 	}
 	return Table{
-		Start:      table.start,
-		Dialect:    table.dialect,
-		Fields:     len(table.roles),
-		OpenEnd:    table.openEnd,
-		LaterStart: judge.laterStart,
+		Start:        table.start,
+		Dialect:      table.dialect,
+		Fields:       len(table.roles),
+		OpenEnd:      table.openEnd,
+		LaterStart:   judge.laterStart,
+		NumericLines: judge.numericLines,
 	}, nil
+}
+
+// TooManyColumns returns the refusal for a row at line that passes split.MaxColumns.
+func TooManyColumns(line int) error {
+	return message.Refusef(line, "more than the limit of %d columns", split.MaxColumns)
 }
 
 // findSeries returns the series in the head of the text that is most like a table.

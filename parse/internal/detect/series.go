@@ -36,14 +36,7 @@ func (r *series) reset(start lines.Position, d split.Dialect, first split.Census
 }
 
 // admits reports whether each field can stand in its column.
-func (r *series) admits(fields []split.Field) bool {
-	for i := range fields {
-		if _, ok := r.roles[i].Next(&fields[i]); !ok {
-			return false
-		}
-	}
-	return true
-}
+func (r *series) admits(fields []split.Field) bool { return split.Admits(r.roles, fields) }
 
 func (r *series) add(fields []split.Field) {
 	for i := range fields {

@@ -4,6 +4,7 @@ package lines
 import (
 	"bytes"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
@@ -44,12 +45,13 @@ type Reader struct {
 	source  io.Reader // nil when there is no more
 	own     []byte    // the buffer for a source, kept from text to text
 	hold    bool      // keep all that was read, so that Seek works
+	limit   int64     // see Limit
 	dropped int64     // bytes of the text before buf
 }
 
 // Open starts on text, or on source if that is not nil.
 func (r *Reader) Open(text []byte, source io.Reader) {
-	*r = Reader{buf: text, source: source, own: r.own, nextLF: -1, hold: true}
+	*r = Reader{buf: text, source: source, own: r.own, nextLF: -1, hold: true, limit: math.MaxInt64}
 	if source != nil {
 		r.buf = r.own[:0]
 		r.fill()
@@ -97,7 +99,10 @@ func (r *Reader) Return(b Bookmark) {
 func (r *Reader) Size() int64 { return r.dropped + int64(r.Offset) }
 
 // Buffer returns the part of the text that is in memory. Offset is an index of it.
-func (r *Reader) Buffer() []byte { return r.buf }
+func (r *Reader) Buffer() []byte { return r.buf[:min(int64(len(r.buf)), r.limit-r.dropped)] }
+
+// Limit makes the text seem to end once Size has reached size, which is the start of a line.
+func (r *Reader) Limit(size int64) { r.limit = size }
 
 // Skip passes over so many bytes of the buffer, which hold so many whole lines.
 func (r *Reader) Skip(size, lines int) {
@@ -114,7 +119,7 @@ func (r *Reader) Above(line []byte) []byte {
 // Next returns the next line without its end. It is valid until the next call.
 // After false, Err tells whether the text simply ended.
 func (r *Reader) Next() ([]byte, bool) {
-	for r.Err == nil {
+	for r.Err == nil && r.Size() < r.limit {
 		line, end := r.peek()
 		after := r.Offset + len(line) + len(end)
 		switch {

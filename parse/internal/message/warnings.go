@@ -3,6 +3,7 @@ package message
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 )
@@ -24,6 +25,9 @@ const (
 	NumberAsText
 	Prose
 	JoinedRow
+	LooseNumbers
+	ShortBlock
+	MayWrap
 	HeadingAsRow
 	CutAtCommas
 	StarsHeader
@@ -46,6 +50,9 @@ var reasons = [doubtCount][2]string{
 	NumberAsText:  {"", " looks like a number, but stands in a column that is stored as text"},
 	Prose:         {"the rows are mostly words, and may be a log rather than a table", ""},
 	JoinedRow:     {"a line that is kept as text ends like a row, so a line end may be missing: ", ""},
+	LooseNumbers:  {"a line with numbers, ", ", stands outside the tables and is kept as text"},
+	ShortBlock:    {"the block that starts with ", " has fewer rows than the others"},
+	MayWrap:       {"the header has several names for each column; if each row takes so many lines, use --wrap ", ""},
 	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows makes it header"},
 	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; --delimiter , confirms the first, and --decimal , reads decimal commas", ""},
 	MergedNumbers: {"", " and a different number above it become one value, since float64 holds too few digits"},
@@ -57,6 +64,7 @@ var reasons = [doubtCount][2]string{
 type Warning struct {
 	Line   int // from 1
 	Reason string
+	Doubt  Doubt
 }
 
 // Warnings gathers the warnings about one table.
@@ -84,7 +92,22 @@ func (w *Warnings) Add(doubt Doubt, line int, text []byte) {
 		reason = appendQuoted(reason, text)
 	}
 	w.scratch = append(reason, reasons[doubt][1]...)
-	w.list = append(w.list, Warning{line, w.texts.String(w.scratch)})
+	w.list = append(w.list, Warning{line, w.texts.String(w.scratch), doubt})
+}
+
+// AddCount is like Add for a reason that ends in a number.
+func (w *Warnings) AddCount(doubt Doubt, line, count int) {
+	w.given[doubt] = true
+	w.scratch = strconv.AppendInt(append(w.scratch[:0], reasons[doubt][0]...), int64(count), 10)
+	w.list = append(w.list, Warning{line, w.texts.String(w.scratch), doubt})
+}
+
+// Has reports whether a warning of that kind was added.
+func (w *Warnings) Has(doubt Doubt) bool { return w.given[doubt] }
+
+// Drop takes back the warning of that kind.
+func (w *Warnings) Drop(doubt Doubt) {
+	w.list = slices.DeleteFunc(w.list, func(warning Warning) bool { return warning.Doubt == doubt })
 }
 
 // DropFrom takes back the warnings about line and the lines below it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"unicode"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
@@ -66,7 +67,7 @@ func cutLabel(line []byte) (rest []byte, found bool) {
 		return bytes.TrimPrefix(rest, []byte("=")), true
 	}
 	section, rest, found := bytes.Cut(rest, []byte(" "))
-	if found && hasColon && isCapitals(label) && isCapitals(section) && !message.IsComplaint(line) {
+	if found && hasColon && isCapitals(label) && isCapitals(section) && bytes.ContainsFunc(rest, unicode.IsLower) && !message.IsComplaint(line) {
 		return rest, true
 	}
 	return line, false

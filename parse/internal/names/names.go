@@ -70,6 +70,9 @@ func (f *Finder) findLine(header []byte, t Table) grade {
 		if isFar && !onlyComments {
 			break
 		}
+		if seen > 1 && split.HasPrefix(line, "set ") { // a command for a plotting program
+			continue
+		}
 		onlyComments = onlyComments && f.Split.IsAside(line)
 		if g := f.gradeLine(line, t); g > best && (g == surely || !isFar) {
 			best = g
@@ -113,11 +116,15 @@ func (f *Finder) keep(names [][]byte) {
 	}
 }
 
-// Fits reports whether line could be the names of the columns, or their units.
-func (f *Finder) Fits(line []byte, t Table) bool { return f.gradeLine(line, t) != noNames }
-
-// First returns the first name of the line that Fits has just accepted.
-func (f *Finder) First() []byte { return f.pieces[0] }
+// Heads reports whether line could be the names of the columns or their units,
+// and whether it can hardly be anything else. first is valid until the next call.
+func (f *Finder) Heads(line []byte, t Table) (first []byte, fits, sure bool) {
+	g := f.gradeLine(line, t)
+	if g == noNames {
+		return nil, false, false
+	}
+	return f.pieces[0], true, g != plainWords
+}
 
 // LinesPerRow returns n if the header's last line has plainly n names for each
 // column, as when each row takes n lines. Otherwise it returns 1.

@@ -3,7 +3,8 @@ package split
 // NoBreakSpace is U+00A0, which word processors and web pages put for a space.
 const NoBreakSpace = "\u00a0"
 
-var isBlank = [256]bool{' ': true, '\t': true, '\v': true, '\f': true}
+// Line ends occur only in a row that was joined from several lines.
+var isBlank = [256]bool{' ': true, '\t': true, '\v': true, '\f': true, '\r': true, '\n': true}
 
 // IsBlank reports whether c is a space, a tab or the like.
 func IsBlank(c byte) bool { return isBlank[c] }

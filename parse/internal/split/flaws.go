@@ -122,8 +122,8 @@ func resemblesCellError(cell []byte) bool {
 	return len(cell) > 2 && cell[0] == '#' && (literal.IsAnyOf(cell, "#nv", "#n/d", "#n/b") || bytes.ContainsAny(cell[len(cell)-1:], "!?#"))
 }
 
-// looksNumeric reports whether a word is mostly digits, or otherwise stands where a number should.
-func looksNumeric(text []byte) bool {
+// LooksNumeric reports whether a word is mostly digits, or otherwise stands where a number should.
+func LooksNumeric(text []byte) bool {
 	if HasPrefix(text, "0x") || startsCellError(text) || resemblesCellError(text) || literal.IsAnyOf(text, "n/a", "null", "none", "missing") {
 		return true
 	}

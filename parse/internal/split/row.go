@@ -32,6 +32,16 @@ func (r Role) Next(f *Field) (Role, bool) {
 	return r, true
 }
 
+// Admits reports whether each of fields can stand in a column with its role.
+func Admits(roles []Role, fields []Field) bool {
+	for i := range fields {
+		if _, ok := roles[i].Next(&fields[i]); !ok {
+			return false
+		}
+	}
+	return true
+}
+
 // SplitRow cuts line, and reports whether it has a field for each of roles.
 // With openEnd, a separator is expected after the last field.
 func (s *Splitter) SplitRow(line []byte, d Dialect, roles []Role, openEnd bool) bool {
@@ -77,7 +87,7 @@ func (s *Splitter) IsCutWrongly() bool {
 		}
 		text := s.Text(f)
 		hasHalfBrackets := bytes.ContainsAny(text, "([") != bytes.ContainsAny(text, ")]")
-		if looksNumeric(text) && (hasHalfBrackets || bytes.ContainsAny(text, ";\t")) {
+		if LooksNumeric(text) && (hasHalfBrackets || bytes.ContainsAny(text, ";\t")) {
 			return true
 		}
 	}
@@ -107,7 +117,7 @@ func (s *Splitter) DamagedField(roles []Role, c Census) *Field {
 		if !f.Class.IsValue() && spoiler == nil {
 			spoiler = f
 		}
-		if f.Start == f.End || f.Class == Stars && c.Words > 0 || f.Class == Word && !looksNumeric(s.Text(f)) {
+		if f.Start == f.End || f.Class == Stars && c.Words > 0 || f.Class == Word && !LooksNumeric(s.Text(f)) {
 			others++
 		} else {
 			values++

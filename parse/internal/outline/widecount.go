@@ -1,0 +1,197 @@
+package outline
+
+import (
+	"math"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/split"
+)
+
+// Count lines that are as wide as the rows do not disturb the reading of a
+// plain table. A CountWatch notices them in its values, at no cost to speak of.
+
+// A CountHint says that the first row of a table may be a count line.
+type CountHint struct {
+	Found bool
+	// Striking says that the row differs so much from those below it that it
+	// deserves a warning even if no blocks are found.
+	Striking bool
+
+	line    int  // of that row
+	column  int  // of the count
+	indexed bool // the first column numbers the rows of each block
+}
+
+// watchedColumns is how many of the first columns may hold the count.
+const watchedColumns = 8
+
+type rowStart = [watchedColumns]float64
+
+// A CountWatch looks at the rows of a table, as long as they may prove its first row a count line.
+type CountWatch struct {
+	cols, rows int
+	lastRow    float64 // the last that is of interest
+	hint       CountHint
+
+	first, second, third rowStart
+	previous, before     rowStart // the two latest rows
+	indexedRows          int      // after the first, that count up from 0 or 1
+}
+
+// Reset starts on a table of cols columns whose first row is at line.
+func (w *CountWatch) Reset(cols, line int) { *w = CountWatch{cols: cols, hint: CountHint{line: line}} }
+
+// See takes the values of the next rows.
+func (w *CountWatch) See(values []float64) {
+	for ; len(values) > 0 && float64(w.rows) <= w.lastRow && !w.hint.Found; values = values[w.cols:] {
+		var row rowStart
+		copy(row[:], values[:w.cols])
+		w.see(&row)
+		w.before = w.previous
+		w.previous = row
+		w.rows++
+	}
+}
+
+func (w *CountWatch) see(row *rowStart) {
+	switch w.rows {
+	case 0:
+		w.first = *row
+		for _, x := range row {
+			if isCount(x) {
+				w.lastRow = max(w.lastRow, x+4)
+			}
+		}
+		return
+	case 1:
+		w.second = *row
+	case 2:
+		w.third = *row
+	}
+	start := w.second[0]
+	if (start == 0 || start == 1) && w.indexedRows == w.rows-1 && row[0] == start+float64(w.indexedRows) {
+		w.indexedRows++
+	}
+	if w.rows == 2 && !(isWhole(start) && 0 <= start && start <= 2) && !areWhole(&w.first) {
+		w.lastRow = 0
+	}
+	for c := 0; w.rows > 3 && c < min(w.cols, watchedColumns) && !w.hint.Found; c++ {
+		w.judgePrevious(c, row)
+	}
+}
+
+// judgePrevious asks whether the row before row is a second count line, with its count in column c.
+func (w *CountWatch) judgePrevious(c int, row *rowStart) {
+	count := w.first[c]
+	agrees := count == float64(w.rows-2)
+	if !isCount(count) || !isWhole(w.previous[c]) || w.previous[c] < 1 {
+		return
+	}
+	isNumbered := agrees && w.indexedRows >= w.rows-2 && row[0] == w.second[0]
+	isOffByOne := math.Abs(count-float64(w.rows-2)) == 1 && math.Abs(count-1-w.before[0]) <= 1 && (row[0] == 0 || row[0] == 1)
+	startsAgain := isNumbered || isOffByOne && w.hasFractions(c)
+
+	// Runs that were appended to one file start with the same row.
+	if w.first[0] == w.previous[0] && w.cols > 1 && (c > 0 || !agrees) {
+		return
+	}
+	carriesOn := (w.previous[0]-w.before[0])*(row[0]-w.previous[0]) > 0 && (w.second[0]-w.first[0])*(w.third[0]-w.second[0]) > 0
+	switch {
+	case startsAgain && w.cols > 1:
+		w.found(c, true)
+	case agrees && w.hasFractions(c) && areWhole(&w.first) && areWhole(&w.previous) && w.previous[c] > 0 && !carriesOn:
+		w.found(c, false)
+	}
+}
+
+func (w *CountWatch) found(column int, indexed bool) {
+	w.hint.Found = true
+	w.hint.column = column
+	w.hint.indexed = indexed
+	w.hint.Striking = w.hasFractions(column) && (indexed || w.previous[column] == w.first[column])
+}
+
+func (w *CountWatch) hasFractions(c int) bool { return !isWhole(w.second[c]) || !isWhole(w.third[c]) }
+
+// Hint returns what the watch has seen, once it has been given all rows.
+func (w *CountWatch) Hint() CountHint {
+	// A single block shows in a first row that is no part of the numbering.
+	isOneBlock := w.indexedRows >= 2 && w.indexedRows == w.rows-1 && w.first[0] > w.second[0] && isWhole(w.first[0])
+	for c := min(w.cols, watchedColumns) - 1; c > 0 && isOneBlock && !w.hint.Found; c-- {
+		if w.first[c] == float64(w.indexedRows) && w.hasFractions(c) {
+			w.found(c, true)
+		}
+	}
+	return w.hint
+}
+
+func isWhole(x float64) bool { return x == math.Trunc(x) }
+func isCount(x float64) bool { return isWhole(x) && 2 <= x && x <= math.MaxInt32 }
+
+func areWhole(row *rowStart) bool {
+	for _, x := range row {
+		if !isWhole(x) {
+			return false
+		}
+	}
+	return true
+}
+
+// hintedCount returns the count in the line just split, or -1.
+func (s *scanner) hintedCount() int32 {
+	fields := s.Split.Fields
+	if s.hint.column >= len(fields) {
+		return -1
+	}
+	for i := range fields {
+		if !s.hint.indexed && fields[i].Traits.Has(literal.Float) {
+			return -1
+		}
+	}
+	if f := &fields[s.hint.column]; f.Class == split.Finite {
+		return countOf(f, nil)
+	}
+	return -1
+}
+
+// isWideCount reports whether the line just split, which starts a stretch, is a count line.
+func (s *scanner) isWideCount() bool {
+	if s.In.Line < s.hint.line || s.hintedCount() < 0 {
+		return false
+	}
+	return s.In.Line == s.hint.line || len(s.stretches) > 0 && (!s.current().is(wideCount) || s.count == 0)
+}
+
+// endsCountedRows reports whether the line just split ends the rows of a block, though it is as wide.
+func (s *scanner) endsCountedRows() bool {
+	r := s.current()
+	if s.hintedCount() < 0 {
+		return false
+	}
+	return r.rows == int(s.count) || s.hint.indexed && s.Split.Fields[0].Value != r.last+1
+}
+
+// findWideCounts reads the text as the blocks that a CountWatch has suspected.
+func (t *text) findWideCounts(hint CountHint) (r reading) {
+	agreeing := 0
+	for i := range t.stretches {
+		c := &t.stretches[i]
+		switch {
+		case !c.is(wideCount) || c.counts[0] == 0:
+		case i+1 == len(t.stretches) || !t.stretches[i+1].resembles(c):
+			r.cutHeading = c.line()
+		default:
+			body := &t.stretches[i+1]
+			r.tables = append(r.tables, table{heading: i, body: i + 1, count: int(c.counts[0]), countLine: c.line()})
+			if body.rows == int(c.counts[0]) && (body.is(indexed) || !hint.indexed) {
+				agreeing++
+			}
+		}
+	}
+	// Among whole numbers a few may agree by chance.
+	isPlain := agreeing < 2 && !hint.Striking || 2*agreeing < len(r.tables) && !hint.Striking
+	if isPlain {
+		return reading{}
+	}
+	return r
+}
