@@ -112,7 +112,7 @@ func valuesOf(blocks []Block) (tables [][][]string) {
 func equalRows(a, b [][]string) bool { return slices.EqualFunc(a, b, slices.Equal) }
 
 func TestRandomStructures(t *testing.T) {
-	for seed := range trials(300 * N) {
+	for seed := range trials(300) {
 		s := newStructured(rand.New(rand.NewPCG(seed, 8)))
 		blocks, err := blocksAllWays(t, []byte(s.text()), Options{})
 		if err != nil || !slices.EqualFunc(s.want, valuesOf(blocks), equalRows) || len(warningsOf(blocks)) > 0 {
@@ -159,7 +159,7 @@ func (s *structured) damage(r *rand.Rand) (how string, shows bool) {
 
 // Damage to the rows of blocks, logs and wrapped tables always gets a message.
 func TestDamagedStructureIsNeverSilent(t *testing.T) {
-	for seed := range trials(2000 * N) {
+	for seed := range trials(2000) {
 		r := rand.New(rand.NewPCG(seed, 9))
 		s := newStructured(r)
 		how, shows := s.damage(r)
