@@ -1,0 +1,75 @@
+package store
+
+import "testing"
+
+func TestWhatHappensToANameThatIsTaken(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name  string
+		clash clash
+		want  ruling
+	}{
+		{"the same as a stored one", clash{same: true}, match},
+		{"the same, with replacing allowed", clash{same: true, mayReplace: true}, match},
+		{"different", clash{}, refuseDifferent},
+		{"different, with replacing allowed", clash{mayReplace: true}, replace},
+		{"from another input of the command", clash{mayReplace: true, holderIsProtected: true}, refuseProtected},
+		{"a layer against a dataset", clash{mayReplace: true, otherPlace: true}, refuseDifferent},
+		{"damaged", clash{holderIsDamaged: true}, failDamaged},
+		{"damaged, with replacing allowed", clash{holderIsDamaged: true, mayReplace: true}, replace},
+		{"the good copy of a salvaged one", clash{holderIsSalvaged: true, newIsCopy: true}, replace},
+		{"a stranger against a salvaged one", clash{holderIsSalvaged: true}, refuseDifferent},
+		{"salvaged and different", clash{newIsSalvaged: true, mayReplace: true}, refuseSalvaged},
+		{"salvaged and the same", clash{newIsSalvaged: true, same: true}, match},
+		{"the same within a job", clash{holderIsOurs: true, same: true}, repeat},
+		{"different within a job", clash{holderIsOurs: true, mayReplace: true}, refuseRival},
+		{"the good copy within a job", clash{holderIsOurs: true, holderIsSalvaged: true, newIsCopy: true}, displace},
+		{"the good copy in a later part", clash{holderIsOurs: true, holderIsPublished: true, holderIsSalvaged: true, same: true}, refuseTooLate},
+	} {
+		if got := c.clash.rule(); got != c.want {
+			t.Errorf("%s: the ruling is %d, want %d", c.name, got, c.want)
+		}
+	}
+}
+
+// Whatever the facts, a good table goes only if the user allows it, and never for a salvaged one or within its job.
+func TestNoClashCostsAGoodTableUnasked(t *testing.T) {
+	t.Parallel()
+	for bits := range 1 << 10 {
+		var c clash
+		for i, fact := range []*bool{
+			&c.same, &c.holderIsOurs, &c.holderIsPublished, &c.holderIsSalvaged, &c.holderIsDamaged,
+			&c.holderIsProtected, &c.newIsSalvaged, &c.newIsCopy, &c.otherPlace, &c.mayReplace,
+		} {
+			*fact = bits>>i&1 == 1
+		}
+		r := c.rule()
+		goes := r == replace || r == displace
+		mayGo := !c.newIsSalvaged && (c.holderIsSalvaged || c.mayReplace && !c.holderIsOurs && !c.holderIsProtected)
+		if goes && !mayGo || (r == match || r == repeat) && !c.same {
+			t.Errorf("%+v is ruled %d", c, r)
+		}
+	}
+}
+
+func TestWhatIsAPart(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name      string
+		candidate candidate
+		want      bool
+	}{
+		{"it says so", candidate{number: 2025, saysPart: true}, true},
+		{"it says that it is whole", candidate{number: 1, saysWhole: true}, false},
+		{"the first of the first release", candidate{number: 1}, true},
+		{"the next of the first release", candidate{number: 8, previous: 7}, true},
+		{"after a gap, with its history", candidate{number: 5, previous: 2, firstWrittenAsIs: true}, true},
+		{"after a gap, renamed", candidate{number: 5, previous: 2}, false},
+		{"after a gap, damaged", candidate{number: 5, previous: 2, unreadable: true}, true},
+		{"a year", candidate{number: 2025, previous: 3, firstWrittenAsIs: true}, false},
+	} {
+		if got := c.candidate.isPart(); got != c.want {
+			t.Errorf("%s: isPart is %v", c.name, got)
+		}
+	}
+}
