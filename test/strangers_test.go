@@ -101,6 +101,9 @@ func TestChangedTextIsNoticed(t *testing.T) {
 		change("%.3f", "%.7f")
 		Run(t, dir, "verify", "collect.h5").Expect(t, 1, "a.dat")
 
+		if layout == "--layout=stack" { // A cube's parameters are in chunks, which have checksums.
+			return
+		}
 		change("\x00ising", "\x00isinf")
 		Run(t, dir, "verify", "collect.h5").Expect(t, 0, "warning", "a.dat")
 		Run(t, dir, "b.dat").Expect(t, 0, "warning", "a.dat")

@@ -60,7 +60,8 @@ func TestEveryCallMayFail(t *testing.T) {
 			}), st.args...)
 
 			// A job can do without some calls, but not without those that make its output.
-			needed := c.Op == "sync" || c.Op == "write" && c.Glob == "*.tmp"
+			isHeartbeat := Matches("*.lock", c.Glob) // A job makes that sync only if it takes two seconds.
+			needed := c.Op == "sync" && !isHeartbeat || c.Op == "write" && c.Glob == "*.tmp"
 			switch {
 			case !reached.Load():
 				r.Expect(t, st.code)

@@ -30,6 +30,7 @@ var mayDestroy = map[string]string{
 	"internal/ui/listing/spool.go":  "its own temporary file",
 	"internal/view/extract/":        "its own temporary files",
 	"cmd/collect-h5/job.go":         "an earlier CPU profile",
+	"cmd/collect-h5/save.go":        "the file that -o of table or plot names",
 	"internal/testenv/":             "only tests use it",
 }
 
