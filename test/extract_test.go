@@ -108,7 +108,10 @@ func TestExtractJoinsPieces(t *testing.T) {
 
 func TestExtractSaysWhichFilesDiffer(t *testing.T) {
 	t.Parallel()
-	dir := collected(t, map[string]string{"even.dat": "1.0 2.0\n3.0 4.0\n", "uneven.dat": "# x\n1.50 2e0\n3.125  .1\n"})
+	// The first release stored no differences.
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"even.dat": "1.0 2.0\n3.0 4.0\n", "uneven.dat": "# x\n1.50 2e0\n3.125  .1\n"})
+	RunReleased(t, dir, "even.dat", "uneven.dat").Expect(t, 0)
+	Run(t, dir, "verify", "--thorough", "collect.h5").Expect(t, 0, "2 datasets verified")
 	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "uneven.dat: with identical values", "1 file byte for byte; 1 file with identical")
 	ExpectText(t, testenv.Python(t, dir, `print(np.loadtxt("uneven.dat").tolist(), open("uneven.dat").readline(), end="")`),
 		"[[1.5, 2.0], [3.125, 0.1]] # x\n")
@@ -220,34 +223,4 @@ for name, d in h5py.File("collect.h5").items():
 	ExpectText(t, ContentOf(t, dir, "floats.csv"), "t,'@x\n0.1,-1e-300\nNaN,Inf\n")
 	ExpectText(t, ContentOf(t, dir, "row.csv"), "1.5,2.5,3.5\n")
 	ExpectText(t, ContentOf(t, dir, "records.csv"), "n,β's,x\n18446744073709551615,'=a,0.5\n1,é,1.5\n2,b,2.5\n")
-}
-
-// TestExtractCorpus takes files that real programs wrote, where they lie beside the checkout.
-func TestExtractCorpus(t *testing.T) {
-	t.Parallel()
-	files, exact, all := filepath.Join(Root, "../shared/corpus/files"), 0, 0
-	if _, err := os.Stat(files); err != nil {
-		t.Skip("the corpus of real files is not here")
-	}
-	for _, name := range FilesIn(t, files) {
-		dir := WriteFiles(t, t.TempDir(), map[string]string{name: ContentOf(t, files, name)})
-		if Run(t, dir, "-o", "first.h5", name).Code != 0 {
-			continue
-		}
-		all++
-		said := strings.Contains(Run(t, dir, "extract", "first.h5").Expect(t, 0).Stderr, "1 file byte for byte")
-		if same := ContentOf(t, dir, name) == ContentOf(t, files, name); same != said {
-			t.Errorf("%s: the same bytes: %v, but extract says %v", name, same, said)
-		} else if same {
-			exact++
-		}
-		Run(t, dir, "-o", "second.h5", name).Expect(t, 0)
-		values := func(h5 string) string {
-			return Run(t, dir, "extract", h5, "--stdout", "--format=npy").Expect(t, 0).Stdout
-		}
-		if values("first.h5") != values("second.h5") {
-			t.Errorf("%s came back with other values", name)
-		}
-	}
-	t.Logf("%d of %d collected files came back byte for byte", exact, all)
 }

@@ -113,7 +113,12 @@ func TestPartsStayOneCollection(t *testing.T) {
 	dir := WriteFiles(t, t.TempDir(), TableSet(0, 70))
 	Check(t, os.Symlink("output_0.dat", filepath.Join(dir, "z.dat")))
 	Run(t, dir, "--part-size=1", "--ndmin=2", "--attr=a=1", "--in-flight=1", "*.dat").Expect(t, 0, "Deleted 71")
-	Run(t, dir, "ls", "collect.h5").Expect(t, 1, "name its parts (collect.0001.h5")
+	for _, files := range [][]string{{"collect.h5"}, {"collect.h5", "./collect.0002.h5"}} {
+		listing := Run(t, dir, append([]string{"ls"}, files...)...).Expect(t, 0).Stdout
+		ExpectSame(t, strings.Count(listing, ".dat"), 71)
+	}
+	Run(t, dir, "verify", "collect.h5").Expect(t, 0, "collect.0001.h5: ", "collect.0002.h5: ")
+	Run(t, dir, "extract", "collect.h5", "-C", t.TempDir()).Expect(t, 0, "71 files byte for byte")
 	Run(t, dir, "extract", "collect.0001.h5", "collect.0002.h5").Expect(t, 1, "one collection at a time")
 	Run(t, dir, "*.dat").Expect(t, 0, "nothing left")
 	Run(t, dir, "--ndmin=1", "*.dat").Expect(t, 2, "--ndmin 2")

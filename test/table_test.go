@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -86,8 +85,8 @@ func expectTablesOfNumpy(t *testing.T, texts map[string]string, dir, rows string
 	for form, flags := range map[string][]string{
 		"rows": nil, "per-run": {"--per-run"}, "by": {"--by", "L,T"}, "both": {"--per-run", "--by", "L,T"},
 	} {
-		args := slices.Concat([]string{"table", "--rows", rows, "-o", filepath.Join(out, form+".csv")}, flags, Glob(t, dir, "collect*.h5"))
-		Run(t, dir, args...).Expect(t, 0)
+		args := []string{"table", "collect.h5", "--rows", rows, "-o", filepath.Join(out, form+".csv")}
+		Run(t, dir, append(args, flags...)...).Expect(t, 0)
 	}
 	testenv.Python(t, WriteFiles(t, t.TempDir(), texts), numpyTables, out, rows)
 }

@@ -81,3 +81,40 @@ with h5py.File("collect.h5", "r+") as f:
 	Run(t, dir, "plot", "collect.h5", "-o", "f.png").Expect(t, 1, "damaged: o_L6_T0.5.dat")
 	ExpectFiles(t, dir, "collect.h5", "o_L6_T1.5.dat", "o_L8_T1.5.dat")
 }
+
+func TestVerifyChecksTheDifference(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"a.dat": "1  2.0\n3 4\n", "b.dat": "5 06\n7\t8\n", "c.dat": "1 2\n3 4\n"})
+	testenv.Python(t, dir, `
+with h5py.File("collect.h5", "r+") as f:
+    f["a.dat"].attrs["source_diff"] = f["b.dat"].attrs["source_diff"]
+    del f["b.dat"].attrs["source_diff"]
+`)
+	Run(t, dir, "verify", "collect.h5").Expect(t, 1, "a.dat is damaged", "b.dat is damaged", "source_diff", "1 dataset verified")
+	Run(t, dir, "extract", "collect.h5").Expect(t, 1, "damaged: a.dat", "damaged: b.dat", "1 file byte for byte")
+}
+
+// Here every checksum is right, and only printing the tables back can tell.
+func TestBrokenPromiseIsDamage(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"uneven.dat": "1  2.0\n3 4\n", "even.dat": "1 2\n3 4\n"})
+	testenv.Python(t, dir, `
+import re
+with h5py.File("collect.h5", "r+") as f:
+    for d in f.values():
+        d.attrs["source_info"] = re.sub(r" rest=\w+", "", re.sub(r"xxh3=\w+", "xxh3=1", d.attrs["source_info"]))
+`)
+	const cause = " is damaged: its values and the stored difference do not give"
+	Run(t, dir, "verify", "collect.h5").Expect(t, 1, ": uneven.dat"+cause, "1 dataset DAMAGED; 1 dataset verified")
+	Run(t, dir, "verify", "--thorough", "collect.h5").Expect(t, 1, ": even.dat"+cause, "2 datasets DAMAGED")
+	Run(t, dir, "extract", "collect.h5").Expect(t, 1, "uneven.dat: DAMAGED", "2 files DAMAGED")
+	ExpectText(t, ContentOf(t, dir, "even.dat"), "1 2\n3 4\n")
+}
+
+func TestVerifyWarnsOfAChangedParameter(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"a_model=xy.dat": "1 2\n3 4\n", "a_model=ising.dat": "5 6\n7 8\n"})
+	testenv.Python(t, dir, `h5py.File("collect.h5", "r+")["a_model=xy.dat"].attrs["model"] = "xz"`)
+	r := Run(t, dir, "verify", "-q", "collect.h5").Expect(t, 0, "warning: collect.h5: a_model=xy.dat: a parameter")
+	ExpectSame(t, strings.Count(r.Stderr, "\n"), 1)
+}

@@ -93,13 +93,14 @@ func (a *app) extract(f *extractFlags, path string, names []string) error {
 }
 
 var outcomeWords = [...]string{
-	extract.Exact:     "byte for byte",
-	extract.Reprinted: "with identical values, but printed anew",
-	extract.Exported:  "exported",
-	extract.Present:   "already there",
-	extract.Skipped:   "passed over",
-	extract.Refused:   "not written",
-	extract.Failed:    "unreadable",
+	extract.Exact:      "byte for byte",
+	extract.Reprinted:  "with identical values, but printed anew",
+	extract.Misprinted: "DAMAGED: the values are as stored, but the text is not that of the source",
+	extract.Exported:   "exported",
+	extract.Present:    "already there",
+	extract.Skipped:    "passed over",
+	extract.Refused:    "not written",
+	extract.Failed:     "unreadable",
 }
 
 // extractTally tells the user how the files came back.
@@ -120,7 +121,7 @@ func (t *extractTally) add(r extract.Result) {
 	switch {
 	case t.flags.verbose:
 		t.name(r, remark)
-	case r.Outcome == extract.Refused:
+	case r.Outcome == extract.Refused, r.Outcome == extract.Misprinted:
 		t.nameFirstFew(r, remark)
 	case remark != "":
 		t.name(r, remark)
@@ -185,7 +186,7 @@ func (t *extractTally) err() error {
 	c := &t.counts
 	done := c[extract.Exact] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present]
 	switch {
-	case c[extract.Failed] > 0, c[extract.Refused] > 0 && done == 0:
+	case c[extract.Failed]+c[extract.Misprinted] > 0, c[extract.Refused] > 0 && done == 0:
 		return exitCode(exitFailure)
 	case c[extract.Refused] > 0:
 		return exitCode(exitPartial)

@@ -80,7 +80,7 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	if len(names)+len(f.where) == 0 {
 		size = collection.Size()
 	}
-	printer := f.newPrinter(a.stdout, len(paths) > 1, size)
+	printer := f.newPrinter(a.stdout, collection.Files() > 1, size)
 	someUnread := false
 	lister := list.Lister{Selection: selection, Tally: tally, Add: printer.Add, Complain: func(err error) {
 		a.complain(safetext.Line(err.Error()))

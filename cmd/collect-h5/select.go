@@ -74,11 +74,15 @@ func (a *app) isHDF5(path string) bool {
 	return err == nil && string(start[:]) == "\x89HDF\r\n\x1a\n"
 }
 
-// openSelected returns the collections at paths as one, and the selection from it.
+// openSelected returns the collections at paths, with their parts, as one, and the selection from it.
 func (a *app) openSelected(paths, names, where []string) (*view.Collection, *view.Selection, error) {
 	selection, err := view.Select(names, where)
 	if err != nil {
 		return nil, nil, report.Usagef("--where %w", err)
+	}
+	paths, err = view.WithParts(a.fs, paths)
+	if err != nil {
+		return nil, nil, err
 	}
 	return view.Open(a.fs, paths), selection, nil
 }

@@ -7,45 +7,66 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collecth5/collect-h5/internal/text/safetext"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/verify"
 )
 
+type verifyFlags struct {
+	thorough, quiet bool
+	jobs            func() int
+}
+
 func (a *app) newVerifyCommand() *cobra.Command {
+	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:         "verify [flags] FILE.h5...",
-		Short:       "Check collections against their checksums, without the sources",
-		Example:     `  collect-h5 verify collect*.h5   decompress everything, and name each damaged dataset`,
+		Use:   "verify [flags] FILE.h5...",
+		Short: "Check collections against their checksums, without the sources",
+		Example: `  collect-h5 verify collect.h5              decompress everything, and name each damaged dataset
+  collect-h5 verify --thorough collect.h5   before it goes to tape`,
 		Annotations: map[string]string{"after": "The exit code is 1 if a file is damaged or cannot be read."},
 		Args:        needsCollection,
+		RunE:        func(_ *cobra.Command, paths []string) error { return a.verify(&f, paths) },
 	}
-	jobs := addJobsFlag(cmd.Flags())
-	quiet := cmd.Flags().BoolP("quiet", "q", false, "say only what went wrong")
-	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		defer tuneRuntime(jobs())()
-		var failed error
-		for _, path := range paths {
-			health, err := verify.File(a.stop, a.fs, path, jobs())
-			a.sayFindings(path, health)
-			switch {
-			case a.stop.Err() != nil:
-				return a.stop.Err()
-			case err != nil:
-				a.complain(err.Error())
-			case !*quiet || len(health.Damaged) > 0:
-				a.say("%s: %s", path, verdict(health))
-			}
-			if err != nil || len(health.Damaged) > 0 {
-				failed = exitCode(exitFailure)
-			}
-		}
-		return failed
-	}
+	set := cmd.Flags()
+	set.SortFlags = false
+	set.BoolVar(&f.thorough, "thorough", false, "have libhdf5 read every dataset too, and print every table back as extract would")
+	f.jobs = addJobsFlag(set)
+	set.BoolVarP(&f.quiet, "quiet", "q", false, "say only what went wrong")
 	return cmd
+}
+
+func (a *app) verify(f *verifyFlags, paths []string) error {
+	paths, err := view.WithParts(a.fs, paths)
+	if err != nil {
+		return err
+	}
+	defer tuneRuntime(f.jobs())()
+	verifier := verify.Verifier{FS: a.fs, Jobs: f.jobs(), Thorough: f.thorough}
+	var failed error
+	for _, path := range paths {
+		health, err := verifier.File(a.stop, path)
+		a.sayFindings(path, health)
+		switch {
+		case a.stop.Err() != nil:
+			return a.stop.Err()
+		case err != nil:
+			a.complain(err.Error())
+		case !f.quiet || len(health.Damaged) > 0:
+			a.say("%s: %s", path, verdict(health))
+		}
+		if err != nil || len(health.Damaged) > 0 {
+			failed = exitCode(exitFailure)
+		}
+	}
+	return failed
 }
 
 func (a *app) sayFindings(path string, health verify.Health) {
 	for _, f := range health.Damaged {
 		a.complain(safetext.Line(fmt.Sprintf("%s: %s is damaged: %s", path, f.Name, f.Reason)))
+	}
+	for _, f := range health.Changed {
+		a.say("warning: %s: %s: %s", path, f.Name, f.Reason)
 	}
 	for _, f := range health.Skipped {
 		a.say("warning: %s: %s is not checked: %s", path, f.Name, f.Reason)

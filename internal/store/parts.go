@@ -96,6 +96,16 @@ func (c candidate) isPart() bool {
 	return numberFits && (c.firstWrittenAsIs || c.unreadable)
 }
 
+// MayHaveParts reports whether [Files] is worth asking, since that lists a folder.
+// It takes parts for gone if their first is, and the collection itself exists.
+func MayHaveParts(files fsys.FS, path string) bool {
+	if _, err := files.Stat(partPath(path, 1)); err == nil {
+		return true
+	}
+	_, err := files.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // Files returns the paths of the files that make up the collection at path:
 // that itself, if it exists or there is no part, and then its parts.
 func Files(files fsys.FS, path string) ([]string, error) {

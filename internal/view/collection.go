@@ -99,6 +99,9 @@ func (c *Collection) makeRoom() {
 	c.open = slices.Delete(c.open, idle, idle+1)
 }
 
+// Files returns how many files there are.
+func (c *Collection) Files() int { return len(c.files) }
+
 // Size returns the bytes in those of the files that exist.
 func (c *Collection) Size() (size int64) {
 	for _, f := range c.files {

@@ -89,7 +89,7 @@ var ErrChanged = errors.New("the collection has changed while it was read; try a
 func (r Run) Footprint() int {
 	const perEntry, perItem = 512, 64
 	items := len(r.Notes) + len(r.Columns) + len(r.Params)
-	return perEntry + perItem*items + len(r.Header) + len(r.Footer)
+	return perEntry + perItem*items + len(r.Header) + len(r.Footer) + len(r.Difference)
 }
 
 // Bare returns r without the texts around its values, which may be long. Its values
@@ -99,6 +99,7 @@ func (r Run) Bare() Run {
 	e.Header = ""
 	e.Footer = ""
 	e.Notes = nil
+	e.Difference = ""
 	r.Entry = &e
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
@@ -33,8 +34,11 @@ func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) 
 		return Exported, f.WriteStored(ctx, w)
 	}
 	exact, err := f.WriteText(ctx, w, &c.restorer)
-	if exact {
+	switch {
+	case exact:
 		return Exact, err
+	case f.IsPromised():
+		return Misprinted, err
 	}
 	return Reprinted, err
 }
@@ -43,7 +47,7 @@ func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) 
 func pathOf(f *origin.File, format string) string {
 	name := f.Name
 	if f.Source().Gunzipped {
-		name = trimExtension(name, ".gz")
+		name = withoutCompression(name)
 	}
 	switch {
 	case f.Runs[0].Kind == store.Bytes:
@@ -54,6 +58,12 @@ func pathOf(f *origin.File, format string) string {
 		name = trimExtension(name, "."+format) + "." + format
 	}
 	return source.Clean(name)
+}
+
+func withoutCompression(name string) string {
+	folder, base := path.Split(name)
+	base, _ = compression.CutExt(base)
+	return folder + base
 }
 
 func trimExtension(name, ext string) string {

@@ -57,13 +57,23 @@ func (f *File) original() reprint.Original {
 		return reprint.Original{}
 	}
 	source := f.Source()
-	return reprint.Original{Size: source.Size, XXH3: source.Sum}
+	return reprint.Original{Size: source.Size, XXH3: source.Sum, Difference: f.Last().Difference}
+}
+
+// Last returns the last piece, which has what is known about the file as a whole.
+func (f *File) Last() view.Run { return f.Runs[len(f.Runs)-1] }
+
+// IsPromised reports whether the job that stored the file has shown that it comes back
+// byte for byte. Others often do too, but it is no damage if they do not.
+func (f *File) IsPromised() bool {
+	source := f.Last().Source
+	return !f.Partial && source != nil && source.Exact && !source.Rounded
 }
 
 // table describes all the pieces as one table.
 func (f *File) table() *parse.Table {
 	t := f.Runs[0].Table()
-	t.Footer = f.Runs[len(f.Runs)-1].Footer
+	t.Footer = f.Last().Footer
 	t.Rows = 0
 	t.Notes = nil
 	for _, piece := range f.Runs {

@@ -96,6 +96,7 @@ func (s *survey) addRun(run view.Run, q Query) {
 }
 
 func (s *survey) keep(run view.Run) {
+	run = run.Bare()
 	s.keptBytes += run.Footprint()
 	if s.keptBytes > maxKeptBytes {
 		s.kept = nil

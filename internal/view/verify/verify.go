@@ -18,24 +18,53 @@ type Health struct {
 	Salvaged int // of the sound ones, from a bundle that was cut short
 	Damaged  []Finding
 	Skipped  []Finding // their values cannot be read here
+	Changed  []Finding // sound, but for something that a user may have edited
 }
 
 // A Finding is about one dataset.
 type Finding struct{ Name, Reason string }
 
-// File reads all of the HDF5 file at path, on up to jobs CPUs.
-func File(ctx context.Context, files fsys.FS, path string, jobs int) (Health, error) {
+// A Verifier checks one HDF5 file after another.
+type Verifier struct {
+	FS   fsys.FS
+	Jobs int // CPUs
+
+	// Thorough has libhdf5 read every dataset, and prints every table back. Without
+	// it libhdf5 reads a sample, and tables are printed back if they have a difference.
+	Thorough bool
+}
+
+// File reads all of the HDF5 file at path.
+func (v *Verifier) File(ctx context.Context, path string) (Health, error) {
 	var h Health
-	r, err := store.Open(files, path)
-	if err != nil {
-		return h, err
+	someToPrint, err := v.checkSums(ctx, path, &h)
+	if err == nil && someToPrint {
+		err = v.checkTexts(ctx, path, &h)
 	}
-	err = r.Verify(ctx, jobs, h.add)
 	h.sort()
-	return h, errors.Join(err, r.Close())
+	return h, err
+}
+
+func (v *Verifier) checkSums(ctx context.Context, path string, h *Health) (someToPrint bool, err error) {
+	r, err := store.Open(v.FS, path)
+	if err != nil {
+		return false, err
+	}
+	verify := r.Verify
+	if v.Thorough {
+		verify = r.VerifyThoroughly
+	}
+	err = verify(ctx, v.Jobs, func(verdict store.Verdict) {
+		h.add(verdict)
+		someToPrint = someToPrint || v.printsBack(verdict.Entry)
+	})
+	return someToPrint, errors.Join(err, r.Close())
 }
 
 func (h *Health) add(v store.Verdict) {
+	if v.Warning != "" {
+		h.Changed = append(h.Changed, Finding{v.Name, v.Warning})
+	}
 	switch {
 	case v.Err != nil:
 		h.Damaged = append(h.Damaged, Finding{v.Name, v.Err.Error()})
@@ -53,7 +82,7 @@ func (h *Health) add(v store.Verdict) {
 
 // sort makes the findings independent of which CPU was first.
 func (h *Health) sort() {
-	for _, findings := range [][]Finding{h.Damaged, h.Skipped} {
+	for _, findings := range [][]Finding{h.Damaged, h.Skipped, h.Changed} {
 		slices.SortFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Name, b.Name) })
 	}
 }

@@ -1,0 +1,75 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/origin"
+)
+
+// printsBack reports whether the file that ends with e is to be printed back.
+func (v *Verifier) printsBack(e *store.Entry) bool {
+	return e.Kind == store.Numbers && (v.Thorough || e.Difference != "")
+}
+
+// checkTexts does what extract would do, and compares the texts with their sources'
+// checksums. It passes over what h already knows to be damaged or unreadable.
+func (v *Verifier) checkTexts(ctx context.Context, path string, h *Health) error {
+	reported := map[string]bool{}
+	for _, finding := range slices.Concat(h.Damaged, h.Skipped) {
+		reported[finding.Name] = true
+	}
+	var restorers parallel.Pool[reprint.Restorer]
+	batch := view.Batch[*origin.File, *origin.File]{
+		Jobs: v.Jobs,
+		Work: func(f *origin.File) (misprinted *origin.File, err error) {
+			restorer := restorers.Get()
+			defer restorers.Put(restorer)
+			err = f.CheckText(ctx, restorer)
+			if errors.Is(err, reprint.ErrMismatch) {
+				return f, nil
+			}
+			return nil, err
+		},
+		Done: func(misprinted *origin.File) error {
+			if misprinted != nil {
+				h.condemn(misprinted.Last().Entry, reprint.ErrMismatch)
+			}
+			return nil
+		},
+	}
+	joiner := origin.Joiner{Visit: func(f *origin.File) error {
+		if !f.IsPromised() || !v.printsBack(f.Last().Entry) {
+			return nil
+		}
+		return batch.Add(f, f.Footprint())
+	}}
+
+	collection := view.Open(v.FS, []string{path})
+	defer func() { _ = collection.Close() }() // It was only read.
+	err := collection.Walk(ctx, &view.Selection{}, func(run view.Run, err error) error {
+		if err != nil || reported[run.Name] {
+			return nil
+		}
+		return joiner.Add(ctx, run)
+	})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(joiner.Flush(ctx), batch.Flush())
+}
+
+// condemn counts an entry as damaged that was counted as sound.
+func (h *Health) condemn(e *store.Entry, cause error) {
+	h.Sound--
+	if e.Source.Unchecked {
+		h.Salvaged--
+	}
+	h.Damaged = append(h.Damaged, Finding{e.Name, cause.Error()})
+}
