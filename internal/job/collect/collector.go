@@ -127,7 +127,7 @@ func (c *collector) add(it *intake.Item) error {
 		return nil
 	}
 	m := report.Message{Path: in.Path, Member: it.Member}
-	if c.job.Keep {
+	if c.job.Keep && in.Path != c.stdin.path {
 		m.Reason = fmt.Sprintf("extract cannot give it back byte for byte: %v", fsys.Cause(it.Inexact))
 		in.warnings = append(in.warnings, m)
 	} else {

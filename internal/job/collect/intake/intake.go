@@ -6,6 +6,7 @@ package intake
 import (
 	"context"
 	"path"
+	"runtime"
 	"sync"
 	"time"
 
@@ -60,14 +61,14 @@ func (c *Config) PlainName(clean string) string {
 // ends, no further input is started.
 func Read(ctx context.Context, cfg Config, inputs []source.Input, consume func(*Item) error) error {
 	in := &intake{Config: cfg, inputs: inputs}
-	return in.run(ctx, in.limits(), consume)
+	return in.run(ctx, in.limits(sched.MemoryLimit()), consume)
 }
 
 // Survey is Read for tables that are only to be looked at: they are described
 // and named, but have no values. If few, little is read that may not be needed.
 func Survey(ctx context.Context, cfg Config, inputs []source.Input, few bool, consume func(*Item) error) error {
 	in := &intake{Config: cfg, inputs: inputs, surveying: true}
-	l := in.limits()
+	l := in.limits(sched.MemoryLimit())
 	if few && cfg.Query.Bundles {
 		l.window, l.weight = 1, 0
 	} else if few {
@@ -92,14 +93,15 @@ const (
 
 // limits returns how far reading may run ahead of writing. Under a limit on
 // memory, workers get a quarter, and the queue and the small files a sixteenth each.
-func (in *intake) limits() limits {
+func (in *intake) limits(memory int64, isLimited bool) limits {
+	cpus := min(max(in.Jobs, 1), runtime.GOMAXPROCS(0))
 	inFlight := max(in.Query.InFlight, 1)
-	l := limits{readers: inFlight, workers: in.Jobs + 1, weight: int64(min(16+8*in.Jobs, 96)) << 20}
+	l := limits{readers: inFlight, workers: cpus, weight: int64(min(16+8*cpus, 96)) << 20}
 	if in.Query.Bundles || in.SplitRows > 0 { // Long streams need CPUs, and not round trips.
 		l.readers = min(max(in.Jobs, 1), inFlight, 16)
 	}
-	if memory, known := sched.MemoryLimit(); known {
-		l.workers = min(l.workers, max(1, int(memory/4/workerMemory)))
+	if isLimited {
+		l.workers = min(l.workers, max(1, int(memory/4/workerMemory)-1)) // The first input may have one more.
 		l.readers = min(l.readers, max(1, int(memory/16/smallFile)))
 		l.weight = min(l.weight, memory/16)
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/collecth5/collect-h5/internal/source"
 )
 
 func TestQueueIsOrderedAndBounded(t *testing.T) {
@@ -68,6 +70,17 @@ func TestQueueIsOrderedAndBounded(t *testing.T) {
 		readers.Wait()
 		if failAt > 0 && failAt <= len(counts) && !errors.Is(err, errFail) || failAt > len(counts) && (err != nil || input != len(counts)) {
 			t.Errorf("seed %d: ended at input %d with %v", seed, input, err)
+		}
+	}
+}
+
+func TestReadingTakesAtMostHalfOfAMemoryLimit(t *testing.T) {
+	t.Parallel()
+	in := intake{Config: Config{Jobs: 256, Query: source.Query{InFlight: 1000}}}
+	for memory := int64(256 << 20); memory < 1<<40; memory *= 2 {
+		l := in.limits(memory, true)
+		if most := int64(l.workers+1)*workerMemory + int64(l.readers)*smallFile + l.weight; most > memory/2 {
+			t.Errorf("under a limit of %d bytes, %+v may take %d", memory, l, most)
 		}
 	}
 }
