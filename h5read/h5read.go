@@ -85,7 +85,8 @@ func (f *File) Dense(name string) (*mat.Dense, error) {
 	err = f.r.Read(e, func(rows []byte) error {
 		if !e.Type.Equal(element.Float64) {
 			var exact bool
-			if converted, exact = cast.Exact(converted[:0], element.Float64, e.Type, rows); !exact {
+			converted, exact = cast.Exact(converted[:0], element.Float64, e.Type, rows)
+			if !exact {
 				return fmt.Errorf("%s: %s holds integers that float64 would change", f.r.Path, name)
 			}
 			rows = converted

@@ -55,7 +55,7 @@ func main() { os.Exit(startProcess().run(os.Args[1:])) }
 func startProcess() *app {
 	a := &app{fs: fsys.OS{}, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.ctx, a.stop = watchSignals()
-	libhdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this run is probably damaged; nothing was deleted because of it\n", exitFailure)
+	libhdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this job is probably damaged; nothing was deleted because of it\n", exitFailure)
 	return a
 }
 

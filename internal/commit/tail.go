@@ -80,7 +80,8 @@ func (w *tailWriter) flush() error {
 // wait ends a sync that is under way. Its failure is final: the system reports one only once.
 func (w *tailWriter) wait() error {
 	done := w.syncing
-	if w.syncing = nil; done == nil {
+	w.syncing = nil
+	if done == nil {
 		return nil
 	}
 	return <-done

@@ -25,14 +25,16 @@ type comparison struct {
 
 // compare reads the stored values back, since their checksum is no evidence that they are still there.
 func compare(old *Entry, t *Table) (c comparison, err error) {
-	if c.difference = compareShapes(old, t); c.difference != "" {
+	c.difference = compareShapes(old, t)
+	if c.difference != "" {
 		return c, nil
 	}
 	if c.values, c.difference, err = compareValues(old, t); c.difference != "" || err != nil {
 		return c, err
 	}
 	lacks, difference := compareAttrs(old, t)
-	if c.difference = cmp.Or(difference, compareFiles(old, t)); c.difference != "" {
+	c.difference = cmp.Or(difference, compareFiles(old, t))
+	if c.difference != "" {
 		return c, nil
 	}
 	if t.Source.Unchecked { // Nothing unchecked is mixed into a good entry.

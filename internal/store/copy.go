@@ -86,7 +86,8 @@ func readAs(r *Reader, e *Entry, as element.Type, w io.Writer) error {
 	return r.Read(e, func(rows []byte) error {
 		if !as.Equal(e.Type) {
 			var exact bool
-			if converted, exact = cast.Exact(converted[:0], as, e.Type, rows); !exact {
+			converted, exact = cast.Exact(converted[:0], as, e.Type, rows)
+			if !exact {
 				return withRemedy(UseTree, h5.Refusef("the cube's type, %v, would change its values", as))
 			}
 			rows = converted

@@ -125,7 +125,8 @@ func (b *readBack) read(ctx context.Context, u *unpacker, skip func(*Entry) bool
 	if b.err != nil {
 		return
 	}
-	if b.err = b.interpret(); b.err != nil {
+	b.err = b.interpret()
+	if b.err != nil {
 		return
 	}
 	b.digest = digestOf(b.dataset)

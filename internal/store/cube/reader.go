@@ -164,7 +164,8 @@ func (r *Reader) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) er
 			return err
 		}
 	}
-	if top = cmp.Or(top, FilesGroup); !isAtOrBelow(top, FilesGroup) {
+	top = cmp.Or(top, FilesGroup)
+	if !isAtOrBelow(top, FilesGroup) {
 		return nil
 	}
 	return r.Reader.Walk(top, f, visit)
