@@ -58,6 +58,7 @@ func TestPlotPicksColumns(t *testing.T) {
 	Run(t, dir, "plot", "collect.h5", "-o", "f.png", "--where", "L=1").Expect(t, 1, "no table")
 	Run(t, dir, "plot", "collect.h5", "-o", "collect.h5").Expect(t, 2, ".png")
 	Run(t, dir, "plot", "collect.h5").Expect(t, 2, "-o")
+	Run(t, dir, "plot", "collect.h5", "-o", "-", "-x", "T").Expect(t, 1, "T is a parameter", "--per-run")
 	ExpectFiles(t, dir, "collect.h5", "f.svg")
 
 	dir = collected(t, map[string]string{"records.dat": "# model n e\nising 1 70.5\nxy 2 75.5\nxy 3 80.5\n", "column.dat": "1.5\n2.5\n"})

@@ -154,6 +154,14 @@ func TestUnlikeTablesAreNotMixedUnasked(t *testing.T) {
 		"L,c1,c1_sem,c2,c2_sem,runs\n1,2.0,NaN,3.0,NaN,1\n2,6.0,NaN,7.0,NaN,1\n")
 }
 
+func TestTextParameterMakesNoNewKind(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"r_model=a_L1.dat": "1 2\n3 4\n", "r_model=ising_L1.dat": "5 6\n7 8\n"})
+	Run(t, dir, "table", "collect.h5", "--by", "model").Expect(t, 0)
+	Run(t, dir, "plot", "collect.h5", "-o", "-").Expect(t, 0)
+	Run(t, dir, "table", "collect.h5", "--by", "L").Expect(t, 1, "'r_model=ising_L*.dat'")
+}
+
 func TestWhereKnowsRowsAndColumns(t *testing.T) {
 	t.Parallel()
 	dir := collected(t, map[string]string{"a.dat": "1 2\n3 4\n", "b.dat": "1 2 3\n", "c.dat": "# rows = 2\n1 2\n3 4\n5 6\n"})

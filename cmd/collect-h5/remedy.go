@@ -7,6 +7,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/plot"
 )
 
 // withRemedy adds to an error about the selected runs what the user can do about it.
@@ -16,6 +17,9 @@ func withRemedy(err error) error {
 	}
 	if unknown, is := errors.AsType[*view.UnknownNameError](err); is && strings.HasSuffix(unknown.Name, ".h5") {
 		return fmt.Errorf("%s was taken for the name of a dataset: give one collection at a time, or join them with merge", unknown.Name)
+	}
+	if errors.Is(err, plot.ErrParameterOnAxis) {
+		return fmt.Errorf("%w; --per-run gives each run one point", err)
 	}
 	if mix, is := errors.AsType[*view.MixError](err); is {
 		return fmt.Errorf("%w; pick one kind by naming it after the collection:%s", err, describeMix(mix))

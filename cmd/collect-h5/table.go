@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -109,6 +110,6 @@ func (a *app) table(f *tableFlags, args []string) error {
 
 func (a *app) warnOfEmpty(empty, runs int) {
 	if empty > 0 {
-		a.say("warning: --rows leaves no row of %s, out of %d", counted(empty, "run"), runs)
+		a.say("warning: --rows leaves no row of %s, out of %s", counted(empty, "run"), humanize.Comma(int64(runs)))
 	}
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -13,6 +16,9 @@ const maxSorts = 1000
 
 // A Mix finds out whether the selected tables belong together. The zero value is empty.
 type Mix struct {
+	// By has the parameters that keep runs apart in the result, or is empty if all do.
+	By []string
+
 	sorts []*Sort
 	index map[sortKey]*Sort
 	first sortKey
@@ -35,7 +41,7 @@ type sortKey struct{ kind, columns string }
 
 // Add counts a table that s has selected, and whose columns are fields.
 func (m *Mix) Add(s *Selection, run Run, fields []Field) {
-	key := sortKey{run.FileKind(), signature(fields)}
+	key := sortKey{m.kindOf(run), signature(fields)}
 	if m.index == nil {
 		m.index = map[sortKey]*Sort{}
 		m.first = key
@@ -51,6 +57,36 @@ func (m *Mix) Add(s *Selection, run Run, fields []Field) {
 	if sort := m.index[key]; sort != nil {
 		sort.Tables++
 	}
+}
+
+// kindOf returns the kind of the file that a run came from, such as output_#_#.dat. A
+// word in its name counts as a number if it is the value of a parameter in m.By.
+func (m *Mix) kindOf(run Run) string {
+	name := cmp.Or(run.Filename, run.Name)
+	for _, p := range run.Params {
+		if word, _ := p.Value.(string); word != "" && m.keepsApart(p.Name) {
+			name = replaceWord(name, word, "0")
+		}
+	}
+	return params.Kind(name)
+}
+
+func (m *Mix) keepsApart(param string) bool {
+	isParam := func(by string) bool { return slices.Contains(params.StoredNames(by), param) }
+	return len(m.By) == 0 || slices.ContainsFunc(m.By, isParam)
+}
+
+// replaceWord replaces the last occurrence of word that is no part of a longer one.
+func replaceWord(text, word, with string) string {
+	for start := strings.LastIndex(text, word); start >= 0; start = strings.LastIndex(text[:start], word) {
+		before, after := text[:start], text[start+len(word):]
+		last, _ := utf8.DecodeLastRuneInString(before)
+		next, _ := utf8.DecodeRuneInString(after)
+		if !unicode.IsLetter(last) && !unicode.IsLetter(next) {
+			return before + with + after
+		}
+	}
+	return text
 }
 
 // signature is the same for columns that differ only in the types of their numbers.

@@ -1,12 +1,10 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
 )
 
@@ -24,9 +22,6 @@ func (r Run) File() string { return r.file.path }
 
 // Options returns those that r's file records, or the zero Options.
 func (r Run) Options() store.Options { return optionsOf(r.foundBy) }
-
-// FileKind returns the kind of the file that r came from, such as output_#_#.dat.
-func (r Run) FileKind() string { return params.Kind(cmp.Or(r.Filename, r.Name)) }
 
 // Read is [store.Reader.Read], and also ends with ctx.
 func (r Run) Read(ctx context.Context, emit func(rows []byte) error) error {

@@ -114,7 +114,13 @@ func (c *catalogue) find(wanted string, columns []column) (column, error) {
 	case wanted == "0" || wanted == c.counter.label:
 		return c.counter, nil
 	}
-	return column{}, fmt.Errorf("there is no column %q; %s", wanted, c.describe())
+	return column{}, &unknownColumnError{wanted, c.describe()}
+}
+
+type unknownColumnError struct{ name, choices string }
+
+func (e *unknownColumnError) Error() string {
+	return fmt.Sprintf("there is no column %q; %s", e.name, e.choices)
 }
 
 func (c column) isCalled(name string) bool {

@@ -3,10 +3,12 @@ package plot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
 
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/plot/figure"
 	"github.com/collecth5/collect-h5/parse"
@@ -75,6 +77,9 @@ func (d *Drawing) sample(ctx context.Context, c *view.Collection, s *view.Select
 	return runs, mix.CheckKinds()
 }
 
+// ErrParameterOnAxis says that an axis for the rows of runs was given a parameter.
+var ErrParameterOnAxis = errors.New("is a parameter, so it is the same in all rows of a run")
+
 func axesOf(run view.Run, o Options) (axes, error) {
 	c := catalogue{counter: column{label: "row", index: counted}}
 	fields, _ := run.Fields()
@@ -85,6 +90,9 @@ func axesOf(run view.Run, o Options) (axes, error) {
 		c.data = append(c.data, column)
 	}
 	a, err := c.choose(o.X, o.Y)
+	if unknown, is := errors.AsType[*unknownColumnError](err); is && params.Lookup(run.Params, unknown.name) != nil {
+		return a, fmt.Errorf("%s %w", unknown.name, ErrParameterOnAxis)
+	}
 	if err != nil {
 		return a, fmt.Errorf("%s: %w", run.Name, err)
 	}

@@ -40,7 +40,7 @@ func takeSurvey(ctx context.Context, c *view.Collection, selection *view.Selecti
 	for _, name := range q.By {
 		s.by = append(s.by, &param{name: name})
 	}
-	var mix view.Mix
+	mix := view.Mix{By: q.By}
 	err := c.Tables(ctx, selection, func(run view.Run) error {
 		fields, _ := run.Fields()
 		mix.Add(selection, run, fields)
