@@ -7,16 +7,17 @@ import (
 	"unsafe"
 
 	"github.com/collecth5/collect-h5/bench/workload"
+	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
 
-// benchmark times parse on 1024×6 files of each workload. It takes many in
-// turn, so that the branch predictor cannot learn one by heart.
-func benchmark(b *testing.B, parse func(text []byte) error) {
+// benchmark times parse on files of each workload. It takes many in turn,
+// so that the branch predictor cannot learn one by heart.
+func benchmark(b *testing.B, rows int, parse func(text []byte) error) {
 	for _, style := range workload.Styles {
 		b.Run(style, func(b *testing.B) {
 			var texts [16][]byte
 			for i := range texts {
-				texts[i] = workload.Text(style, uint64(i+1), 1024)
+				texts[i] = workload.Text(style, uint64(i+1), rows)
 			}
 			b.SetBytes(int64(len(texts[0])))
 			b.ReportAllocs()
@@ -29,22 +30,28 @@ func benchmark(b *testing.B, parse func(text []byte) error) {
 	}
 }
 
-func benchmarkParser(b *testing.B, p *Parser) {
-	benchmark(b, func(text []byte) error {
+func benchmarkParser(b *testing.B, rows int, p *Parser) {
+	benchmark(b, rows, func(text []byte) error {
 		_, err := p.Parse(text)
 		return err
 	})
 }
 
-func BenchmarkParse(b *testing.B) { benchmarkParser(b, new(Parser)) }
+func BenchmarkParse(b *testing.B) { benchmarkParser(b, 1024, new(Parser)) }
 
-// BenchmarkPlain is the path of odd lines, and of processors without AVX2.
-func BenchmarkPlain(b *testing.B) { benchmarkParser(b, &Parser{pass: pass{plainOnly: true}}) }
+// BenchmarkTiny is mostly what every file costs, whatever its length.
+func BenchmarkTiny(b *testing.B) { benchmarkParser(b, 8, new(Parser)) }
+
+// BenchmarkPortable is the path of processors without AVX2.
+func BenchmarkPortable(b *testing.B) { benchmarkParser(b, 1024, parserAt(vector.Portable)) }
+
+// BenchmarkPlain is the path of odd lines.
+func BenchmarkPlain(b *testing.B) { benchmarkParser(b, 1024, &Parser{pass: pass{plainOnly: true}}) }
 
 // BenchmarkStrconv is the peer: it only cuts fields and converts them.
 func BenchmarkStrconv(b *testing.B) {
 	var values []float64
-	benchmark(b, func(text []byte) error {
+	benchmark(b, 1024, func(text []byte) error {
 		values = values[:0]
 		for len(text) > 0 {
 			end := bytes.IndexFunc(text, func(r rune) bool { return r <= ' ' || r == ',' })

@@ -149,6 +149,9 @@ func (d *doubter) startsWithHeading() bool {
 	if all, hasText := d.profile.AllTraits(); hasText || !all.Has(literal.Float) || rows < 3 {
 		return false
 	}
+	if d.profile.Dialect.Separator == split.Blanks && bytes.IndexByte(d.profile.Layout.First, '.') >= 0 {
+		return false // it is no count, and the others have separators
+	}
 	s.Split(d.profile.Layout.First, d.profile.Dialect)
 	c := s.Census()
 	corner := &s.Fields[0]

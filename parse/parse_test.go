@@ -20,10 +20,24 @@ import (
 	"github.com/collecth5/collect-h5/bench/workload"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
+	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
 
 // Shared, so that whatever one text leaves behind shows in the next.
 var vectorParser, plainParser, streamParser = Parser{}, Parser{pass: pass{plainOnly: true}}, Parser{}
+
+// slowerParsers have the kernels that this processor would not choose.
+var slowerParsers = func() (parsers []*Parser) {
+	levels := vector.Levels()
+	for _, level := range levels[:len(levels)-1] {
+		parsers = append(parsers, parserAt(level))
+	}
+	return parsers
+}()
+
+func parserAt(level vector.Level) *Parser {
+	return &Parser{pass: pass{vector: vector.Reader{Level: level}}}
+}
 
 // The race detector makes these tests ten times slower, and has no goroutines to watch.
 var racing = func() bool {
@@ -42,8 +56,8 @@ func trials(n uint64) uint64 {
 // this one, so the external test package sets it.
 var PrintBack func(testing.TB, *Table) []byte
 
-// blocksAllWays parses text with the vector path, without it, and as a stream,
-// and fails the test unless all three agree. If they claim that a table prints
+// blocksAllWays parses text with each set of kernels, without any, and as a
+// stream, and fails the test unless all agree. If they claim that a table prints
 // back, it must.
 func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 	t.Helper()
@@ -68,6 +82,11 @@ func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 	}
 	others, otherErr := plainParser.ParseAll(text)
 	check("the plain path", others, otherErr)
+	for _, p := range slowerParsers {
+		p.Options = o
+		others, otherErr = p.ParseAll(text)
+		check(fmt.Sprint("level ", p.pass.vector.Level), others, otherErr)
+	}
 	others, otherErr = parseStream(&streamParser, text)
 	check("ScanAll and RowsAll", others, otherErr)
 	for i, b := range blocks {

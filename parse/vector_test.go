@@ -5,6 +5,7 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -15,15 +16,8 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
 
-func needVectors(t *testing.T) {
-	if !vector.Available {
-		t.Skip("this processor has no AVX2")
-	}
-}
-
 // The other tests would pass as well if the vector path declined every row.
 func TestCleanRowsTakeTheVectorPath(t *testing.T) {
-	needVectors(t)
 	texts := map[string]string{}
 	for _, row := range []string{
 		"1.5,2.5,\n", "1.5, -2.5\r\n", "1,25;2,5\n", "1\t2\t\n", "  1.0D+00  2.5-101    \n", "1.5 NaN -inf\n",
@@ -33,8 +27,18 @@ func TestCleanRowsTakeTheVectorPath(t *testing.T) {
 	for _, style := range workload.Styles {
 		texts[style] = string(workload.Text(style, 1, 1000))
 	}
+	for name, spell := range usualSpellers {
+		r := rand.New(rand.NewPCG(1, 9))
+		texts[name] = printRows(1000, " ", "\n", func() float64 { return randomValue(r) }, spell, spell)
+	}
+	for _, level := range vector.Levels() {
+		checkVectorPathTakes(t, level, texts)
+	}
+}
+
+func checkVectorPathTakes(t *testing.T, level vector.Level, texts map[string]string) {
 	for name, text := range texts {
-		var p pass
+		p := &parserAt(level).pass
 		if err := p.open(&Options{}, input{text: []byte(text)}); err != nil {
 			t.Fatal(err)
 		}
@@ -50,14 +54,13 @@ func TestCleanRowsTakeTheVectorPath(t *testing.T) {
 			}
 		}
 		if plain > 30 || p.profile.Rows != 1000 {
-			t.Errorf("%q: %d of %d rows took the plain path", name, plain, p.profile.Rows)
+			t.Errorf("%q at level %d: %d of %d rows took the plain path", name, level, plain, p.profile.Rows)
 		}
 	}
 }
 
 // Any byte in any place of a row, amid rows that the kernels take.
 func TestVectorPathChecksEveryByte(t *testing.T) {
-	needVectors(t)
 	for _, row := range []string{"-1.5e+07 2\n", "1.234567890123456789e-101,-2\r\n"} {
 		text := []byte(strings.Repeat(row, 12+100/len(row)))
 		for i := range len(row) {
@@ -84,7 +87,6 @@ func TestManyShapes(t *testing.T) {
 
 // The text lies against pages that must not be touched, and is read-only.
 func TestKernelsStayInsideTheText(t *testing.T) {
-	needVectors(t)
 	page := os.Getpagesize()
 	memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	must := func(err error) {
@@ -98,11 +100,13 @@ func TestKernelsStayInsideTheText(t *testing.T) {
 	must(unix.Mprotect(inside, unix.PROT_READ|unix.PROT_WRITE))
 	copy(inside, strings.Repeat("1\n", page/2))
 	must(unix.Mprotect(inside, unix.PROT_READ))
-	var p Parser
-	for size := 2; size < 400; size += 2 {
-		for _, text := range [][]byte{inside[:size], inside[page-size:]} {
-			if table, err := p.Parse(text); err != nil || table.Rows != size/2 {
-				t.Fatalf("%d bytes: %v", size, err)
+	for _, level := range vector.Levels() {
+		p := parserAt(level)
+		for size := 2; size < 400; size += 2 {
+			for _, text := range [][]byte{inside[:size], inside[page-size:]} {
+				if table, err := p.Parse(text); err != nil || table.Rows != size/2 {
+					t.Fatalf("%d bytes: %v", size, err)
+				}
 			}
 		}
 	}

@@ -29,22 +29,30 @@ func convert(mantissa uint64, exponent int) (value float64, ok bool) {
 	case exponent < MinPower || exponent > MaxPower:
 		return 0, mantissa == 0
 	}
-	product, rest := multiply(mantissa, exponent)
-	upper := product + math.FMA(product, margin, rest)
-	lower := product + math.FMA(product, -margin, rest)
-	return upper, upper == lower
+	return Round(multiply(mantissa, exponent))
 }
 
 // multiply returns mantissa × 10^exponent in twice the precision, as product + rest.
 func multiply(mantissa uint64, exponent int) (product, rest float64) {
 	high := float64(mantissa)
 	low := float64(int64(mantissa - uint64(high)))
-	power := PowerOfTen(exponent)
-	product = float64(high * power.High) // the conversion forbids fusing
-	rest = math.FMA(high, power.High, -product)
-	rest = math.FMA(high, power.Low, rest)
-	rest = math.FMA(low, power.High, rest)
+	return PowerOfTen(exponent).Times(high, low)
+}
+
+// Times returns p × (high + low) in twice the precision, as product + rest.
+func (p Power) Times(high, low float64) (product, rest float64) {
+	product = float64(high * p.High) // the conversion forbids fusing
+	rest = math.FMA(high, p.High, -product)
+	rest = math.FMA(high, p.Low, rest)
+	rest = math.FMA(low, p.High, rest)
 	return product, rest
+}
+
+// Round returns the float64 nearest to what Times has computed, if that is sure.
+func Round(product, rest float64) (value float64, sure bool) {
+	upper := product + math.FMA(product, margin, rest)
+	lower := product + math.FMA(product, -margin, rest)
+	return upper, upper == lower
 }
 
 var exactPowers = [...]float64{

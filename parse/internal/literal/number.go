@@ -1,8 +1,6 @@
 // Package literal reads one number: its value, correctly rounded, and how it is spelled.
 package literal
 
-import "encoding/binary"
-
 // A Number is one scanned literal.
 type Number struct {
 	Value  float64
@@ -93,7 +91,7 @@ type mantissa struct {
 
 // scan reads the mantissa at the start of s, and reports whether there is one.
 func (m *mantissa) scan(s []byte, marks Traits) bool {
-	m.whole, m.value = scanDigits(s, 0, 0)
+	m.whole, m.value = scanFewDigits(s, 0, 0)
 	end := m.whole
 	m.mark = markAt(s, end) & marks
 	if m.mark != 0 {
@@ -190,19 +188,23 @@ func (m *mantissa) belowOneQuirk(negative bool) Quirks {
 	return PointFirst
 }
 
+var wholePowers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
 // scanDigits appends the digits from s[i] on to value, which may wrap around.
 func scanDigits(s []byte, i int, value uint64) (int, uint64) {
-	// Eight digits at a time are checked, and joined into pairs, fours and one number.
-	const ones = 0x0101010101010101
-	for ; len(s)-i >= 8; i += 8 {
-		w := binary.LittleEndian.Uint64(s[i:]) - '0'*ones
-		if (w|(w+0x76*ones))&(0x80*ones) != 0 {
-			break
+	for ; i+8 <= len(s); i += 8 {
+		word := WordAt(s, i)
+		count := word.LeadingDigits()
+		value = value*wholePowers[count] + (word << (64 - 8*uint(count))).Value()
+		if count < 8 {
+			return i + count, value
 		}
-		w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-		w = (w*100 + w>>16) & 0x0000ffff0000ffff
-		value = value*1e8 + (w*10000+w>>32)&0xffffffff
 	}
+	return scanFewDigits(s, i, value)
+}
+
+// scanFewDigits is like scanDigits, and faster for the one or two that most numbers have before their mark.
+func scanFewDigits(s []byte, i int, value uint64) (int, uint64) {
 	for ; i < len(s) && IsDigit(s[i]); i++ {
 		value = value*10 + uint64(s[i]-'0')
 	}

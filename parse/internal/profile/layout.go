@@ -6,6 +6,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/recent"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -18,6 +19,8 @@ type Layout struct {
 	First       []byte // the first row, less any comment
 	FirstFields []Span
 	FirstQuoted bool // its first field is
+
+	measured recent.Set // the keys of gaps
 }
 
 // A Span is the place of a field in its line.
@@ -25,6 +28,7 @@ type Span struct{ Start, End int }
 
 // start keeps the first row.
 func (l *Layout) start(s *split.Splitter) {
+	l.measured.Reset()
 	l.Spacings = l.Spacings[:0]
 	for range len(s.Fields) + 1 {
 		l.Spacings = append(l.Spacings, NoSpacing)
@@ -46,8 +50,9 @@ func (l *Layout) addRow(s *split.Splitter) (alike bool) {
 	for c := range s.Fields {
 		f := &s.Fields[c]
 		after := ExtentOf(&f.Number, int(f.End-f.Start))
-		core := l.Spacings[c].Add(s.Line[min(end, f.Start):f.Start], before, after)
-		alike = alike && f.Start >= end && bytes.Equal(core, l.Core(c))
+		if !l.addGap(c, s.Line[min(end, f.Start):f.Start], before, after) || f.Start < end {
+			alike = false
+		}
 		before = after
 		end = f.End
 	}
@@ -56,8 +61,38 @@ func (l *Layout) addRow(s *split.Splitter) (alike bool) {
 	if s.Content < len(s.Line) { // the blanks before a comment belong to it
 		return alike && bytes.Equal(gap, bytes.TrimRight(l.firstGap(last), " \t"))
 	}
-	core := l.Spacings[last].Add(gap, before, Extent{})
-	return alike && bytes.Equal(core, l.Core(last))
+	return l.addGap(last, gap, before, 0) && alike
+}
+
+// addGap measures the gap before column c. It reports false for the first that
+// lacks the core of the first row, and may for later ones.
+func (l *Layout) addGap(c int, gap []byte, before, after Extent) (alike bool) {
+	if key, ok := gapKey(c, gap, before, after); ok && l.measured.Repeats(key) {
+		return true
+	}
+	core := l.Spacings[c].Add(gap, before, after)
+	return bytes.Equal(core, l.Core(c))
+}
+
+// gapKey returns a number that tells all the arguments of addGap, if they are
+// short enough, and if at most the first byte of the gap is no space.
+func gapKey(c int, gap []byte, before, after Extent) (key uint64, ok bool) {
+	const columnBits, sizeBits, extentBits = 16, 6, extentFlags + 6
+	if c>>columnBits != 0 || len(gap)>>sizeBits != 0 || (before|after)>>extentBits != 0 {
+		return 0, false
+	}
+	first := byte(0)
+	for i, b := range gap {
+		if i == 0 {
+			first = b
+		} else if b != ' ' {
+			return 0, false
+		}
+	}
+	key = uint64(c)<<sizeBits | uint64(len(gap))
+	key = key<<8 | uint64(first)
+	key = key<<extentBits | uint64(before)
+	return key<<extentBits | uint64(after), true
 }
 
 // Core returns the core of the gap before column c in the first row.

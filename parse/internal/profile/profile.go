@@ -169,7 +169,9 @@ func (p *Profile) addNumber(s *split.Splitter, i int) error {
 	c.Traits |= f.Traits
 	c.Quirks |= f.Quirks
 	if f.Class == split.Finite && f.Size == f.End-f.Start {
-		p.CheckDigits(i, &f.Number, s.Text(f), p.In.Line)
+		if !f.IsSafe() || p.Scrutiny(i) != NoOthers {
+			p.CheckDigits(i, &f.Number, s.Text(f), p.In.Line)
+		}
 	} else if f.Class == split.Finite { // the splitter has read some other spelling
 		p.Disprove()
 	}

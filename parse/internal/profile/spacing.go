@@ -64,41 +64,60 @@ var NoSpacing = func() (s Spacing) {
 	return s
 }()
 
-// An Extent is what the gaps around a field need to know of it. The zero value
-// stands for the start or the end of the line.
-type Extent struct {
-	size   int32
-	fixed  int32 // 1 for a number without an exponent, else 0
-	number bool
-	padded bool
-}
+// An Extent is what the gaps around a field need to know of it: its size in
+// bytes, above some flags. Zero stands for the start or the end of the line.
+type Extent uint32
+
+const (
+	noExponent Extent = 1 << iota // the field is a number without one
+	number
+	padded
+
+	extentFlags = iota
+)
 
 // ExtentOf returns the extent of a field of so many bytes that holds n.
 func ExtentOf(n *literal.Number, size int) Extent {
-	e := Extent{size: int32(size), number: n.Size > 0, padded: n.Traits.Has(literal.Padded)}
+	e := Extent(size) << extentFlags
 	if n.Traits.Has(literal.Fixed) {
-		e.fixed = 1
+		e |= noExponent
+	}
+	if n.Size > 0 {
+		e |= number
+	}
+	if n.Traits.Has(literal.Padded) {
+		e |= padded
 	}
 	return e
+}
+
+func (e Extent) size() int32 { return int32(e >> extentFlags) }
+
+// blanks returns how many G adds to the field, if it adds count in place of an exponent.
+func (e Extent) blanks(count int32) int32 {
+	if e&noExponent == 0 {
+		return 0
+	}
+	return count
 }
 
 // Add measures a gap between two fields, and returns its core.
 func (s *Spacing) Add(gap []byte, before, after Extent) (core []byte) {
 	size := int32(len(gap))
-	step := size + after.size
-	s[WithBefore].Add(before.size + size)
-	s[WithBoth].Add(before.size + step)
-	s[StepOfG4].Add(step + 4*(after.fixed-before.fixed))
-	s[StepOfG5].Add(step + 5*(after.fixed-before.fixed))
-	s[GapAfterG5].Add(size - 5*before.fixed)
+	step := size + after.size()
+	s[WithBefore].Add(before.size() + size)
+	s[WithBoth].Add(before.size() + step)
+	s[StepOfG4].Add(step + after.blanks(4) - before.blanks(4))
+	s[StepOfG5].Add(step + after.blanks(5) - before.blanks(5))
+	s[GapAfterG5].Add(size - before.blanks(5))
 	s[GapSize].Add(size)
-	s[FieldSize].Add(after.size)
+	s[FieldSize].Add(after.size())
 	s[WithAfter].Add(step)
-	if after.number {
-		s[NumberSize].Add(after.size)
+	if after&number != 0 {
+		s[NumberSize].Add(after.size())
 	}
-	if after.padded {
-		s[PaddedSize].Add(after.size)
+	if after&padded != 0 {
+		s[PaddedSize].Add(after.size())
 	}
 	for spacer := range Measure(min(size, maxSpacer+1)) {
 		s[WithAfterIf0+spacer].Add(step)

@@ -4,12 +4,21 @@
 
 package vector
 
-// makePatterns stores the pattern of a text that starts with a line, and the
+// makePatternsNarrow stores the pattern of a text that starts with a line, and the
 // offsets at which its fields end. It returns the count of those. size is a
-// positive multiple of 64. It reads one byte more, and may store 4 more ends.
+// positive multiple of 64. It reads one byte more, and may store 32 more ends.
+// It needs AVX2.
 //
 //go:noescape
-func makePatterns(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+
+// makePatternsWide stores the pattern of a text that starts with a line, and the
+// offsets at which its fields end. It returns the count of those. size is a
+// positive multiple of 64. It reads one byte more, and may store 32 more ends.
+// It needs AVX-512.
+//
+//go:noescape
+func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
 
 // findShapes stores the offset in shapes of the shape of each of count > 0 cells.
 // Cell i lies between bounds i and i+1. It stops at the first cell whose shape is
@@ -26,7 +35,7 @@ func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots
 func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
 
 // convertShort stores the values of count > 0 cells, of which none is long. It
-// works in groups of four. text is the address 16 bytes before the block.
+// works in groups of four. It reads from 32 bytes before text.
 //
 //go:noescape
 func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func makePatterns(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
-// Requires: AVX, AVX2, BMI, POPCNT
-TEXT ·makePatterns(SB), NOSPLIT, $0-48
+// func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+// Requires: AVX, AVX2, BMI, MMX+, POPCNT
+TEXT ·makePatternsNarrow(SB), NOSPLIT, $0-48
 	MOVQ           text+0(FP), AX
 	MOVQ           patterns+24(FP), CX
 	MOVQ           ends+32(FP), DX
@@ -17,68 +17,70 @@ TEXT ·makePatterns(SB), NOSPLIT, $0-48
 	VMOVDQU        zeroDigits<>+0(SB), Y3
 
 	// What one round hands to the next. A line starts as if after a gap.
-	MOVL      $0x00000001, BX
-	MOVL      $0x00000001, SI
-	MOVL      $0x00000000, DI
-	VMOVDQU   (AX), Y4
-	VPSHUFB   Y4, Y1, Y5
-	VPCMPEQB  Y4, Y5, Y5
-	VPMOVMSKB Y5, R8
-	ANDL      $0x01, R8
-	MOVL      $0x00000000, R9
+	MOVL           $0x00000001, SI
+	MOVL           $0x00000001, DI
+	MOVL           $0x00000000, R8
+	VBROADCASTI128 16(BX), Y4
+	VMOVDQU        (AX), Y5
+	VPSHUFB        Y5, Y4, Y4
+	VPCMPEQB       Y5, Y4, Y4
+	VPMOVMSKB      Y4, BX
+	ANDL           $0x01, BX
+	MOVL           $0x00000000, R9
 
 round:
-	VMOVDQU   (AX)(R9*1), Y4
-	VMOVDQU   32(AX)(R9*1), Y5
-	VPSHUFB   Y4, Y0, Y6
-	VPCMPEQB  Y4, Y6, Y6
-	VPMOVMSKB Y6, R10
-	VPSHUFB   Y5, Y0, Y6
-	VPCMPEQB  Y5, Y6, Y6
-	VPMOVMSKB Y6, R11
-	SHLQ      $0x20, R11
-	ORQ       R11, R10
-	VPCMPGTB  Y3, Y4, Y6
-	VPMOVMSKB Y6, R11
-	VPCMPGTB  Y3, Y5, Y6
-	VPMOVMSKB Y6, R12
-	SHLQ      $0x20, R12
-	ORQ       R12, R11
-	VMOVDQU   1(AX)(R9*1), Y6
-	VPSHUFB   Y6, Y1, Y7
-	VPCMPEQB  Y6, Y7, Y7
-	VPMOVMSKB Y7, R12
-	VMOVDQU   33(AX)(R9*1), Y6
-	VPSHUFB   Y6, Y1, Y7
-	VPCMPEQB  Y6, Y7, Y7
-	VPMOVMSKB Y7, R13
-	SHLQ      $0x20, R13
-	ORQ       R13, R12
-	ANDNQ     R11, R10, R11
-	LEAQ      (R8)(R12*2), R13
-	MOVQ      R12, R8
-	SHRQ      $0x3f, R8
+	PREFETCHT0 2048(AX)(R9*1)
+	VMOVDQU    (AX)(R9*1), Y4
+	VMOVDQU    32(AX)(R9*1), Y5
+	VPSHUFB    Y4, Y0, Y6
+	VPCMPEQB   Y4, Y6, Y6
+	VPMOVMSKB  Y6, R10
+	VPSHUFB    Y5, Y0, Y6
+	VPCMPEQB   Y5, Y6, Y6
+	VPMOVMSKB  Y6, R11
+	SHLQ       $0x20, R11
+	ORQ        R11, R10
+	VPCMPGTB   Y3, Y4, Y6
+	VPMOVMSKB  Y6, R11
+	VPCMPGTB   Y3, Y5, Y6
+	VPMOVMSKB  Y6, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	VMOVDQU    1(AX)(R9*1), Y6
+	VPSHUFB    Y6, Y1, Y7
+	VPCMPEQB   Y6, Y7, Y7
+	VPMOVMSKB  Y7, R12
+	VMOVDQU    33(AX)(R9*1), Y6
+	VPSHUFB    Y6, Y1, Y7
+	VPCMPEQB   Y6, Y7, Y7
+	VPMOVMSKB  Y7, R13
+	SHLQ       $0x20, R13
+	ORQ        R13, R12
+	ANDNQ      R11, R10, R11
+	LEAQ       (BX)(R12*2), R13
+	MOVQ       R12, BX
+	SHRQ       $0x3f, BX
 
 	// The zeros that matter are those from a gap on, and one that ends a mantissa.
 	MOVQ  R11, R14
-	NEGQ  SI
+	NEGQ  DI
 	SBBQ  R10, R14
-	SBBQ  SI, SI
+	SBBQ  DI, DI
 	ANDNQ R12, R14, R14
 	ORQ   R11, R14
 	ANDQ  R13, R14
 
 	// An exponent starts with a byte that is no part of a mantissa, nor the first of its field.
-	LEAQ         (BX)(R10*2), R11
-	MOVQ         R10, BX
-	SHRQ         $0x3f, BX
+	LEAQ         (SI)(R10*2), R11
+	MOVQ         R10, SI
+	SHRQ         $0x3f, SI
 	ORQ          R11, R13
 	ORQ          R10, R13
 	NOTQ         R13
 	ANDNQ        R10, R11, R11
-	NEGQ         DI
+	NEGQ         R8
 	SBBQ         R13, R10
-	SBBQ         DI, DI
+	SBBQ         R8, R8
 	ANDNQ        R14, R10, R14
 	VMOVQ        R14, X6
 	VPBROADCASTQ X6, Y6
@@ -154,6 +156,102 @@ DATA ownBit<>+8(SB)/8, $0x8040201008040201
 DATA ownBit<>+16(SB)/8, $0x8040201008040201
 DATA ownBit<>+24(SB)/8, $0x8040201008040201
 GLOBL ownBit<>(SB), RODATA|NOPTR, $32
+
+// func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, BMI, MMX+, POPCNT
+TEXT ·makePatternsWide(SB), NOSPLIT, $0-48
+	MOVQ            text+0(FP), AX
+	MOVQ            patterns+24(FP), CX
+	MOVQ            ends+32(FP), DX
+	MOVQ            classes+16(FP), BX
+	VBROADCASTI32X4 (BX), Z0
+	VBROADCASTI32X4 16(BX), Z1
+	VBROADCASTI32X4 32(BX), Z2
+	VBROADCASTI32X4 zeroDigits<>+0(SB), Z3
+	VMOVDQU64       indexes<>+0(SB), Z4
+
+	// What one round hands to the next. A line starts as if after a gap.
+	MOVL           $0x00000001, SI
+	MOVL           $0x00000001, DI
+	MOVL           $0x00000000, R8
+	VBROADCASTI128 16(BX), Y5
+	VMOVDQU        (AX), Y6
+	VPSHUFB        Y6, Y5, Y5
+	VPCMPEQB       Y6, Y5, Y5
+	VPMOVMSKB      Y5, BX
+	ANDL           $0x01, BX
+	MOVL           $0x00000000, R9
+
+round:
+	PREFETCHT0 2048(AX)(R9*1)
+	VMOVDQU64  (AX)(R9*1), Z5
+	VPCMPGTB   Z3, Z5, K1
+	VPSHUFB    Z5, Z0, Z6
+	VPCMPEQB   Z5, Z6, K2
+	KMOVQ      K2, R10
+	KMOVQ      K1, R11
+	VMOVDQU64  1(AX)(R9*1), Z6
+	VPSHUFB    Z6, Z1, Z7
+	VPCMPEQB   Z6, Z7, K1
+	KMOVQ      K1, R12
+	ANDNQ      R11, R10, R11
+	LEAQ       (BX)(R12*2), R13
+	MOVQ       R12, BX
+	SHRQ       $0x3f, BX
+
+	// The zeros that matter are those from a gap on, and one that ends a mantissa.
+	MOVQ  R11, R14
+	NEGQ  DI
+	SBBQ  R10, R14
+	SBBQ  DI, DI
+	ANDNQ R12, R14, R14
+	ORQ   R11, R14
+	ANDQ  R13, R14
+
+	// An exponent starts with a byte that is no part of a mantissa, nor the first of its field.
+	LEAQ         (SI)(R10*2), R11
+	MOVQ         R10, SI
+	SHRQ         $0x3f, SI
+	ORQ          R11, R13
+	ORQ          R10, R13
+	NOTQ         R13
+	ANDNQ        R10, R11, R11
+	NEGQ         R8
+	SBBQ         R13, R10
+	SBBQ         R8, R8
+	ANDNQ        R14, R10, R14
+	KMOVQ        R14, K1
+	VPSHUFB      Z5, Z2, K1, Z5
+	VMOVDQU64    Z5, (CX)(R9*1)
+	VMOVDQA64    Z4, Z5
+	KMOVQ        R11, K1
+	VPCOMPRESSB  Z4, K1, Z5
+	VPMOVZXBW    Y5, Z5
+	VPBROADCASTW R9, Z6
+	VPADDW       Z6, Z5, Z5
+	VMOVDQU64    Z5, (DX)
+	POPCNTQ      R11, R11
+	LEAQ         (DX)(R11*2), DX
+	ADDQ         $0x40, R9
+	MOVQ         size+8(FP), R10
+	CMPQ         R9, R10
+	JB           round
+	MOVQ         ends+32(FP), AX
+	SUBQ         AX, DX
+	SHRQ         $0x01, DX
+	MOVQ         DX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA indexes<>+0(SB)/8, $0x0706050403020100
+DATA indexes<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA indexes<>+16(SB)/8, $0x1716151413121110
+DATA indexes<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA indexes<>+32(SB)/8, $0x2726252423222120
+DATA indexes<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA indexes<>+48(SB)/8, $0x3736353433323130
+DATA indexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL indexes<>(SB), RODATA|NOPTR, $64
 
 // func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 // Requires: AES, AVX, AVX2
@@ -345,30 +443,30 @@ TEXT ·convertShort(SB), NOSPLIT, $0-48
 
 four:
 	MOVL           (BX)(SI*4), DI
-	MOVL           4(BX)(SI*4), R8
-	MOVL           8(BX)(SI*4), R9
-	MOVL           12(BX)(SI*4), R10
-	MOVWLZX        (CX)(SI*2), R11
-	ADDL           80(DX)(DI*1), R11
+	MOVWLZX        (CX)(SI*2), R8
+	SUBL           80(DX)(DI*1), R8
+	MOVL           4(BX)(SI*4), R9
+	MOVWLZX        2(CX)(SI*2), R10
+	SUBL           80(DX)(R9*1), R10
+	MOVL           8(BX)(SI*4), R11
 	MOVWLZX        4(CX)(SI*2), R12
-	ADDL           80(DX)(R9*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y0
-	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	SUBL           80(DX)(R11*1), R12
+	MOVL           12(BX)(SI*4), R13
+	MOVWLZX        6(CX)(SI*2), R14
+	SUBL           80(DX)(R13*1), R14
+	VBROADCASTI128 -16(AX)(R8*1), Y0
+	VINSERTI128    $0x01, -16(AX)(R12*1), Y0, Y0
 	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
 	VBROADCASTI128 64(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 64(DX)(R9*1), Y1, Y1
+	VINSERTI128    $0x01, 64(DX)(R11*1), Y1, Y1
 	VPSHUFB        Y1, Y0, Y0
 	VPMADDUBSW     tens<>+0(SB), Y0, Y0
 	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	MOVWLZX        2(CX)(SI*2), R11
-	ADDL           80(DX)(R8*1), R11
-	MOVWLZX        6(CX)(SI*2), R12
-	ADDL           80(DX)(R10*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y1
-	VINSERTI128    $0x01, (AX)(R12*1), Y1, Y1
+	VBROADCASTI128 -16(AX)(R10*1), Y1
+	VINSERTI128    $0x01, -16(AX)(R14*1), Y1, Y1
 	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
-	VBROADCASTI128 64(DX)(R8*1), Y2
-	VINSERTI128    $0x01, 64(DX)(R10*1), Y2, Y2
+	VBROADCASTI128 64(DX)(R9*1), Y2
+	VINSERTI128    $0x01, 64(DX)(R13*1), Y2, Y2
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDUBSW     tens<>+0(SB), Y1, Y1
 	VPMADDWD       hundreds<>+0(SB), Y1, Y1
@@ -382,9 +480,9 @@ four:
 	VPOR           twoTo52<>+0(SB), Y1, Y1
 	VSUBPD         twoTo52<>+0(SB), Y1, Y1
 	VBROADCASTI128 88(DX)(DI*1), Y0
-	VINSERTI128    $0x01, 88(DX)(R9*1), Y0, Y0
-	VBROADCASTI128 88(DX)(R8*1), Y2
-	VINSERTI128    $0x01, 88(DX)(R10*1), Y2, Y2
+	VINSERTI128    $0x01, 88(DX)(R11*1), Y0, Y0
+	VBROADCASTI128 88(DX)(R9*1), Y2
+	VINSERTI128    $0x01, 88(DX)(R13*1), Y2, Y2
 	VUNPCKLPD      Y2, Y0, Y0
 	VDIVPD         Y0, Y1, Y1
 	MOVQ           values+40(FP), DI
@@ -436,33 +534,33 @@ TEXT ·convertLong(SB), NOSPLIT, $0-64
 	MOVL $0x00000000, SI
 
 four:
-	MOVL (BX)(SI*4), DI
-	MOVL 4(BX)(SI*4), R8
-	MOVL 8(BX)(SI*4), R9
-	MOVL 12(BX)(SI*4), R10
+	MOVL    (BX)(SI*4), DI
+	MOVWLZX (CX)(SI*2), R8
+	SUBL    80(DX)(DI*1), R8
+	MOVL    4(BX)(SI*4), R9
+	MOVWLZX 2(CX)(SI*2), R10
+	SUBL    80(DX)(R9*1), R10
+	MOVL    8(BX)(SI*4), R11
+	MOVWLZX 4(CX)(SI*2), R12
+	SUBL    80(DX)(R11*1), R12
+	MOVL    12(BX)(SI*4), R13
+	MOVWLZX 6(CX)(SI*2), R14
+	SUBL    80(DX)(R13*1), R14
 
 	// All the digits, exactly, as high + low.
-	MOVWLZX        (CX)(SI*2), R11
-	ADDL           80(DX)(DI*1), R11
-	MOVWLZX        4(CX)(SI*2), R12
-	ADDL           80(DX)(R9*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y0
-	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	VBROADCASTI128 -16(AX)(R8*1), Y0
+	VINSERTI128    $0x01, -16(AX)(R12*1), Y0, Y0
 	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
 	VBROADCASTI128 64(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 64(DX)(R9*1), Y1, Y1
+	VINSERTI128    $0x01, 64(DX)(R11*1), Y1, Y1
 	VPSHUFB        Y1, Y0, Y0
 	VPMADDUBSW     tens<>+0(SB), Y0, Y0
 	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	MOVWLZX        2(CX)(SI*2), R11
-	ADDL           80(DX)(R8*1), R11
-	MOVWLZX        6(CX)(SI*2), R12
-	ADDL           80(DX)(R10*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y1
-	VINSERTI128    $0x01, (AX)(R12*1), Y1, Y1
+	VBROADCASTI128 -16(AX)(R10*1), Y1
+	VINSERTI128    $0x01, -16(AX)(R14*1), Y1, Y1
 	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
-	VBROADCASTI128 64(DX)(R8*1), Y2
-	VINSERTI128    $0x01, 64(DX)(R10*1), Y2, Y2
+	VBROADCASTI128 64(DX)(R9*1), Y2
+	VINSERTI128    $0x01, 64(DX)(R13*1), Y2, Y2
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDUBSW     tens<>+0(SB), Y1, Y1
 	VPMADDWD       hundreds<>+0(SB), Y1, Y1
@@ -475,27 +573,19 @@ four:
 	VPADDQ         Y0, Y1, Y1
 	VPOR           twoTo52<>+0(SB), Y1, Y1
 	VSUBPD         twoTo52<>+0(SB), Y1, Y1
-	MOVWLZX        (CX)(SI*2), R11
-	ADDL           240(DX)(DI*1), R11
-	MOVWLZX        4(CX)(SI*2), R12
-	ADDL           240(DX)(R9*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y0
-	VINSERTI128    $0x01, (AX)(R12*1), Y0, Y0
+	VBROADCASTI128 -31(AX)(R8*1), Y0
+	VINSERTI128    $0x01, -31(AX)(R12*1), Y0, Y0
 	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
 	VBROADCASTI128 224(DX)(DI*1), Y2
-	VINSERTI128    $0x01, 224(DX)(R9*1), Y2, Y2
+	VINSERTI128    $0x01, 224(DX)(R11*1), Y2, Y2
 	VPSHUFB        Y2, Y0, Y0
 	VPMADDUBSW     tens<>+0(SB), Y0, Y0
 	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	MOVWLZX        2(CX)(SI*2), R11
-	ADDL           240(DX)(R8*1), R11
-	MOVWLZX        6(CX)(SI*2), R12
-	ADDL           240(DX)(R10*1), R12
-	VBROADCASTI128 (AX)(R11*1), Y2
-	VINSERTI128    $0x01, (AX)(R12*1), Y2, Y2
+	VBROADCASTI128 -31(AX)(R10*1), Y2
+	VINSERTI128    $0x01, -31(AX)(R14*1), Y2, Y2
 	VPSUBB         zeroDigits<>+0(SB), Y2, Y2
-	VBROADCASTI128 224(DX)(R8*1), Y3
-	VINSERTI128    $0x01, 224(DX)(R10*1), Y3, Y3
+	VBROADCASTI128 224(DX)(R9*1), Y3
+	VINSERTI128    $0x01, 224(DX)(R13*1), Y3, Y3
 	VPSHUFB        Y3, Y2, Y2
 	VPMADDUBSW     tens<>+0(SB), Y2, Y2
 	VPMADDWD       hundreds<>+0(SB), Y2, Y2
@@ -516,9 +606,9 @@ four:
 
 	// The product in twice the precision, as in literal.convert.
 	VBROADCASTI128 192(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 192(DX)(R9*1), Y1, Y1
-	VBROADCASTI128 192(DX)(R8*1), Y2
-	VINSERTI128    $0x01, 192(DX)(R10*1), Y2, Y2
+	VINSERTI128    $0x01, 192(DX)(R11*1), Y1, Y1
+	VBROADCASTI128 192(DX)(R9*1), Y2
+	VINSERTI128    $0x01, 192(DX)(R13*1), Y2, Y2
 	VUNPCKLPD      Y2, Y1, Y4
 	VUNPCKHPD      Y2, Y1, Y1
 	VMULPD         Y0, Y4, Y2
@@ -537,9 +627,9 @@ four:
 	VADDPD         Y5, Y2, Y2
 	VANDPD         allButSign<>+0(SB), Y2, Y2
 	VBROADCASTI128 208(DX)(DI*1), Y3
-	VINSERTI128    $0x01, 208(DX)(R9*1), Y3, Y3
-	VBROADCASTI128 208(DX)(R8*1), Y5
-	VINSERTI128    $0x01, 208(DX)(R10*1), Y5, Y5
+	VINSERTI128    $0x01, 208(DX)(R11*1), Y3, Y3
+	VBROADCASTI128 208(DX)(R9*1), Y5
+	VINSERTI128    $0x01, 208(DX)(R13*1), Y5, Y5
 	VUNPCKLPD      Y5, Y3, Y6
 	VUNPCKHPD      Y5, Y3, Y3
 	MOVQ           scrutiny+48(FP), DI

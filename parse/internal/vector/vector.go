@@ -1,5 +1,5 @@
-// Package vector reads rows of plain numbers in bulk, with AVX2. It leaves every
-// other line to the plain path, which would give the same result for all.
+// Package vector reads rows of plain numbers in bulk. It leaves every other
+// line to the plain path, which would give the same result for all.
 //
 // A cell is a field with the gap before it and, in the last column, the end of
 // the line. Its pattern is the cell with 1 for each digit that tells nothing
@@ -32,6 +32,7 @@ type Reader struct {
 	Split   *split.Splitter // knows the options
 	Profile *profile.Profile
 	Sink    Sink
+	Level   Level // must not change once rows were read
 
 	state
 }

@@ -13,6 +13,7 @@ type fourCells struct {
 	text, ends, shapes, found Register
 	i                         GPVirtual    // the index of the first
 	offsets                   [4]GPVirtual // of their shapes
+	digitEnds                 [4]GPVirtual // where their mantissas end in the text
 }
 
 // startLoop loads the arguments that both conversions have, and starts the loop.
@@ -24,6 +25,9 @@ func startLoop() *fourCells {
 	for k := range f.offsets {
 		f.offsets[k] = GP64()
 		MOVL(indexed(f.found, f.i, 4, 4*k), f.offsets[k].As32())
+		f.digitEnds[k] = GP64()
+		MOVWLZX(indexed(f.ends, f.i, 2, 2*k), f.digitEnds[k].As32())
+		SUBL(f.inShape(k, shapeTail), f.digitEnds[k].As32())
 	}
 	return f
 }
@@ -39,14 +43,10 @@ func (f *fourCells) endLoop(values VecVirtual) {
 // inShape returns a field of the shape of cell k.
 func (f *fourCells) inShape(k, field int) Mem { return indexed(f.shapes, f.offsets[k], 1, field) }
 
-// digits returns, as floats, the integers that a digitGroup of each shape picks from the text.
-func (f *fourCells) digits(shuffleField, offsetField int) VecVirtual {
-	window := func(k int) Mem {
-		end := GP64()
-		MOVWLZX(indexed(f.ends, f.i, 2, 2*k), end.As32())
-		ADDL(f.inShape(k, offsetField), end.As32())
-		return indexed(f.text, end, 1, 0)
-	}
+// digits returns, as floats, the integers that a digitGroup of each shape picks
+// from the 16 bytes that end so many before its mantissa does.
+func (f *fourCells) digits(shuffleField, before int) VecVirtual {
+	window := func(k int) Mem { return indexed(f.text, f.digitEnds[k], 1, -before-16) }
 	var pairs [2]VecVirtual
 	for k := range pairs {
 		v := twoHalves(window(k), window(k+2))
@@ -81,9 +81,9 @@ func (f *fourCells) pairOfFloats(field int) (first, second VecVirtual) {
 func convertShort() {
 	kernel("convertShort", "func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)",
 		"convertShort stores the values of count > 0 cells, of which none is long. It",
-		"works in groups of four. text is the address 16 bytes before the block.")
+		"works in groups of four. It reads from 32 bytes before text.")
 	f := startLoop()
-	values := f.digits(shapeLowDigits, shapeLowOffset)
+	values := f.digits(shapeLowDigits, 0)
 	even := twoHalves(f.inShape(0, shapeDivisor), f.inShape(2, shapeDivisor))
 	odd := twoHalves(f.inShape(1, shapeDivisor), f.inShape(3, shapeDivisor))
 	VUNPCKLPD(odd, even, even)
@@ -100,7 +100,7 @@ func convertLong() {
 		"number that they spell.")
 	f := startLoop()
 	Comment("All the digits, exactly, as high + low.")
-	last, first := f.digits(shapeLowDigits, shapeLowOffset), f.digits(shapeHighDigits, shapeHighOffset)
+	last, first := f.digits(shapeLowDigits, 0), f.digits(shapeHighDigits, 15)
 	e15 := repeatedFloat("e15", 1e15)
 	high, low := copyOfVector(last), YMM()
 	VFMADD231PD(e15, first, high)

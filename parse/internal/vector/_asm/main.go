@@ -14,7 +14,7 @@ import (
 const (
 	shapePattern    = 0
 	shapeLowDigits  = 64
-	shapeLowOffset  = 80
+	shapeTail       = 80
 	shapeTag        = 84
 	shapeDivisor    = 88
 	shapeUnion      = 96
@@ -23,12 +23,12 @@ const (
 	shapePower      = 192
 	shapeTolerances = 208
 	shapeHighDigits = 224
-	shapeHighOffset = 240
 )
 
 func main() {
 	ConstraintExpr("!purego")
-	makePatterns()
+	makePatterns("makePatternsNarrow", "AVX2", new(narrowRound))
+	makePatterns("makePatternsWide", "AVX-512", new(wideRound))
 	findShapes()
 	summarize()
 	convertShort()

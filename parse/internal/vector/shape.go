@@ -1,8 +1,7 @@
-//go:build !purego
-
 package vector
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -21,6 +20,7 @@ const (
 type shape struct {
 	pattern   [maxCell]byte
 	lowDigits digitGroup // the last lowDigits of the mantissa
+	tail      uint32     // the count of bytes after the mantissa's last digit
 	tag       uint32     // that of the place, plus the size of the cell
 	divisor   float64    // of those digits, with the sign; for a word its value
 
@@ -36,7 +36,7 @@ type shape struct {
 
 	fieldStart, fieldEnd uint8 // in the cell
 	isWord               bool
-	_                    [9]byte
+	_                    [13]byte
 }
 
 // How many digits the two groups of a shape hold.
@@ -53,27 +53,21 @@ type union struct {
 	_      [15]byte
 }
 
-// A digitGroup picks digits from 16 bytes of a cell.
-type digitGroup struct {
-	shuffle [16]byte // for each decimal place an index of those bytes, or noDigit
-	end     int32    // of those bytes, counted from the end of the cell
-}
+// A digitGroup picks digits from 16 bytes of a cell. For each decimal place it
+// holds noDigit, or an index of those bytes: that of the place itself, or one
+// less if the decimal mark lies between.
+type digitGroup [16]uint8
 
 const noDigit = 0x80
 
-// set makes g pick the digits at these indexes of a cell, and then so many zeros.
-func (g *digitGroup) set(indexes []uint8, zeros, cellSize int) {
-	for i := range g.shuffle {
-		g.shuffle[i] = noDigit
-	}
-	if len(indexes) == 0 {
-		return
-	}
-	end := indexes[len(indexes)-1] + 1
-	g.end = int32(int(end) - cellSize)
-	places := g.shuffle[len(g.shuffle)-zeros-len(indexes):]
+var noDigits = digitGroup(bytes.Repeat([]byte{noDigit}, len(digitGroup{})))
+
+// set makes g pick the digits at these indexes of a cell. Its bytes are those before the index end.
+func (g *digitGroup) set(indexes []int, end int) {
+	*g = noDigits
+	places := g[len(g)-len(indexes):]
 	for i, index := range indexes {
-		places[i] = index + uint8(len(g.shuffle)) - end
+		places[i] = uint8(index - (end - len(g)))
 	}
 }
 
@@ -119,11 +113,7 @@ func (g *grammar) takes(n *literal.Number) bool {
 // planConversion sets the digit groups and what they are multiplied by.
 func (s *shape) planConversion(n *literal.Number, cellSize int) {
 	digits, place := int(n.Digits), int(n.Place)
-	zeros := 0
 	if digits == 0 {
-		place = 0
-	} else if place > 0 && digits+place <= lowDigits {
-		zeros = place
 		place = 0
 	}
 	const lowestExactPower = -22
@@ -132,11 +122,16 @@ func (s *shape) planConversion(n *literal.Number, cellSize int) {
 		return
 	}
 
-	var buffer [lowDigits + highDigits]uint8
+	var buffer [lowDigits + highDigits]int
 	indexes := s.appendSignificantIndexes(buffer[:0], digits)
 	high := max(digits-lowDigits, 0)
-	s.highDigits.set(indexes[:high], 0, cellSize)
-	s.lowDigits.set(indexes[high:], zeros, cellSize)
+	end := cellSize
+	if digits > 0 {
+		end = indexes[digits-1] + 1
+	}
+	s.tail = uint32(cellSize - end)
+	s.lowDigits.set(indexes[high:], end)
+	s.highDigits.set(indexes[:high], end-lowDigits)
 
 	sign := math.Copysign(1, n.Value)
 	power := literal.PowerOfTen(place)
@@ -155,8 +150,8 @@ func (s *shape) planConversion(n *literal.Number, cellSize int) {
 }
 
 // appendSignificantIndexes appends the indexes of the pattern's count significant digits.
-func (s *shape) appendSignificantIndexes(indexes []uint8, count int) []uint8 {
-	for i := s.fieldStart; len(indexes) < count; i++ {
+func (s *shape) appendSignificantIndexes(indexes []int, count int) []int {
+	for i := int(s.fieldStart); len(indexes) < count; i++ {
 		if c := s.pattern[i]; literal.IsDigit(c) && (c != '0' || len(indexes) > 0) {
 			indexes = append(indexes, i)
 		}
@@ -167,8 +162,8 @@ func (s *shape) appendSignificantIndexes(indexes []uint8, count int) []uint8 {
 // measure sets the shares of a cell in the gaps on both sides of its field.
 func (s *shape) measure(c cell, field profile.Extent, endsLine bool) {
 	before, after := profile.NoSpacing, profile.NoSpacing
-	before.Add(c.gap, profile.Extent{}, field)
-	after.Add(c.endGap, field, profile.Extent{})
+	before.Add(c.gap, 0, field)
+	after.Add(c.endGap, field, 0)
 	if !endsLine {
 		clear(after[profile.GapSize:]) // these are the next cell's alone
 	}

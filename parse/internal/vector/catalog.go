@@ -1,5 +1,3 @@
-//go:build !purego
-
 package vector
 
 import "unsafe"
@@ -7,7 +5,7 @@ import "unsafe"
 const (
 	slotCount = 1 << 14
 	maxShapes = slotCount / 2
-	maxPlaces = 1 << 10 // that outlive their table
+	maxPlaces = 256
 	shapeSize = uint32(unsafe.Sizeof(shape{}))
 
 	// A tag is a multiple of this, so that adding the size of a cell keeps it apart from others.
@@ -19,11 +17,10 @@ type catalog struct {
 	slots  [slotCount]uint32 // a hash table of offsets in shapes, in bytes; 0 if free
 	shapes []shape           // the first is that of no cell
 	places []place
-	tags   map[place]uint32
 }
 
 func newCatalog() *catalog {
-	return &catalog{shapes: make([]shape, 1, 256), tags: map[place]uint32{}}
+	return &catalog{shapes: make([]shape, 1, 256)}
 }
 
 func (c *catalog) forgetShapes() {
@@ -31,15 +28,18 @@ func (c *catalog) forgetShapes() {
 	c.shapes = c.shapes[:1]
 }
 
-// tagOf returns the number that stands for a place.
-func (c *catalog) tagOf(at place) uint32 {
-	tag, known := c.tags[at]
-	if !known {
-		tag = uint32(len(c.places)) * tagStep
-		c.tags[at] = tag
-		c.places = append(c.places, at)
+// tagOf returns the number that stands for a place, unless there are too many.
+func (c *catalog) tagOf(at *place) (tag uint32, ok bool) {
+	for i := range c.places {
+		if c.places[i] == *at {
+			return uint32(i) * tagStep, true
+		}
 	}
-	return tag
+	if len(c.places) == maxPlaces {
+		return 0, false
+	}
+	c.places = append(c.places, *at)
+	return uint32(len(c.places)-1) * tagStep, true
 }
 
 func (c *catalog) isFull() bool { return len(c.shapes) == maxShapes }
@@ -59,6 +59,3 @@ func (c *catalog) learn(pattern []byte, tag uint32, slot int) bool {
 	c.shapes = append(c.shapes, s)
 	return true
 }
-
-// start returns the address from which the offsets of the shapes count.
-func (c *catalog) start() *byte { return &c.shapes[0].pattern[0] }

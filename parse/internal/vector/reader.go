@@ -1,22 +1,14 @@
-//go:build !purego
-
 package vector
 
 import (
 	"slices"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 )
 
-//go:generate go run -C _asm . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg vector
-
-// Available says whether this processor can run the kernels.
-var Available = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT && cpu.X86.HasAES
-
 // state is what a Reader keeps from call to call.
 type state struct {
+	kernels kernels
 	catalog *catalog
 	cores   intern.Pool
 	pace    pace
@@ -24,6 +16,7 @@ type state struct {
 	block   block
 
 	summaries []summary // one for each column, and one for the end of the line
+	fresh     bool      // they hold no row yet
 }
 
 // A plan says what the cells of a block must be like. It holds as long as its
@@ -45,14 +38,15 @@ type summary struct {
 func (r *Reader) Reset() {
 	r.pace = pace{}
 	r.plan.grammar = grammar{}
-	if r.catalog != nil && len(r.catalog.places) > maxPlaces {
-		r.catalog = nil
+	if r.catalog != nil && len(r.catalog.places) > maxPlaces/4 {
+		r.catalog.places = r.catalog.places[:0]
+		r.catalog.forgetShapes()
 	}
 }
 
 // Read takes as many rows as the vector path can.
 func (r *Reader) Read() error {
-	if !Available || r.pace.skipsLine() {
+	if r.pace.skipsLine() {
 		return nil
 	}
 	before := r.Profile.Rows
@@ -71,26 +65,27 @@ func (r *Reader) prepare() bool {
 		return false
 	}
 	if r.catalog == nil {
+		r.kernels = newKernels(r.Level)
 		r.catalog = newCatalog()
 	}
-	if g != r.plan.grammar || r.Profile.WordsMet != r.plan.wordsMet {
-		r.makePlan(g)
+	if g == r.plan.grammar && r.Profile.WordsMet == r.plan.wordsMet {
+		return true
 	}
-	return true
+	return r.makePlan(g)
 }
 
-func (r *Reader) makePlan(g grammar) {
-	tags := r.plan.tags[:0]
-	var last place
-	var tag uint32
+func (r *Reader) makePlan(g grammar) bool {
+	r.plan = plan{wordsMet: r.Profile.WordsMet, classes: g.classes(), tags: r.plan.tags[:0]}
 	for c := range r.Profile.Columns {
-		if at := r.placeOf(c, g); at != last {
-			last = at
-			tag = r.catalog.tagOf(at)
+		at := r.placeOf(c, g)
+		tag, ok := r.catalog.tagOf(&at)
+		if !ok {
+			return false
 		}
-		tags = append(tags, tag)
+		r.plan.tags = append(r.plan.tags, tag)
 	}
-	r.plan = plan{grammar: g, wordsMet: r.Profile.WordsMet, classes: g.classes(), tags: tags}
+	r.plan.grammar = g
+	return true
 }
 
 func (r *Reader) readBlocks() error {
@@ -98,6 +93,7 @@ func (r *Reader) readBlocks() error {
 	for range len(r.Profile.Columns) + 1 {
 		r.summaries = append(r.summaries, summary{gap: noExtremes})
 	}
+	r.fresh = true
 	r.block.scrutiny = r.block.scrutiny[:0]
 	for more := true; more; {
 		var rows int
@@ -128,13 +124,3 @@ func repeatRows[T any](s []T, count int) []T {
 
 // sized returns n elements of any value, in the room of s if that is enough.
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// toIntegers does the work of ToIntegers on the start of values, and returns its length.
-func toIntegers(values []float64) int {
-	count := len(values) &^ 3
-	if count == 0 || !Available {
-		return 0
-	}
-	truncate(&values[0], count)
-	return count
-}

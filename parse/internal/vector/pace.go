@@ -1,9 +1,7 @@
-//go:build !purego
-
 package vector
 
 const (
-	usualBlockSize = 6 << 10  // with its patterns and its shapes it fits the first cache
+	usualBlockSize = 8 << 10  // with its patterns and its shapes it fits the first cache
 	maxBlockSize   = 60 << 10 // the end of a cell is a 16-bit offset
 
 	firstBlockRows = 16

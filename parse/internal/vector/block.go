@@ -1,5 +1,3 @@
-//go:build !purego
-
 package vector
 
 import (
@@ -10,17 +8,11 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 )
 
-// The kernels work in whole rounds and groups, and so reach beyond what they are given.
-const (
-	roundSize   = 64 // bytes
-	groupSize   = 4  // cells
-	bytesBefore = 16
-)
-
 // A block is some rows on their way through the kernels.
 type block struct {
-	text     []byte   // from bytesBefore before the first row on
-	patterns []byte   // of the text, from the first row on
+	framed   []byte   // the text, with bytesBefore and bytesAfter
+	text     []byte   // from the first row on
+	patterns []byte   // of that text
 	bounds   []uint16 // cell i lies between bounds i and i+1
 	shapes   []uint32 // of each cell, as offsets in the catalog
 
@@ -37,7 +29,7 @@ func (r *Reader) readBlock() (rows int, more bool) {
 	if size == 0 {
 		return 0, false
 	}
-	whole := b.cutRows(size, cols, &r.plan.classes)
+	whole := r.cutRows(size, cols)
 	if whole == 0 {
 		r.pace.noteNoRow()
 		return 0, false
@@ -61,23 +53,25 @@ func (r *Reader) readBlock() (rows int, more bool) {
 func (b *block) setText(text []byte, offset, size int) int {
 	size = min(size, len(text)-offset)
 	size = (size + roundSize - 1) / roundSize * roundSize
-	if offset >= bytesBefore && offset+size < len(text) {
-		b.text = text[offset-bytesBefore:]
-		return size
+	if offset >= bytesBefore && offset+size+bytesAfter <= len(text) {
+		b.framed = text[offset-bytesBefore:]
+	} else {
+		b.padded = sized(b.padded, bytesBefore+size+bytesAfter)
+		copied := copy(b.padded[bytesBefore:], text[offset:])
+		clear(b.padded[bytesBefore+copied:])
+		b.framed = b.padded
 	}
-	b.padded = sized(b.padded, bytesBefore+size+1)
-	copied := copy(b.padded[bytesBefore:], text[offset:])
-	clear(b.padded[bytesBefore+copied:])
-	b.text = b.padded
+	b.text = b.framed[bytesBefore:]
 	return size
 }
 
 // cutRows makes the patterns and the bounds of size bytes. It returns how many
 // rows of cols cells those would be, if they are rows.
-func (b *block) cutRows(size, cols int, classes *byteClasses) (rows int) {
+func (r *Reader) cutRows(size, cols int) (rows int) {
+	b := &r.block
 	b.patterns = sized(b.patterns, size+maxCell)
-	b.bounds = sized(b.bounds, 1+size/2+groupSize)
-	fields := makePatterns(&b.text[bytesBefore], size, &classes.gap[0], &b.patterns[0], &b.bounds[1])
+	b.bounds = sized(b.bounds, 1+size/2+spareBounds)
+	fields := r.kernels.makePatterns(b, size, &r.plan.classes)
 
 	// The last cell of a row goes on to the end of the line.
 	patterns, bounds := b.patterns[:size], b.bounds[:1+fields]
@@ -100,21 +94,25 @@ func (r *Reader) findShapes(count int) (done int) {
 	b, c := &r.block, r.catalog
 	b.shapes = sized(b.shapes, count+groupSize)
 	r.plan.tags = repeatRows(r.plan.tags, count)
-	tags := r.plan.tags
+	tags := r.plan.tags[:count]
 	for {
-		found, slot := findShapes(&b.patterns[0], &b.bounds[done], &tags[done], count-done, &c.slots[0], c.start(), &b.shapes[done])
-		done += found
-		if done == count || !c.learn(b.patterns[b.bounds[done]:b.bounds[done+1]], tags[done], slot) {
+		var slot int
+		done, slot = r.kernels.findShapes(b, c, tags, done)
+		if done == count || !c.learn(b.pattern(done), tags[done], slot) {
 			return done
 		}
 	}
 }
 
+// pattern returns that of cell i.
+func (b *block) pattern(i int) []byte { return b.patterns[b.bounds[i]:b.bounds[i+1]] }
+
 // summarize adds the shapes of so many rows to the summaries, and their unions to
 // the profile. It reports whether any of them is long.
 func (r *Reader) summarize(rows int) (hasLong bool) {
 	p := r.Profile
-	summarize(r.catalog.start(), &r.block.shapes[0], rows, len(p.Columns), (*uint64)(&r.summaries[0].union.traits))
+	r.kernels.summarize(&r.block, r.catalog, rows, r.summaries, r.fresh)
+	r.fresh = false
 	for c := range p.Columns {
 		u := &r.summaries[c].union
 		column := &p.Columns[c]
@@ -132,13 +130,13 @@ func (r *Reader) summarize(rows int) (hasLong bool) {
 
 // convert stores the values of count cells in the sink's room.
 func (r *Reader) convert(count int, hasLong bool) {
-	b, shapes := &r.block, r.catalog.start()
+	b := &r.block
 	groups := (count + groupSize - 1) / groupSize
 	clear(b.bounds[1+count : 1+groups*groupSize])
 	clear(b.shapes[count : groups*groupSize])
 	values := r.Sink.Room(groups * groupSize)
 	if !hasLong {
-		convertShort(&b.text[0], &b.bounds[1], shapes, &b.shapes[0], count, &values[0])
+		r.kernels.convertShort(b, r.catalog, values)
 		return
 	}
 	if len(b.scrutiny) == 0 {
@@ -148,7 +146,7 @@ func (r *Reader) convert(count int, hasLong bool) {
 	}
 	b.scrutiny = repeatRows(b.scrutiny, len(values))
 	b.doubts = sized(b.doubts, groups)
-	convertLong(&b.text[0], &b.bounds[1], shapes, &b.shapes[0], count, &values[0], &b.scrutiny[0], &b.doubts[0])
+	r.kernels.convertLong(b, r.catalog, values)
 	r.settleDoubts(values[:count])
 }
 
@@ -186,7 +184,7 @@ func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
 		values[i] = s.divisor
 		return false
 	}
-	field := b.text[bytesBefore+int(b.bounds[i]):][s.fieldStart:s.fieldEnd]
+	field := b.text[b.bounds[i]:][s.fieldStart:s.fieldEnd]
 	var n literal.Number
 	n.Scan(field, literal.AnyMark)
 	values[i] = n.Value

@@ -1,5 +1,3 @@
-//go:build !purego
-
 package vector
 
 import (
@@ -19,7 +17,7 @@ func TestGeneratorKnowsTheShape(t *testing.T) {
 	for name, offset := range map[string]uintptr{
 		"Pattern":    unsafe.Offsetof(s.pattern),
 		"LowDigits":  unsafe.Offsetof(s.lowDigits),
-		"LowOffset":  unsafe.Offsetof(s.lowDigits) + unsafe.Offsetof(s.lowDigits.end),
+		"Tail":       unsafe.Offsetof(s.tail),
 		"Tag":        unsafe.Offsetof(s.tag),
 		"Divisor":    unsafe.Offsetof(s.divisor),
 		"Union":      unsafe.Offsetof(s.union),
@@ -28,7 +26,6 @@ func TestGeneratorKnowsTheShape(t *testing.T) {
 		"Power":      unsafe.Offsetof(s.power),
 		"Tolerances": unsafe.Offsetof(s.tolerance),
 		"HighDigits": unsafe.Offsetof(s.highDigits),
-		"HighOffset": unsafe.Offsetof(s.highDigits) + unsafe.Offsetof(s.highDigits.end),
 	} {
 		if !regexp.MustCompile(fmt.Sprintf(`shape%s += %d\n`, name, offset)).Match(generator) {
 			t.Errorf("the generator must have shape%s = %d", name, offset)
