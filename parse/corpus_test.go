@@ -60,7 +60,7 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-// parseAllWays does the checking, with every option that may make a file a table.
+// blocksAllWays does the checking.
 func TestCorpusPrintsBackWhereClaimed(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(corpus, "*", "*"))
 	if len(paths) == 0 {
@@ -73,9 +73,10 @@ func TestCorpusPrintsBackWhereClaimed(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, o := range []Options{{}, {Float: true, AcceptShort: true}} {
-			if table, err := parseAllWays(t, text, o); err == nil {
+			blocks, _ := blocksAllWays(t, text, o) // a refusal gives none
+			for _, block := range blocks {
 				tables++
-				if table.Reprints {
+				if block.Reprints {
 					proven++
 				}
 			}

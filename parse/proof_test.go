@@ -135,11 +135,11 @@ func TestWhatDoesNotPrintBackIsNotClaimed(t *testing.T) {
 		"0.10000000000000001\n0.1\n",
 		"1 -0\n",
 	} {
-		// parseAllWays checks the claim, so the second text tries the vector path.
+		// blocksAllWays checks the claim, so the second text tries the vector path.
 		if mustParse(t, text, Options{}).Reprints {
 			t.Errorf("%q is said to print back", text)
 		}
-		_, _ = parseAllWays(t, []byte(strings.Repeat(text, 20)), Options{})
+		_, _ = blocksAllWays(t, []byte(strings.Repeat(text, 20)), Options{})
 	}
 }
 
@@ -184,7 +184,7 @@ func randomColumn(r *rand.Rand, names []string) speller {
 	return spell
 }
 
-// parseAllWays fails the test for a table that is wrongly said to print back.
+// blocksAllWays fails the test for a table that is wrongly said to print back.
 func TestClaimsHoldForRandomSpellings(t *testing.T) {
 	var names []string
 	for name := range usualSpellers {
@@ -206,7 +206,7 @@ func TestClaimsHoldForRandomSpellings(t *testing.T) {
 		separator, end := pick(r, " ", " ", " ", "  ", "\t", ",", ", ", " ; ", ""), pick(r, "\n", "\n", "\n", " \n", "\r\n", "\t\n")
 		text := printRows(pick(r, 1, 2, 3, 6, 20), separator, end, func() float64 { return pick(r, values...) }, columns...)
 		for range 3 {
-			if table, err := parseAllWays(t, []byte(text), Options{Float: r.IntN(4) == 0}); err == nil && table.Reprints {
+			if blocks, err := blocksAllWays(t, []byte(text), Options{Float: r.IntN(4) == 0}); err == nil && blocks[0].Reprints {
 				proven++
 			}
 			text = respell(r, text)

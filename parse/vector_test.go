@@ -67,7 +67,7 @@ func TestVectorPathChecksEveryByte(t *testing.T) {
 			for c := uint64(0); c < 256; c += 256 / trials(256) {
 				changed := bytes.Clone(text)
 				changed[9*len(row)+i] = byte(c)
-				_, _ = parseAllWays(t, changed, Options{}) // a refusal is fine, if all paths give it
+				_, _ = blocksAllWays(t, changed, Options{}) // a refusal is fine, if all paths give it
 			}
 		}
 	}
