@@ -107,3 +107,20 @@ func TestOddFileSystems(t *testing.T) {
 		})
 	}
 }
+
+// An NFS client may take the old version's name away before it renames the draft: see commit/replace.go.
+func TestAJobKilledInTheMiddleOfARename(t *testing.T) {
+	for output, flags := range map[string][]string{"collect.h5": nil, "collect.0001.h5": {"--part-size=1G"}} {
+		dir := WriteFiles(t, t.TempDir(), TableSet(0, 2))
+		args := append(flags, "--replace", "*.dat")
+		Run(t, dir, args...).Expect(t, 0)
+		changed := texts{"output_1.dat": TableText(7, 4)}
+		WriteFiles(t, dir, changed)
+		trappedProcess(t, dir, syscall.SIGKILL, 1, "rename", output, args...).Finish(t).Expect(t, killed)
+		Check(t, os.Remove(filepath.Join(dir, output)))
+
+		Run(t, dir, args...).Expect(t, 0)
+		ExpectStored(t, dir, Union(TableSet(0, 1), changed))
+		ExpectFiles(t, dir, output)
+	}
+}

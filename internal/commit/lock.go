@@ -169,16 +169,21 @@ func (l *Lock) Release() {
 
 func (l *Lock) path() string { return LockPath(l.target) }
 
-// removeDrafts removes the temporary files of earlier holders: all but the one at keep.
+// removeDrafts removes the temporary files of earlier holders, all but the one at
+// keep, and clears a spare name that they have left.
 func (l *Lock) removeDrafts(keep string) error {
 	var left []string
+	hasSpare := false
 	prefix := prefix(l.target)
 	err := l.fs.List(fsys.Dir(l.target), func(name string, _ fs.FileMode) {
 		if isTemp(prefix, name) && name != filepath.Base(keep) {
 			left = append(left, fsys.Beside(l.target, name))
 		}
+		if name == prefix+spareSuffix {
+			hasSpare = true
+		}
 	})
-	if err != nil || len(left) == 0 {
+	if err != nil || len(left) == 0 && !hasSpare {
 		return err
 	}
 	// After a stall they could be those of a successor.
@@ -189,6 +194,9 @@ func (l *Lock) removeDrafts(keep string) error {
 		if err := removeOwn(l.fs, l.target, path); err != nil {
 			return err
 		}
+	}
+	if hasSpare {
+		return l.clearSpare()
 	}
 	return nil
 }

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	lockSuffix = "lock"
-	tempSuffix = ".tmp"
-	tempLength = 12
+	lockSuffix  = "lock"
+	spareSuffix = "spare"
+	tempSuffix  = ".tmp"
+	tempLength  = 12
 )
 
 // prefix starts the names of a target's lock and temporary files.
@@ -32,9 +33,9 @@ func LockTarget(lock string) string {
 	return fsys.Beside(lock, strings.TrimSuffix(filepath.Base(lock)[1:], "."+lockSuffix))
 }
 
-// Owns reports whether name is that of target's lock or of one of its temporary files.
+// Owns reports whether name is that of target's lock, its spare name, or that of one of its temporary files.
 func Owns(target, name string) bool {
-	return name == prefix(target)+lockSuffix || isTemp(prefix(target), name)
+	return name == prefix(target)+lockSuffix || name == prefix(target)+spareSuffix || isTemp(prefix(target), name)
 }
 
 func isTemp(prefix, name string) bool {
@@ -49,8 +50,8 @@ func createTemp(files fsys.FS, target string, perm fs.FileMode) (fsys.File, stri
 	return f, path, err
 }
 
-// removeOwn removes a lock or a temporary file of target, which may be gone
-// already. It can remove nothing else, so no source is at risk here.
+// removeOwn removes a name that target [Owns], which may be gone already. It
+// can remove nothing else, so no source is at risk here.
 func removeOwn(files fsys.FS, target, path string) error {
 	if !Owns(target, filepath.Base(path)) {
 		return fmt.Errorf("%s is neither a lock nor a temporary file", path)

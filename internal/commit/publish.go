@@ -102,10 +102,7 @@ func (d *Draft) publish() error {
 		}
 		return d.fail(fsys.SyncDir(files, fsys.Dir(target)))
 	}
-	if err := d.old.Check(); err != nil {
-		return err
-	}
-	if err := d.confirm(files.Rename(d.path, target)); err != nil {
+	if err := d.replaceOld(); err != nil {
 		return err
 	}
 	d.path = ""

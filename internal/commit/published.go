@@ -12,9 +12,10 @@ import (
 // programs cannot open the file for writing, where flock works.
 type Published struct {
 	fsys.File
-	Info fsys.Info
-	Path string
-	fs   fsys.FS
+	Info   fsys.Info
+	Path   string
+	fs     fsys.FS
+	closed bool
 }
 
 // Open opens the file at path, or returns nil if there is none.
@@ -32,9 +33,18 @@ func Open(files fsys.FS, path string) (*Published, error) {
 	case !fsys.KeepWritersOut(f):
 		err = fmt.Errorf("%s is open for writing in another program; close it there and run again", path)
 	default:
-		return &Published{f, info, path, files}, nil
+		return &Published{File: f, Info: info, Path: path, fs: files}, nil
 	}
 	return nil, errors.Join(err, f.Close())
+}
+
+// Close may be called again. Publishing the next version calls it too.
+func (p *Published) Close() error {
+	if p.closed {
+		return nil
+	}
+	p.closed = true
+	return p.File.Close()
 }
 
 // MakeDurable syncs the file and drops it from the page cache, so that what

@@ -116,6 +116,11 @@ func (c *Collection) openParts(ctx context.Context) error {
 			return err
 		}
 	}
+	if len(littered) > 0 { // Clearing may have put a part back.
+		if numbers, _, err = listNumbered(c.cfg.FS, c.cfg.Path); err != nil {
+			return err
+		}
+	}
 	for _, n := range numbers {
 		if err := c.openNumbered(n); err != nil {
 			return err

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	. "github.com/collecth5/collect-h5/test/harness"
 )
@@ -54,6 +56,11 @@ func newShare(t *testing.T, a, b string) share {
 // while it was open, fails it too.
 func (s share) expectOnly(tables map[string]string) {
 	s.Helper()
+	// The client removes such a file at its last close, but does not wait for the server's answer.
+	deadline := time.Now().Add(time.Minute)
+	for len(Glob(s, s.dir, ".nfs*")) > 0 && time.Now().Before(deadline) {
+		runtime.Gosched()
+	}
 	ExpectFiles(s, s.dir, "collect.h5")
 	ExpectStored(s, s.dir, tables)
 }

@@ -55,17 +55,26 @@ func TestTheOtherClientFinishesAKilledJob(t *testing.T) {
 }
 
 func TestAStalledJobCannotPublishOverItsSuccessor(t *testing.T) {
-	onBothVersions(t, func(s share) {
-		WriteFiles(s, s.dir, TableSet(10, 40))
-		s.a.run("output_1?.dat").Expect(s, 0)
-		stalled := s.a.suspended("rename", "collect.h5", "output_2?.dat")
-		s.b.job("output_3?.dat").With(impatient).Finish(s).Expect(s, 0)
+	for name, withReader := range map[string]bool{"alone": false, "beside a reader": true} {
+		t.Run(name, func(t *testing.T) {
+			onBothVersions(t, func(s share) {
+				WriteFiles(s, s.dir, TableSet(10, 40))
+				s.a.run("output_1?.dat").Expect(s, 0)
+				release := func() {}
+				if withReader {
+					release = holdOpen(s.a)
+				}
+				stalled := s.a.suspended("rename", "collect.h5", "output_2?.dat")
+				s.b.job("output_3?.dat").With(impatient).Finish(s).Expect(s, 0)
+				s.a.resume(stalled).Expect(s, 1, "run again")
+				release()
 
-		s.a.resume(stalled).Expect(s, 1, "run again")
-		ExpectNothingLost(s, s.dir, TableSet(10, 40))
-		s.a.run("output_2?.dat").Expect(s, 0)
-		s.expectOnly(TableSet(10, 40))
-	})
+				ExpectNothingLost(s, s.dir, TableSet(10, 40))
+				s.a.run("output_2?.dat").Expect(s, 0)
+				s.expectOnly(TableSet(10, 40))
+			})
+		})
+	}
 }
 
 func TestASourceThatTheOtherClientChangesStays(t *testing.T) {
@@ -134,4 +143,39 @@ func fillDisk(s share, leave int64) (free func()) {
 	Check(s, syscall.Fallocate(int(filler.Fd()), 0, 0, int64(disk.Bavail)*disk.Bsize-leave))
 	Check(s, filler.Close())
 	return free
+}
+
+// holdOpen keeps the output open on a client, as a notebook would, until release is called.
+func holdOpen(c client) (release func()) {
+	f, err := os.Open(filepath.Join(c.dir, "collect.h5"))
+	Check(c, err)
+	return func() { Check(c, f.Close()) }
+}
+
+// The client moves a file that is open out of the way before it renames another over it.
+func TestAddingTakesOneRename(t *testing.T) {
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		onBothVersions(t, func(s share) {
+			WriteFiles(s, s.dir, TableSet(10, 30))
+			s.a.run(layout, "output_1?.dat").Expect(s, 0)
+			before := s.a.calls()["RENAME"]
+			s.a.run("output_2?.dat").Expect(s, 0)
+			ExpectSame(s, s.a.calls()["RENAME"]-before, 1)
+		})
+	})
+}
+
+func TestAFailedRenameUnderAReaderLosesNothing(t *testing.T) {
+	onBothVersions(t, func(s share) {
+		WriteFiles(s, s.dir, TableSet(10, 30))
+		s.a.run("output_1?.dat").Expect(s, 0)
+		release := holdOpen(s.a)
+		job := s.a.suspended("rename", "collect.h5", "output_2?.dat")
+		Check(s, os.Remove(Glob(s, s.dir, ".*.tmp")[0]))
+		s.a.resume(job).Expect(s, 1)
+		release()
+
+		s.b.run("output_2?.dat").Expect(s, 0)
+		s.expectOnly(TableSet(10, 30))
+	})
 }
