@@ -138,6 +138,9 @@ func (l *Lock) hold(f fsys.File) error {
 
 // read returns the contents of the lock file.
 func (l *Lock) read() ([]byte, fsys.Info, error) {
+	if err := fsys.RefreshNames(l.fs, l.path()); err != nil {
+		return nil, fsys.Info{}, err
+	}
 	f, info, err := fsys.OpenRead(l.fs, l.path(), 0)
 	if err != nil {
 		return nil, info, err

@@ -118,11 +118,32 @@ func (s *Stamp) Check(files fsys.FS, path string) error {
 	if now.ID != s.ID || now.Size != s.Size || now.Modified != s.Modified || f.Stamp.link != s.link {
 		return ErrChanged
 	}
-	if now.Changed == s.Changed && !s.recent {
-		return nil
+	touched := now.Changed != s.Changed
+	if touched || s.recent {
+		if err := s.checkContent(&f); err != nil {
+			return err
+		}
 	}
+	if touched || s.link {
+		return s.checkName(files, path)
+	}
+	return nil
+}
+
+func (s *Stamp) checkContent(f *File) error {
 	sum, err := f.Sum()
 	if err == nil && sum != s.Sum {
+		return ErrChanged
+	}
+	return err
+}
+
+// checkName is for a file that another host may have moved away, which shows in its
+// change time. An NFS client would still open it by its old name, and yet remove
+// the file that has that name now.
+func (s *Stamp) checkName(files fsys.FS, path string) error {
+	now, err := fsys.Fresh(files, path)
+	if err == nil && now.ID != s.ID {
 		return ErrChanged
 	}
 	return err

@@ -179,3 +179,28 @@ func TestAFailedRenameUnderAReaderLosesNothing(t *testing.T) {
 		s.expectOnly(TableSet(10, 30))
 	})
 }
+
+// A client remembers which file a name leads to, and opening it asks the server only about that file.
+func TestANewFileUnderASourcesNameStays(t *testing.T) {
+	onBothVersions(t, func(s share) {
+		// In another folder than the output's, no call of the job shows the client that the folder has changed.
+		WriteFiles(s, s.a.dir, Under("run", TableSet(0, 1)))
+		job := s.a.suspended("link", "collect.h5", "run/output_0.dat")
+		s.b.process("sh", "-c", "mv run/output_0.dat run/backup && echo 1 2 >run/output_0.dat").Finish(s).Expect(s, 0)
+
+		s.a.resume(job).Expect(s, 3, "changed")
+		ExpectText(s, ContentOf(s, s.dir, "run/output_0.dat"), "1 2\n")
+	})
+}
+
+func TestANewFileUnderTheOutputsNameStays(t *testing.T) {
+	onBothVersions(t, func(s share) {
+		WriteFiles(s, s.dir, TableSet(0, 2))
+		s.a.run("output_0.dat").Expect(s, 0)
+		job := s.a.suspended("sync", "*.tmp", "output_1.dat")
+		s.b.process("sh", "-c", "mv collect.h5 backup && echo theirs >collect.h5").Finish(s).Expect(s, 0)
+
+		s.a.resume(job).Expect(s, 1, "another program")
+		ExpectText(s, ContentOf(s, s.dir, "collect.h5"), "theirs\n")
+	})
+}

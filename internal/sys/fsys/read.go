@@ -3,6 +3,7 @@ package fsys
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -45,8 +46,25 @@ func openPastLease(fsys FS, path string, flag int) (File, error) {
 	}
 }
 
-// Fresh describes a file by opening it, which makes an NFS client ask the server.
+// RefreshNames makes an NFS client ask the server whether the folder of path has
+// changed. Until then it believes for up to a minute that a name still leads to
+// the same file, even though it asks about that file at each open.
+func RefreshNames(fsys FS, path string) error {
+	dir, err := fsys.Open(Dir(path), os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // a folder may be usable and not readable
+	}
+	if err != nil {
+		return err
+	}
+	return dir.Close()
+}
+
+// Fresh describes the file that path leads to now, past the caches of an NFS client.
 func Fresh(fsys FS, path string) (Info, error) {
+	if err := RefreshNames(fsys, path); err != nil {
+		return Info{}, err
+	}
 	f, info, err := OpenRead(fsys, path, 0)
 	if err != nil {
 		return Info{}, err
