@@ -29,6 +29,7 @@ func (j *Job) Delete(receipt commit.Receipt) error {
 	}
 	j.Watcher.Phase("deleting", len(sources))
 	d := deletion{job: j, sources: sources, failures: map[int]error{}}
+	d.refreshFolders()
 
 	// A symbolic link may lead to another source, so all links are checked before anything goes.
 	var links []int
@@ -59,6 +60,8 @@ func (j *Job) Delete(receipt commit.Receipt) error {
 type deletion struct {
 	job     *Job
 	sources []commit.Source
+	// unrefreshed holds the error of each folder whose names may be out of date.
+	unrefreshed sync.Map
 
 	mu       sync.Mutex // guards failures and the job's count
 	failures map[int]error
@@ -75,11 +78,33 @@ func (d *deletion) each(n int, work func(i int)) {
 	})
 }
 
+// refreshFolders makes sure that the checks see the files that the names lead to
+// by now. A source may have been read by a name that another host had already
+// given to a new file.
+func (d *deletion) refreshFolders() {
+	var firsts []string // one source of each folder
+	seen := map[string]bool{}
+	for _, s := range d.sources {
+		if folder := fsys.Dir(s.Path); !seen[folder] {
+			seen[folder] = true
+			firsts = append(firsts, s.Path)
+		}
+	}
+	d.each(len(firsts), func(i int) {
+		if err := fsys.RefreshNames(d.job.FS, firsts[i]); err != nil {
+			d.unrefreshed.Store(fsys.Dir(firsts[i]), err)
+		}
+	})
+}
+
 // check returns what speaks against removing a source.
 func (d *deletion) check(i int) error {
 	s := d.sources[i]
 	if !s.Safe {
 		return errUnverified
+	}
+	if err, failed := d.unrefreshed.Load(fsys.Dir(s.Path)); failed {
+		return err.(error)
 	}
 	return s.Stamp.Check(d.job.FS, s.Path)
 }

@@ -182,15 +182,22 @@ func TestAFailedRenameUnderAReaderLosesNothing(t *testing.T) {
 
 // A client remembers which file a name leads to, and opening it asks the server only about that file.
 func TestANewFileUnderASourcesNameStays(t *testing.T) {
-	onBothVersions(t, func(s share) {
-		// In another folder than the output's, no call of the job shows the client that the folder has changed.
-		WriteFiles(s, s.a.dir, Under("run", TableSet(0, 1)))
-		job := s.a.suspended("link", "collect.h5", "run/output_0.dat")
-		s.b.process("sh", "-c", "mv run/output_0.dat run/backup && echo 1 2 >run/output_0.dat").Finish(s).Expect(s, 0)
-
-		s.a.resume(job).Expect(s, 3, "changed")
-		ExpectText(s, ContentOf(s, s.dir, "run/output_0.dat"), "1 2\n")
-	})
+	const source = "run/output_0.dat"
+	for name, call := range map[string]struct{ op, glob string }{
+		"before it is read": {"open", "output_0.dat"},
+		"after it is read":  {"link", "collect.h5"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onBothVersions(t, func(s share) {
+				// In another folder than the output's, no other call shows the client that the folder has changed.
+				WriteFiles(s, s.a.dir, Under("run", TableSet(0, 1)))
+				job := s.a.suspended(call.op, call.glob, source)
+				s.b.process("sh", "-c", `mv "$0" run/backup && echo 1 2 >"$0"`, source).Finish(s).Expect(s, 0)
+				s.a.resume(job)
+				ExpectNothingLost(s, s.dir, map[string]string{source: "1 2\n"})
+			})
+		})
+	}
 }
 
 func TestANewFileUnderTheOutputsNameStays(t *testing.T) {
