@@ -20,6 +20,7 @@ const defaultOutput = "collect.h5"
 const collectExamples = `  collect-h5 -o collect.h5 output_*.dat     collect, verify, then DELETE the .dat files
   collect-h5 --keep output_*.dat            the same, but delete nothing
   collect-h5 'output_*.dat'                 quote the glob if the shell finds too many
+  collect-h5 --all runs/                    a folder for each run, with logs and all
   collect-h5 --from-tars node*.tar.gz       straight from bundles, without unpacking
   collect-h5 --params params.list --param-names L,seed output_*.dat
                                             name the parameters, and list the missing runs
@@ -49,6 +50,7 @@ func (a *app) newCollectCommand() *cobra.Command {
 	set.SortFlags = false
 	set.StringVarP(&cfg.Output, "output", "o", defaultOutput, "write to `FILE`, or add to it if it exists")
 	job.addMain(set)
+	set.BoolVarP(&cfg.Inputs.All, "all", "a", false, "take everything in the folders and bundles: tables as tables, the rest as it is; remove the emptied folders")
 	addSafetyFlags(set, &cfg)
 	addInputFlags(set, &cfg.Inputs)
 	addSourceFlags(set, &cfg)
@@ -110,7 +112,7 @@ func addSourceFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.Var(valueOf(&cfg.MinAge, parseAge), "min-age", "pass over files modified within the last `DURATION` (10m, 2h)")
 	set.StringVar(&cfg.Finished, "finished", "", "a run is finished exactly if its table has `TEXT` in the footer, whatever its length")
 	set.Var(valueOf(&cfg.Shard, collect.ParseShard), "shard", "take only part `I/N` of the inputs, counted from 0")
-	set.BoolVar(&cfg.Inputs.Bundles, "from-tars", false, "the inputs are tar or tar.gz bundles")
+	set.BoolVar(&cfg.Inputs.Bundles, "from-tars", false, "the inputs are bundles: tar, plain or compressed, or zip")
 	set.BoolVar(&cfg.StoreOther, "store-other", false, "keep a bundle's other members and links under /_files, so that it can go")
 	set.BoolVar(&cfg.Salvage, "salvage", false, "take the complete members of a bundle that is cut short, marked as unchecked")
 	set.Var(positive(&cfg.SplitRows), "split-rows", "each input holds many tables of `N` rows; the INPUT - is standard input")

@@ -98,6 +98,7 @@ var outcomeWords = [...]string{
 	extract.Misprinted: "DAMAGED: the values are as stored, but the text is not that of the source",
 	extract.Exported:   "exported",
 	extract.Present:    "already there",
+	extract.Folder:     "restored",
 	extract.Skipped:    "passed over",
 	extract.Refused:    "not written",
 	extract.Failed:     "unreadable",
@@ -166,8 +167,12 @@ func (t *extractTally) sayTotals(options store.Options) {
 	}
 	var parts []string
 	for outcome, n := range t.counts {
+		thing := "file"
+		if extract.Outcome(outcome) == extract.Folder {
+			thing = "folder"
+		}
 		if n > 0 {
-			parts = append(parts, counted(n, "file")+" "+outcomeWords[outcome])
+			parts = append(parts, counted(n, thing)+" "+outcomeWords[outcome])
 		}
 	}
 	if parts == nil || t.flags.quiet {
@@ -184,7 +189,7 @@ func (t *extractTally) sayTotals(options store.Options) {
 
 func (t *extractTally) err() error {
 	c := &t.counts
-	done := c[extract.Exact] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present]
+	done := c[extract.Exact] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present] + c[extract.Folder]
 	switch {
 	case c[extract.Failed]+c[extract.Misprinted] > 0, c[extract.Refused] > 0 && done == 0:
 		return exitCode(exitFailure)

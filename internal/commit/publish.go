@@ -21,6 +21,8 @@ type Source struct {
 	Safe bool
 	// IsCollection means that other jobs may add to it, so it goes only under its own lock.
 	IsCollection bool
+	// Run is the run's folder that it is part of, and whose files go all or not at all. It may be nil.
+	Run *source.Run
 }
 
 // A Verifier judges a publication.

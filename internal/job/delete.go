@@ -14,11 +14,16 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
-var errUnverified = errors.New("not all of it was read back from the output")
+var (
+	errUnverified = errors.New("not all of it was read back from the output")
+	// errStays needs no message of its own.
+	errStays = errors.New("it stays for the sake of something else")
+)
 
 // Delete removes the sources that a receipt shows to be safe, each only if it is
 // still the file that was read and nobody is seen writing to it. Of a symbolic
-// link it removes the link. No other code removes a source.
+// link it removes the link, and a folder only if that has become empty. If one
+// file of a run's folder cannot go, none does. No other code removes a source.
 //
 // If a source is a collection, the output's lock must have been released, so
 // that two merges cannot wait for each other.
@@ -30,6 +35,8 @@ func (j *Job) Delete(receipt commit.Receipt) error {
 	j.Watcher.Phase("deleting", len(sources))
 	d := deletion{job: j, sources: sources, failures: map[int]error{}}
 	d.refreshFolders()
+
+	d.holdRestlessRuns()
 
 	// A symbolic link may lead to another source, so all links are checked before anything goes.
 	var links []int
@@ -46,10 +53,11 @@ func (j *Job) Delete(receipt commit.Receipt) error {
 		switch s := sources[i]; {
 		case s.IsCollection:
 			d.removeCollection(i)
-		case !s.Stamp.IsLink():
+		case !s.Stamp.IsLink() && !s.Stamp.IsFolder():
 			d.removeUnless(i, d.check(i))
 		}
 	})
+	d.removeFolders()
 	for _, i := range slices.Sorted(maps.Keys(d.failures)) {
 		j.Leave(sources[i].Path, "stored, but not deleted: "+fsys.Cause(d.failures[i]).Error())
 	}
@@ -100,6 +108,9 @@ func (d *deletion) refreshFolders() {
 // check returns what speaks against removing a source.
 func (d *deletion) check(i int) error {
 	s := d.sources[i]
+	if s.Run.IsHeld() {
+		return errStays
+	}
 	if !s.Safe {
 		return errUnverified
 	}
@@ -142,9 +153,12 @@ func (d *deletion) record(i int, err error) {
 	d.job.Watcher.Advance(1, 0)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if err == nil {
+	switch {
+	case err == nil && d.sources[i].Stamp.IsFolder():
+		d.job.FoldersRemoved++
+	case err == nil:
 		d.job.Deleted++
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errStays):
 		d.failures[i] = err
 	}
 }

@@ -27,7 +27,8 @@ type Ledger struct {
 type Record struct {
 	Path  string
 	Stamp source.Stamp
-	end   int32 // of its claims
+	Run   *source.Run // the run's folder that it is part of, or nil
+	end   int32       // of its claims
 
 	// Incomplete means that something in it was refused, so that it stays.
 	Incomplete bool
@@ -95,6 +96,30 @@ func (l *Ledger) Withdraw(first int, unwanted func(Claim) bool) error {
 func (l *Ledger) Close(r Record) {
 	r.end = int32(len(l.claims))
 	l.records = append(l.records, r)
+}
+
+// TakeBackTroubled takes back all that troubled runs have added, which a restart would only contradict.
+func (l *Ledger) TakeBackTroubled() error {
+	var unwanted []store.Ticket
+	for r, claims := range l.Records() {
+		for _, c := range claims {
+			if r.Run.IsTroubled() && c.Outcome != store.Repeated { // That ticket is another table's.
+				unwanted = append(unwanted, c.Ticket)
+			}
+		}
+	}
+	return l.TakeBack(unwanted)
+}
+
+// TakeBack takes back tables, given in the order in which they came, but leaves their claims.
+func (l *Ledger) TakeBack(tickets []store.Ticket) error {
+	// In this order the writer can free their space.
+	for _, ticket := range slices.Backward(tickets) {
+		if err := l.writer.TakeBack(ticket); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // IsEmpty reports whether no source has been read since the last publication.

@@ -19,6 +19,8 @@ const (
 	// Rivalled means that another input may have a table of the same name, so
 	// that running the same command again could cost this source's table.
 	Rivalled
+	// Needed means that a run which stays may need it for a restart.
+	Needed
 )
 
 const (
@@ -35,6 +37,7 @@ const (
 	left          // something in it was refused, and that has been said
 	waits         // for a later publication
 	rivalled      // see Rivalled
+	withheld      // it stays with a run, or is a folder that cannot become empty
 	unneeded      // it has no table, and there is no output to show for it
 )
 
@@ -57,10 +60,21 @@ func (l *Ledger) Publish(drafts *store.Drafts, hold func(*Record, []Claim) Hold)
 	}
 	each(func(r *Record, claims []Claim, _ int) { fates = append(fates, l.decide(r, claims, hasOutput, hold)) })
 
+	each(func(r *Record, _ []Claim, place int) {
+		if fates[place] == left || fates[place] == rivalled {
+			r.Run.Hold()
+		}
+	})
+	each(func(r *Record, _ []Claim, place int) {
+		if fates[place] == goes && r.Run.IsHeld() {
+			fates[place] = withheld
+		}
+	})
+
 	receipt, written, err := drafts.Publish(j.Publishing(), func() (sources []commit.Source) {
 		each(func(r *Record, claims []Claim, place int) {
 			if fates[place] == goes {
-				sources = append(sources, commit.Source{Path: r.Path, Stamp: &r.Stamp, Safe: l.areVerified(claims), IsCollection: r.IsCollection})
+				sources = append(sources, commit.Source{Path: r.Path, Stamp: &r.Stamp, Safe: l.areVerified(claims), IsCollection: r.IsCollection, Run: r.Run})
 			}
 		})
 		return sources
@@ -85,9 +99,15 @@ func (l *Ledger) Publish(drafts *store.Drafts, hold func(*Record, []Claim) Hold)
 
 // decide says what is to become of a source if the publication succeeds.
 func (l *Ledger) decide(r *Record, claims []Claim, hasOutput bool, hold func(*Record, []Claim) Hold) fate {
+	if r.Run.IsHeld() && !r.Incomplete {
+		return withheld
+	}
 	contested := false
 	for _, c := range claims {
 		status := l.writer.Status(c.Ticket)
+		if !status.Held && r.Stamp.IsFolder() {
+			return withheld
+		}
 		if !status.Held {
 			return left
 		}
@@ -109,6 +129,8 @@ func (l *Ledger) decide(r *Record, claims []Claim, hasOutput bool, hold func(*Re
 		return waits
 	case Rivalled:
 		return rivalled
+	case Needed:
+		return withheld
 	default:
 		return goes
 	}
@@ -124,7 +146,7 @@ func (l *Ledger) count(r *Record, claims []Claim) {
 	before := j.Collected
 	for _, c := range claims {
 		status := l.writer.Status(c.Ticket)
-		if status.Held {
+		if status.Held && !store.IsFolderMark(status.Name) {
 			j.Count(r.Path, status.Name, c.Outcome)
 		}
 		if status.Orphaned {
@@ -139,9 +161,11 @@ func (l *Ledger) count(r *Record, claims []Claim) {
 // tell reports a source that does not go now.
 func (l *Ledger) tell(r *Record, claims []Claim, f fate) {
 	switch f {
-	case goes:
+	case goes, withheld:
 	case kept:
-		l.job.Kept++
+		if !r.Stamp.IsFolder() {
+			l.job.Kept++
+		}
 	case left:
 		l.job.Left++
 	case waits:

@@ -28,7 +28,8 @@ func distinct(ctx context.Context, files fsys.FS, inputs []Input, inFlight int) 
 		if !aliased {
 			return false
 		}
-		e := entry{folder, filepath.Base(in.Path)}
+		_, base := filepath.Split(in.Path) // It is "" for a folder itself.
+		e := entry{folder, base}
 		repeated := seen[e]
 		seen[e] = true
 		return repeated

@@ -17,7 +17,7 @@ import (
 
 // Reasons for which a source is left alone.
 var (
-	ErrFolder     = errors.New("it is a folder; pass -r to take the files in it")
+	ErrFolder     = errors.New("it is a folder; pass -r to take the tables in it, or --all for everything")
 	ErrNotRegular = errors.New("it is not a regular file; a stream goes to standard input, as the INPUT -")
 	errDangling   = errors.New("it is a symbolic link to a file that is gone")
 	ErrChanged    = errors.New("it changed after it was read; --min-age passes over files that are still being written")
@@ -31,6 +31,7 @@ type Stamp struct {
 	Modified, Changed int64
 	// Sum is the xxh3 of all its bytes, which the reader must fill in.
 	Sum  uint64
+	form Form // Plain, unless it is of a link or a folder itself
 	link bool
 	// recent means that a further write might have left the times as they are.
 	recent bool
@@ -41,6 +42,9 @@ const timeResolution = 2 * time.Second
 
 // IsLink reports whether the source is a symbolic link to the file that was read.
 func (s *Stamp) IsLink() bool { return s.link }
+
+// IsFolder reports whether the source is a folder, which can go only when it is empty.
+func (s *Stamp) IsFolder() bool { return s.form == Folder }
 
 // File is a source that is open for reading.
 type File struct {
@@ -75,8 +79,11 @@ func Open(files fsys.FS, path string) (File, error) {
 }
 
 // IsYounger reports whether the file was modified within the last age.
-func (f *File) IsYounger(age time.Duration) bool {
-	return age > 0 && time.Since(time.Unix(0, f.Stamp.Modified)) < age
+func (f *File) IsYounger(age time.Duration) bool { return f.Stamp.IsYounger(age) }
+
+// IsYounger reports whether the source was modified within the last age.
+func (s *Stamp) IsYounger(age time.Duration) bool {
+	return age > 0 && time.Since(time.Unix(0, s.Modified)) < age
 }
 
 // CheckWriters returns ErrOpen if a program is seen to have the file open for writing.
@@ -99,6 +106,9 @@ func (f *File) Sum() (uint64, error) {
 // Check fails unless path still leads to what was stamped, and nobody is seen
 // writing to it. Where the times leave doubt, it reads the file again.
 func (s *Stamp) Check(files fsys.FS, path string) error {
+	if s.form != Plain {
+		return s.checkNode(files, path)
+	}
 	f, err := Open(files, path)
 	if errors.Is(err, ErrFolder) || errors.Is(err, ErrNotRegular) || errors.Is(err, errDangling) {
 		return ErrChanged

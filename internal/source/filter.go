@@ -28,7 +28,7 @@ func (f Filter) Validate() error {
 }
 
 // Takes reports whether the file with the given [Clean] name is chosen.
-func (f Filter) Takes(name string) bool { return f.includes(name) && !f.excludes(name) }
+func (f Filter) Takes(name string) bool { return f.includes(name) && !f.Excludes(name) }
 
 func (f Filter) includes(name string) bool {
 	if len(f.Include) == 0 {
@@ -37,8 +37,8 @@ func (f Filter) includes(name string) bool {
 	return anyMatchesEnd(f.Include, name)
 }
 
-// excludes reports whether name, or a folder on the way to it, is excluded.
-func (f Filter) excludes(name string) bool {
+// Excludes reports whether name, or a folder on the way to it, is excluded.
+func (f Filter) Excludes(name string) bool {
 	if len(f.Exclude) == 0 {
 		return false
 	}
@@ -68,9 +68,11 @@ func prepare(pattern string) glob.Path {
 	return p
 }
 
+var bundleExts = []string{".tar.gz", ".tgz", ".tar", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tbz", ".tar.zst", ".tzst", ".zip"}
+
 // CutBundleExt returns a bundle's name without its extension, and whether it has one of a bundle.
 func CutBundleExt(name string) (string, bool) {
-	for _, ext := range []string{".tar.gz", ".tgz", ".tar"} {
+	for _, ext := range bundleExts {
 		if n := len(name) - len(ext); n > 0 && name[n-1] != '/' && strings.EqualFold(name[n:], ext) {
 			return name[:n], true
 		}

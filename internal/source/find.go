@@ -43,7 +43,11 @@ func Search(ctx context.Context, files fsys.FS, q Query) (Found, error) {
 		}
 		named = append(named, listed...)
 	}
-	f.addNamed(named)
+	if q.takesEverything() {
+		f.addEverything(named)
+	} else {
+		f.addNamed(named)
+	}
 
 	slices.SortFunc(f.inputs, compareInputs)
 	inputs := distinct(ctx, files, f.inputs, q.InFlight)
@@ -104,7 +108,7 @@ func (f *finder) appendMeaning(paths []string, arg string) []string {
 // addNamed adds the given files, and with Recursive what is in the given folders.
 func (f *finder) addNamed(paths []string) {
 	isDir := make([]bool, len(paths))
-	if f.query.Recursive {
+	if f.query.isRecursive() {
 		_ = parallel.Each(len(paths), f.query.InFlight, func(i int) error {
 			info, err := f.files.Stat(paths[i]) // reading it will report an error
 			isDir[i] = err == nil && info.IsDir()
@@ -118,7 +122,7 @@ func (f *finder) addNamed(paths []string) {
 			continue
 		}
 		if name := f.home.name(path); f.query.takesNamed(name) {
-			f.inputs = append(f.inputs, Input{Path: path, Name: name})
+			f.inputs = append(f.inputs, Input{Path: path, Name: name, Form: f.query.formOfFiles()})
 		}
 	}
 }
@@ -142,11 +146,11 @@ func (f *finder) walk(dir string) {
 		path := strings.TrimPrefix(dir+base, "./")
 		name := f.home.name(path)
 		if kind.IsDir() {
-			if !f.query.Filter.excludes(name) {
+			if !f.query.Filter.Excludes(name) {
 				f.walk(path + "/")
 			}
 		} else if f.query.takesInFolder(name) {
-			f.inputs = append(f.inputs, Input{Path: path, Name: name})
+			f.inputs = append(f.inputs, Input{Path: path, Name: name, Form: f.query.formOfFiles()})
 		}
 	})
 }

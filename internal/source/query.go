@@ -18,7 +18,10 @@ type Query struct {
 	// Filter applies in folders. Globs that it was given apply to named files too.
 	Filter Filter
 	// Bundles means that folders are searched for bundles, and Filter is for their members.
-	Bundles  bool
+	Bundles bool
+	// All means that everything in the folders and bundles is taken, but for what
+	// Filter excludes. What Filter includes is tried as a table.
+	All      bool
 	InFlight int
 }
 
@@ -26,19 +29,56 @@ type Query struct {
 type Input struct {
 	Path string // as typed
 	Name string // see [Namer]
+	Form Form
 }
+
+// Form says how an input is to be read.
+type Form uint8
+
+// The forms. Only [Query.All] finds links and folders. A folder's Path ends in a slash.
+const (
+	Plain Form = iota
+	Bundle
+	Link
+	Folder
+	EmptyFolder
+)
+
+// IsFolder reports whether the input stands for a folder itself, and not for what is in it.
+func (in Input) IsFolder() bool { return in.Form == Folder || in.Form == EmptyFolder }
 
 // Problem is an argument that led to no input.
 type Problem struct {
 	Path, Reason string
 	// Empty means only that a glob or a folder had no file to offer, as after a finished job.
 	Empty bool
+	// Special means a pipe, a socket or a device, behind which no result can hide.
+	Special bool
 }
+
+// MayBeTable reports whether a file or member that is taken is also read as a table.
+func (q *Query) MayBeTable(name string) bool {
+	return q.All && len(q.Filter.Include) == 0 || q.Filter.Takes(name)
+}
+
+// formOfFiles returns the form of the files that a query without All finds.
+func (q *Query) formOfFiles() Form {
+	if q.Bundles {
+		return Bundle
+	}
+	return Plain
+}
+
+// isRecursive reports whether folders are searched.
+func (q *Query) isRecursive() bool { return q.Recursive || q.All }
+
+// takesEverything reports whether hidden files, links and folders are inputs too.
+func (q *Query) takesEverything() bool { return q.All && !q.Bundles }
 
 // takesNamed reports whether a file that an argument or the list names is an input.
 func (q *Query) takesNamed(name string) bool {
-	if q.Bundles || len(q.Filter.Include) == 0 {
-		return !q.Filter.excludes(name)
+	if q.Bundles || q.All || len(q.Filter.Include) == 0 {
+		return !q.Filter.Excludes(name)
 	}
 	return q.Filter.Takes(name)
 }
@@ -47,7 +87,10 @@ func (q *Query) takesNamed(name string) bool {
 func (q *Query) takesInFolder(name string) bool {
 	if q.Bundles {
 		_, isBundle := CutBundleExt(name)
-		return isBundle && !q.Filter.excludes(name)
+		return isBundle && !q.Filter.Excludes(name)
+	}
+	if q.All {
+		return !q.Filter.Excludes(name)
 	}
 	return q.Filter.Takes(name)
 }
@@ -60,5 +103,5 @@ func (q *Query) whyNoneInFolder() string {
 	case len(q.Filter.Include) > 0:
 		return "no file in this folder matches --include"
 	}
-	return "no *.dat file in this folder; --include chooses others"
+	return "no *.dat file in this folder; --include chooses others, and --all takes everything"
 }

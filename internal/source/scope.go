@@ -53,7 +53,7 @@ func (s *Scope) Covers(typed string) bool {
 	if s.names(location) && s.query.takesNamed(name) {
 		return true
 	}
-	return s.query.Recursive && s.query.takesInFolder(name) && s.walksTo(location)
+	return s.query.isRecursive() && s.query.takesInFolder(name) && s.walksTo(location)
 }
 
 // names reports whether an argument, a glob or the list stands for this very location.
@@ -80,7 +80,7 @@ func (s *Scope) globFinds(location string) bool {
 func (s *Scope) walksTo(location string) bool {
 	for location != root {
 		dir, base := cutLast(location)
-		if isHidden(base) {
+		if isHidden(base) && !s.query.takesEverything() {
 			return false
 		}
 		if s.names(dir) || s.globFinds(dir+"/") {

@@ -134,6 +134,8 @@ func compareFiles(old *Entry, t *Table) (difference string) {
 	switch {
 	case !t.Source.hasFile() || t.Source.Rounded:
 		return ""
+	case old.Source.hasFile() && (old.Source.Link != t.Source.Link || old.Source.Folder != t.Source.Folder):
+		return "another type of file"
 	case old.Header != "" && t.Header == "":
 		return "another " + attrHeader
 	case old.Footer != "" && t.Footer == "":
@@ -194,6 +196,8 @@ func keepsItsFile(old *Entry, t *Table) bool {
 		return false
 	case !old.Source.sameFile(t.Source):
 		return t.Source.Rounded
+	case t.Source.Mode != 0 && t.Source.Mode != old.Source.Mode && (t.Source.Exact || !old.Source.Exact):
+		return false
 	}
 	printsAlike := old.Source.Format == t.Source.Format && old.Difference == t.Difference
 	return printsAlike || !t.Source.Exact

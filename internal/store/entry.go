@@ -36,6 +36,12 @@ const (
 // FilesGroup is the group for entries of kind Bytes.
 const FilesGroup = cube.FilesGroup
 
+// FolderMark is the base name of the entry that holds a folder's mode and time.
+const FolderMark = ".this-folder"
+
+// IsFolderMark reports whether an entry's name is of that form.
+func IsFolderMark(name string) bool { return path.Base(name) == FolderMark }
+
 // Entry is all that a collection says about one table or file, but its values.
 type Entry struct {
 	Name       string // without the leading slash
@@ -87,6 +93,9 @@ func isOwnText(name string) bool {
 
 // HasSource reports whether the entry stands for a source file, as opposed to a dataset that somebody added.
 func (e *Entry) HasSource() bool { return e.Kind != Other && e.Filename != "" }
+
+// IsFolder reports whether the entry stands for a folder.
+func (e *Entry) IsFolder() bool { return e.Source != nil && e.Source.Folder }
 
 // InCube reports whether the entry was read from a layer of a cube.
 func (e *Entry) InCube() bool { return e.dataset != nil && e.dataset.Layer > 0 }

@@ -22,6 +22,7 @@ type Source struct {
 	Size     int64
 	Modified int64 // nanoseconds since 1970
 	Sum      uint64
+	Mode     uint32 // as in stat(2); 0 unless it is to be restored
 	Format   string // see parse.Table
 
 	Exact     bool // printing it back, with its Difference, is known to give the file
@@ -30,6 +31,7 @@ type Source struct {
 	Piece     bool // it is one of several tables that were cut from the file
 	Unchecked bool // it was salvaged from a bundle that was cut short
 	Link      bool // the Bytes are the target of a link
+	Folder    bool // the entry is empty, and stands for the folder that it is in; see FolderMark
 
 	// paramSums has a short checksum for each parameter that was text when it was stored.
 	paramSums []uint32
@@ -38,7 +40,7 @@ type Source struct {
 }
 
 // hasFile reports whether the entry is known to come from a file. s may be nil.
-func (s *Source) hasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0) }
+func (s *Source) hasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0 || s.Mode != 0) }
 
 // sameFile reports whether both come from files with the same bytes.
 func (s *Source) sameFile(other *Source) bool { return s.Size == other.Size && s.Sum == other.Sum }
@@ -49,9 +51,9 @@ type flag struct {
 	field *bool
 }
 
-func (s *Source) flags() [6]flag {
+func (s *Source) flags() [7]flag {
 	return [...]flag{
-		{"link", &s.Link}, {"gunzipped", &s.Gunzipped}, {"piece", &s.Piece},
+		{"link", &s.Link}, {"folder", &s.Folder}, {"gunzipped", &s.Gunzipped}, {"piece", &s.Piece},
 		{"unchecked", &s.Unchecked}, {"exact", &s.Exact}, {"rounded", &s.Rounded},
 	}
 }
@@ -113,6 +115,9 @@ func (e *Entry) formatInfo() string {
 		rest.addDecimal("size=", s.Size)
 		rest.addDecimal("mtime=", s.Modified)
 		rest.addHex("xxh3=", s.Sum)
+	}
+	if s.Mode != 0 {
+		rest.add("mode=" + strconv.FormatUint(uint64(s.Mode), 8))
 	}
 	for _, sum := range s.paramSums {
 		rest.addHex("param=", uint64(sum))
@@ -184,6 +189,9 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 		s.Size, err = strconv.ParseInt(value, 10, 64)
 	case "mtime":
 		s.Modified, err = strconv.ParseInt(value, 10, 64)
+	case "mode":
+		sum, err = strconv.ParseUint(value, 8, 32)
+		s.Mode = uint32(sum)
 	case "row":
 		if len(e.Shape) == 1 && e.Type.IsNumber() {
 			e.Rows, e.Cols = 1, e.Shape[0]

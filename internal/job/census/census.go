@@ -122,6 +122,7 @@ type parameter struct {
 	constant float64   // the value of all, while values is nil
 	values   []float64 // a text is there by its hash
 	hasText  bool
+	text     string // the latest value that was one
 }
 
 // absent stands for the value of a table that lacks the parameter.
@@ -130,8 +131,9 @@ const absent = -math.MaxFloat64
 func (p *parameter) add(value any) {
 	number := params.Float(value)
 	if text, isText := value.(string); isText {
-		number = float64(xxh3.HashString(text) >> 11)
+		number = numberOf(text)
 		p.hasText = true
+		p.text = text
 	} else if math.IsNaN(number) {
 		number = absent
 	}
@@ -145,6 +147,9 @@ func (p *parameter) add(value any) {
 	}
 	p.length++
 }
+
+// numberOf returns the number that stands for a text.
+func numberOf(text string) float64 { return float64(xxh3.HashString(text) >> 11) }
 
 func (p *parameter) value(place int32) float64 {
 	if p.values == nil {

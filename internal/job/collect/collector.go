@@ -29,6 +29,8 @@ type collector struct {
 	ledger  *job.Ledger
 	sweep   *sweep
 	lengths *lengths
+	study   *study
+	kinds   overview
 	rivals  *rivals
 	links   linkTargets
 	trial   textTrial
@@ -49,6 +51,8 @@ type openInput struct {
 		path    string
 		first   int // of its claims
 		refused bool
+		// These are the numbers of messages before it.
+		refusals, warnings int
 	}
 }
 
@@ -56,7 +60,7 @@ type openInput struct {
 func (c *collector) enter(it *intake.Item) error {
 	if c.open == nil {
 		// A part ends only between inputs, since a bundle is provisional until its end.
-		if err := c.publishIfFull(it.Table.Size()); err != nil {
+		if err := c.publishIfFull(it); err != nil {
 			return err
 		}
 		c.open = &openInput{Input: c.inputs[it.Input]}
@@ -76,11 +80,16 @@ func (c *collector) enter(it *intake.Item) error {
 
 // take adds an item's table, or notes why there is none.
 func (c *collector) take(it *intake.Item) error {
+	if it.Retracts != intake.Nothing {
+		return c.retract(it.Retracts)
+	}
 	file := &c.open.file
 	if it.Path != file.path || it.HasTable && it.Piece == 0 {
 		file.path = it.Path
 		file.first = len(c.ledger.Open())
 		file.refused = false
+		file.refusals = len(c.open.refusals)
+		file.warnings = len(c.open.warnings)
 	}
 	refusal := it.Refusal
 	if it.HasTable && !file.refused {
@@ -101,12 +110,24 @@ func (c *collector) take(it *intake.Item) error {
 	return c.ledger.Withdraw(file.first, nil)
 }
 
+// retract takes back what the open input has given, and what was to be said about that.
+func (c *collector) retract(extent intake.Extent) error {
+	in := c.open
+	if extent == intake.WholeInput {
+		*in = openInput{Input: in.Input}
+	}
+	in.refusals = in.refusals[:in.file.refusals]
+	in.warnings = in.warnings[:in.file.warnings]
+	return c.ledger.Withdraw(in.file.first, nil)
+}
+
 // add gives an item's table to the writer.
 func (c *collector) add(it *intake.Item) error {
 	if it.NextPiece != "" && c.writer.Has(it.NextPiece) {
 		return h5.Refusef("the output holds more tables from a file of this name (%q); give this one another name or output", it.NextPiece)
 	}
 	t := &it.Table
+	c.study.count(it)
 	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
 	if err != nil {
 		return err
@@ -115,6 +136,9 @@ func (c *collector) add(it *intake.Item) error {
 	if claim.IsTable {
 		claim.Shape = c.lengths.note(it)
 		c.sweep.expect(ticket, t)
+	}
+	if it.NoTable != nil {
+		c.study.suspect(ticket, it.Path, message(c.open.Path, it.Member, it.NoTable))
 	}
 	c.ledger.Claim(claim)
 	c.trial.add(it)
@@ -141,19 +165,20 @@ func (c *collector) add(it *intake.Item) error {
 func (c *collector) close(end *intake.Ending) error {
 	in := c.open
 	c.open = nil
+	run := c.study.finish(in.Input, end.Err)
 	if end.Err != nil {
 		return c.spoil(in.Input, end.Err)
 	}
 	c.finished++
 	c.rivals.resolve(in.Input, in.refusedPaths)
 	c.ledger.Close(job.Record{
-		Path: in.Path, Stamp: end.Stamp, Incomplete: len(in.refusals) > 0, Temporary: in.Path == c.stdin.path,
-		Several: c.job.Inputs.Bundles || len(c.ledger.Open()) > 1 || c.cfg.SplitRows > 0,
+		Path: in.Path, Stamp: end.Stamp, Run: run, Incomplete: len(in.refusals) > 0, Temporary: in.Path == c.stdin.path,
+		Several: in.Form == source.Bundle || len(c.ledger.Open()) > 1 || c.cfg.SplitRows > 0,
 	})
 	for _, m := range in.refusals {
 		c.job.Refuse(m)
 	}
-	if in.file.refused && !c.job.Inputs.Bundles { // The tables that the warnings were about are gone.
+	if in.file.refused && in.Form != source.Bundle { // The tables that the warnings were about are gone.
 		return nil
 	}
 	for _, m := range in.warnings {

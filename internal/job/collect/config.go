@@ -50,9 +50,9 @@ func (c *Config) validate() error {
 		return report.Usagef("--strict publishes all or nothing, and --part-size publishes as it goes; choose one")
 	case c.Options.Layout == store.Stack && len(c.Options.GroupBy) > 0:
 		return report.Usagef("--group-by makes groups in a tree, and --layout stack has none")
-	case c.StoreOther && !c.Inputs.Bundles:
-		return report.Usagef("--store-other is for bundles; add --from-tars")
-	case c.Salvage && !c.Inputs.Bundles:
+	case c.StoreOther && !c.Inputs.Bundles && !c.Inputs.All:
+		return report.Usagef("--store-other is for bundles; add --from-tars, or use --all")
+	case c.Salvage && !c.Inputs.Bundles && !c.Inputs.All:
 		return report.Usagef("--salvage is for bundles; add --from-tars")
 	case c.MissingOut != "" && c.Shard.Of > 0:
 		return report.Usagef("a shard cannot know which runs are missing; merge the shards, then use ls --params --missing-out")

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
+	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -19,13 +21,32 @@ import (
 // findInputs lists the inputs of this shard, less the files that belong to the collection.
 func findInputs(j *job.Job, cfg *Config, collection *store.Collection, reading *intake.Config) (source.Found, error) {
 	found, err := j.Search("collect", collection.Exists() || cfg.Shard.Of > 0)
+	shardKey := func(in source.Input) string { return reading.PlainName(in.Name) }
+	if cfg.Shard.Of > 0 && cfg.Inputs.All {
+		if err := checkShardOutput(j, found.Inputs); err != nil {
+			return found, err
+		}
+		shardKey = newRuns(found.Inputs).outermost
+	}
 	found.Inputs = slices.DeleteFunc(found.Inputs, func(in source.Input) bool {
 		base := filepath.Base(in.Path)
 		isSpool := reading.Spool != "" && base == filepath.Base(reading.Spool)
-		isOutput := collection.Owns(base) && inSameFolder(j.FS, in.Path, j.Output)
-		return isSpool || isOutput || !cfg.Shard.has(reading.PlainName(in.Name))
+		isOutput := !in.IsFolder() && collection.Owns(base) && inSameFolder(j.FS, in.Path, j.Output)
+		return isSpool || isOutput || !cfg.Shard.has(shardKey(in))
 	})
 	return found, err
+}
+
+// checkShardOutput keeps shards from collecting each other's outputs.
+func checkShardOutput(j *job.Job, inputs []source.Input) error {
+	prefix := "." + filepath.Base(j.Output) + "."
+	for _, in := range inputs {
+		// The output's lock shows whether the search has passed through its folder.
+		if strings.HasPrefix(filepath.Base(in.Path), prefix) && inSameFolder(j.FS, in.Path, j.Output) {
+			return report.Usagef("with --all the shards would collect each other's outputs; put those outside the folders")
+		}
+	}
+	return nil
 }
 
 func inSameFolder(files fsys.FS, a, b string) bool {
@@ -48,7 +69,23 @@ func ownFiles(j *job.Job, cfg *Config, lists []string) (map[fsys.ID]bool, error)
 			return nil, fmt.Errorf("cannot read the parameter list %s: %w", path, fsys.Cause(err))
 		}
 	}
+	if cfg.Inputs.All {
+		addOwnSurroundings(j, own, append([]string{j.Inputs.FilesFrom, cfg.MissingOut}, lists...))
+	}
 	return own, nil
+}
+
+// addOwnSurroundings adds what only --all could take: the working directory, the
+// job's log, and the symbolic links by which the lists were named.
+func addOwnSurroundings(j *job.Job, own map[fsys.ID]bool, lists []string) {
+	for _, path := range append(lists, ".") {
+		if info, err := j.FS.Lstat(path); err == nil {
+			own[info.ID] = true
+		}
+	}
+	for _, id := range fsys.StandardStreams() {
+		own[id] = true
+	}
 }
 
 // earlier is what earlier jobs have stored.
@@ -71,6 +108,7 @@ func scanEarlier(j *job.Job, collection *store.Collection, more int, list *sweep
 		if !e.HasSource() {
 			return
 		}
+		lengths.study.countStored(e)
 		found.sources[xxh3.HashString(cmp.Or(e.Bundle, source.Clean(e.Filename)))] = struct{}{}
 		if e.Kind == store.Numbers {
 			found.integers.add(e.Type.Class == element.Int || e.Type.Class == element.Uint)

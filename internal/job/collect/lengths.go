@@ -18,6 +18,7 @@ type lengths struct {
 	rules  census.Rules
 	parts  bool
 	shapes *job.Shapes
+	study  *study
 
 	writer  *store.Writer
 	ledger  *job.Ledger
@@ -31,9 +32,9 @@ type lengths struct {
 	noted, notedForNorms int
 }
 
-func newLengths(j *job.Job, cfg *Config) *lengths {
+func newLengths(j *job.Job, cfg *Config, study *study) *lengths {
 	rules := census.Rules{Mark: cfg.Finished, AcceptShort: cfg.AcceptShort, AnyShape: cfg.ExpectShape.Rows > 0 && cfg.ExpectShape.Cols > 0}
-	return &lengths{job: j, rules: rules, parts: cfg.PartSize > 0, shapes: job.NewShapes(cfg.Replace)}
+	return &lengths{job: j, rules: rules, parts: cfg.PartSize > 0, shapes: job.NewShapes(cfg.Replace), study: study}
 }
 
 // needsEvidence reports whether tables may have to be refused before all have been read.
@@ -68,15 +69,21 @@ func (l *lengths) takeStock(unread []source.Input, last bool) {
 	}
 	l.shapes.CountNew(l.ledger)
 	// While all tables are alike there is nothing to judge. Once they differ, it takes all of them to tell.
-	if !last && l.needsEvidence(l.reading.Options) && !l.areAllAlike() {
+	if !last && (l.study != nil || l.needsEvidence(l.reading.Options) && !l.areAllAlike()) {
 		l.countAhead(unread)
+		l.study.endCounting()
 		l.complete = true
 	}
 	if last || l.complete || l.norms == nil || l.noted >= 2*l.notedForNorms {
-		l.rules.Partial = l.job.Stop.Err() != nil && len(unread) > 0
+		l.rules.Partial = l.isPartial(unread)
 		l.norms = l.shapes.Norms(l.rules)
 		l.notedForNorms = l.noted
 	}
+}
+
+// isPartial reports whether a signal may have cut the counting off.
+func (l *lengths) isPartial(unread []source.Input) bool {
+	return l.job.Stop.Err() != nil && len(unread) > 0
 }
 
 func (l *lengths) areAllAlike() bool {
@@ -91,6 +98,7 @@ func (l *lengths) countAhead(unread []source.Input) {
 	var ofInput []census.ID
 	// Whatever is wrong with an input is reported when it is read in earnest.
 	_ = intake.Survey(j.Stop, l.reading, unread, false, func(it *intake.Item) error {
+		l.study.count(it)
 		if it.HasTable {
 			if id := l.note(it); !l.writer.Has(it.Table.Name) {
 				ofInput = append(ofInput, id)

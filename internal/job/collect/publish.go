@@ -7,13 +7,13 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
-// publishIfFull ends the current part if it has no room for a table of the given size.
-func (c *collector) publishIfFull(next int64) error {
-	if c.cfg.PartSize == 0 || c.ledger.IsEmpty() {
+// publishIfFull ends the current part if it has no room for the first table of the next input.
+func (c *collector) publishIfFull(next *intake.Item) error {
+	if c.cfg.PartSize == 0 || c.ledger.IsEmpty() || c.study.isAmidRun(c.inputs[next.Input]) {
 		return nil
 	}
 	pending := c.writer.Pending()
-	if pending == 0 || pending+next <= c.cfg.PartSize {
+	if pending == 0 || pending+next.Table.Size() <= c.cfg.PartSize {
 		return nil
 	}
 	if err := c.publish(false); err != nil {
@@ -30,6 +30,9 @@ func (c *collector) publish(last bool) error {
 	if err := c.lengths.judge(c.inputs[c.finished:], last); err != nil {
 		return err
 	}
+	if err := c.study.judge(c.lengths.isPartial(c.inputs[c.finished:]), last); err != nil {
+		return err
+	}
 	c.sweep.countHeld(c.writer)
 	if last && !j.Stopped { // After a stop, runs that were merely not reached would be called missing.
 		if err := c.sweep.reportMissing(j, c.cfg.MissingOut); err != nil {
@@ -44,6 +47,8 @@ func (c *collector) publish(last bool) error {
 	}
 	j.TextSaving = c.trial.saving()
 
+	c.kinds.add(c.ledger, c.writer, &c.lengths.shapes.Census)
+
 	drafts, err := c.writer.Finish(j.Publishing(), "collected")
 	if err != nil {
 		return err
@@ -52,18 +57,22 @@ func (c *collector) publish(last bool) error {
 	if err != nil {
 		return err
 	}
+	j.Kinds = c.kinds.list()
 	return j.Delete(receipt)
 }
 
 // hold keeps a source that another input may still need, or whose table another may take the place of.
 func (c *collector) hold(r *job.Record, claims []job.Claim, last bool) job.Hold {
+	if hold := c.study.hold(r, last); hold != job.NoHold {
+		return hold
+	}
 	if c.rivals.threaten(c.writer, claims) {
 		if last {
 			return job.Rivalled
 		}
 		return job.Later
 	}
-	if unread := c.inputs[c.finished:]; len(unread) > 0 && c.links.leadTo(c.job, unread, r.Stamp.ID) {
+	if unread := c.inputs[c.finished:]; len(unread) > 0 && c.study == nil && c.links.leadTo(c.job, unread, r.Stamp.ID) {
 		return job.Later
 	}
 	return job.NoHold

@@ -16,7 +16,7 @@ import (
 // rivals knows which dataset names the inputs that have not been read and named
 // could take. A nil *rivals is for a job that replaces nothing.
 type rivals struct {
-	flat, grouped, bundles bool
+	flat, grouped bool
 
 	// reach counts those inputs by their key. Each could take any name that has
 	// the key at its start, or with groups anywhere. The key "" is in every name.
@@ -28,23 +28,23 @@ func newRivals(replace bool, reading *intake.Config, found source.Found) *rivals
 		return nil
 	}
 	o := reading.Options
-	r := &rivals{flat: o.Flat, grouped: len(o.GroupBy) > 0, bundles: reading.Query.Bundles, reach: map[string]int{}}
+	r := &rivals{flat: o.Flat, grouped: len(o.GroupBy) > 0, reach: map[string]int{}}
 	for _, in := range found.Inputs {
-		r.reach[r.keyOfInput(in.Name)]++
+		r.reach[r.keyOfInput(in)]++
 	}
 	for _, p := range found.Problems {
-		if !p.Empty { // It may be a folder that could not be read.
+		if !p.Empty && !p.Special { // It may be a folder that could not be read.
 			r.reach[r.keyOfFolder(source.Clean(p.Path))]++
 		}
 	}
 	return r
 }
 
-func (r *rivals) keyOfInput(name string) string {
-	if !r.bundles {
-		return r.keyOfFile(name)
+func (r *rivals) keyOfInput(in source.Input) string {
+	if in.Form != source.Bundle {
+		return r.keyOfFile(in.Name)
 	}
-	folder, _ := source.CutBundleExt(name)
+	folder, _ := source.CutBundleExt(in.Name)
 	return r.keyOfFolder(folder)
 }
 
@@ -67,7 +67,7 @@ func (r *rivals) resolve(in source.Input, refused []string) {
 	if r == nil {
 		return
 	}
-	own := r.keyOfInput(in.Name)
+	own := r.keyOfInput(in)
 	r.reach[own]--
 	for _, name := range refused {
 		if name == "" { // The rest of a cut bundle may hold anything.

@@ -54,6 +54,7 @@ func collect(j *job.Job, cfg *Config) error {
 	} else if err != nil {
 		return err
 	}
+	defer c.study.reportHeldRuns()
 	return c.publish(true)
 }
 
@@ -79,7 +80,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	}
 	reading := intake.Config{
 		FS: j.FS, Jobs: j.Jobs, Query: j.Inputs, Spool: stdin.path, Scratch: collection.Scratch,
-		MinAge: cfg.MinAge, StoreOther: cfg.StoreOther, Salvage: cfg.Salvage, SplitRows: cfg.SplitRows, Finished: cfg.Finished,
+		MinAge: cfg.MinAge, StoreOther: cfg.StoreOther || cfg.Inputs.All, Salvage: cfg.Salvage, SplitRows: cfg.SplitRows, Finished: cfg.Finished,
 		Parse: cfg.Parse, Options: options, Rules: list.rules, ExpectShape: cfg.ExpectShape,
 	}
 	reading.Parse.AcceptShort = cfg.AcceptShort
@@ -91,7 +92,8 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 		return nil, none, err
 	}
 
-	lengths := newLengths(j, cfg)
+	study := newStudy(j, cfg, found)
+	lengths := newLengths(j, cfg, study)
 	earlier, err := scanEarlier(j, collection, len(found.Inputs), list, lengths)
 	if err != nil {
 		return nil, none, err
@@ -111,9 +113,10 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	ledger := j.NewLedger(writer, len(found.Inputs))
 	ledger.Replacing = cfg.Replace
 	lengths.begin(writer, ledger, reading, first)
+	study.begin(writer, ledger)
 	c := &collector{
 		job: j, cfg: cfg, inputs: found.Inputs, stdin: stdin, earlier: earlier, plainName: reading.PlainName,
-		writer: writer, ledger: ledger, sweep: list, lengths: lengths, rivals: newRivals(cfg.Replace, &reading, found),
+		writer: writer, ledger: ledger, sweep: list, lengths: lengths, study: study, rivals: newRivals(cfg.Replace, &reading, found),
 	}
 	return c, reading, nil
 }

@@ -22,6 +22,7 @@ import (
 // deleted like any other source. The zero value is for a job without one.
 type spool struct {
 	path    string
+	form    source.Form
 	isEmpty bool
 }
 
@@ -49,6 +50,9 @@ func takeStdin(j *job.Job) (spool, error) {
 	j.Watcher.Phase("reading standard input", 0)
 	size, err := copyStdin(j, io.NewOffsetWriter(f, 0))
 	s := spool{path: path, isEmpty: size == 0 && err == nil}
+	if j.Inputs.Bundles {
+		s.form = source.Bundle
+	}
 	if err := errors.Join(f.Sync(), f.Close(), fsys.SyncDir(j.FS, fsys.Dir(path))); err != nil {
 		return s, fmt.Errorf("cannot save standard input in %s: %w", path, fsys.Cause(err))
 	}
@@ -99,7 +103,7 @@ func (s spool) input(stored *earlier) source.Input {
 	for n := 2; stored.hasSource(name) || stored.Has(name); n++ {
 		name = "stdin-" + strconv.Itoa(n)
 	}
-	return source.Input{Path: s.path, Name: name}
+	return source.Input{Path: s.path, Name: name, Form: s.form}
 }
 
 // leave tells where standard input is, unless it has been stored or is of no use.

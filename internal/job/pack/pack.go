@@ -35,7 +35,7 @@ type Config struct {
 
 func (c *Config) validate() error {
 	if _, isBundle := source.CutBundleExt(c.Output); !isBundle || !tarball.CanWrite(c.Output) {
-		return report.Usagef("a bundle's name ends in .tar.gz, .tgz or .tar, and %q does not", c.Output)
+		return report.Usagef("a bundle's name ends in .tar.gz, .tgz, .tar.zst or .tar, and %q does not", c.Output)
 	}
 	if c.Level < 0 || c.Level > 9 {
 		return report.Usagef("--level is from 0 to 9, not %d", c.Level)

@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -45,10 +46,15 @@ type File struct {
 type Report struct {
 	Files []File
 
-	// These count tables.
+	// These count tables, and files that are kept as bytes.
 	Collected      int // with those that replaced another
 	Replaced       int
 	AlreadyPresent int
+	// These say how many of those are kept as bytes.
+	OthersCollected, OthersPresent int
+
+	// Kinds describes what was collected.
+	Kinds []Kind
 
 	// These count inputs.
 	Deleted int
@@ -57,6 +63,10 @@ type Report struct {
 	Young   int // passed over for --min-age
 	Unread  int // the job was stopped first
 	Left    int // refused, in whole or in part, or not deletable
+
+	FoldersRemoved int
+	// HeldRuns are the runs' folders that stay whole, because of something in them.
+	HeldRuns []string
 
 	Bytes       int64 // of the inputs that gave new tables
 	Refused     []Message
@@ -102,6 +112,9 @@ func (Silent) Detail(string, ...any) {}
 
 // Count records that the output holds a table from path under name.
 func (r *Report) Count(path, name string, o store.Outcome) {
+	if strings.HasPrefix(name, store.FilesGroup+"/") {
+		r.countOther(o)
+	}
 	var what string
 	switch o {
 	case store.Added:
@@ -120,6 +133,14 @@ func (r *Report) Count(path, name string, o store.Outcome) {
 	}
 	if r.Verbose {
 		r.Watcher.Detail("%s: %s /%s", path, what, name)
+	}
+}
+
+func (r *Report) countOther(o store.Outcome) {
+	if o == store.Added || o == store.Replaced {
+		r.OthersCollected++
+	} else {
+		r.OthersPresent++
 	}
 }
 
@@ -142,7 +163,9 @@ func (r *Report) Warn(m Message) {
 }
 
 // Stored reports whether anything is in the output that the job was asked to put there.
-func (r *Report) Stored() bool { return r.Collected+r.AlreadyPresent+r.Gone+r.Deleted+r.Kept > 0 }
+func (r *Report) Stored() bool {
+	return r.Collected+r.AlreadyPresent+r.Gone+r.Deleted+r.FoldersRemoved+r.Kept > 0
+}
 
 // SpaceNeeded is the free space that writing Files takes: that of the largest,
 // with its old contents, since each frees its sources before the next begins.

@@ -15,12 +15,16 @@ type FS interface {
 	Open(path string, flag int, perm fs.FileMode) (File, error)
 	// Stat follows symbolic links. On NFS its answer may be a minute old; see [Fresh].
 	Stat(path string) (Info, error)
+	// Lstat describes a symbolic link itself.
+	Lstat(path string) (Info, error)
 	Readlink(path string) (string, error)
 	// List calls visit for each entry of a folder, in no particular order.
 	List(dir string, visit func(name string, kind fs.FileMode)) error
 	Link(from, to string) error
 	Rename(from, to string) error
 	Remove(path string) error
+	// RemoveFolder removes a folder only if it is empty.
+	RemoveFolder(path string) error
 }
 
 // File is an open file or folder.
@@ -52,6 +56,9 @@ func (i Info) IsDir() bool { return i.Mode&syscall.S_IFMT == syscall.S_IFDIR }
 
 // IsRegular reports whether the file is an ordinary one.
 func (i Info) IsRegular() bool { return i.Mode&syscall.S_IFMT == syscall.S_IFREG }
+
+// IsLink reports whether the file is a symbolic link.
+func (i Info) IsLink() bool { return i.Mode&syscall.S_IFMT == syscall.S_IFLNK }
 
 // Same reports whether both describe one file, with no sign of a write between them.
 func (i Info) Same(j Info) bool { return i.ID == j.ID && i.Size == j.Size && i.Modified == j.Modified }

@@ -33,6 +33,13 @@ func (OS) Stat(path string) (Info, error) {
 	return infoOf(&st), err
 }
 
+// Lstat implements [FS].
+func (OS) Lstat(path string) (Info, error) {
+	var st unix.Stat_t
+	err := call("stat", path, func() error { return unix.Lstat(path, &st) })
+	return infoOf(&st), err
+}
+
 // Readlink implements [FS].
 func (OS) Readlink(path string) (string, error) { return os.Readlink(path) }
 
@@ -68,6 +75,11 @@ func (OS) Remove(path string) error {
 	return call("delete", path, func() error { return sysUnlink(path) })
 }
 
+// RemoveFolder implements [FS].
+func (OS) RemoveFolder(path string) error {
+	return call("delete", path, func() error { return unix.Rmdir(path) })
+}
+
 // WriteAside writes a file that can be made again, such as a list or a figure,
 // and may be a pipe. Opening /dev/stdout anew would empty the job's log.
 func WriteAside(path string, content []byte) error {
@@ -76,6 +88,17 @@ func WriteAside(path string, content []byte) error {
 		return err
 	}
 	return os.WriteFile(path, content, 0o666)
+}
+
+// StandardStreams returns the files that standard output and standard error lead to.
+func StandardStreams() (ids []ID) {
+	for _, fd := range []int{unix.Stdout, unix.Stderr} {
+		var st unix.Stat_t
+		if unix.Fstat(fd, &st) == nil {
+			ids = append(ids, infoOf(&st).ID)
+		}
+	}
+	return ids
 }
 
 // standardStream returns standard output or standard error if path leads to it, or else nil.

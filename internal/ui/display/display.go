@@ -1,11 +1,10 @@
-// Package display shows a run to a person: its progress and messages as they
+// Package display shows a job to a person: its progress and messages as they
 // come, and a summary at the end.
 package display
 
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +24,7 @@ const (
 )
 
 // Display is a [report.Watcher] that writes to a terminal or a job's log. It
-// ignores errors in writing: a closed log must not end the run.
+// ignores errors in writing: a closed log must not end the job.
 type Display struct {
 	out     io.Writer
 	level   Level
@@ -33,13 +32,14 @@ type Display struct {
 	done    chan struct{}
 	ticking sync.WaitGroup
 
+	// These are the progress of the current phase.
 	pieces, bytes atomic.Int64
 
-	mu       sync.Mutex
+	mu       sync.Mutex // guards out and all below
 	phase    phase
 	meter    meter
-	refused  folder
-	warnings folder
+	refused  folding
+	warnings folding
 }
 
 // New starts a display. Call Summary or Stop at the end.
@@ -51,6 +51,7 @@ func New(out io.Writer, level Level) *Display {
 	return d
 }
 
+// tick shows the progress until the display is stopped.
 func (d *Display) tick() {
 	for {
 		select {
@@ -73,8 +74,12 @@ func (d *Display) Stop() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.meter.clear()
-	d.refused.rest("", d.println)
-	d.warnings.rest("warning: ", d.println)
+	for _, line := range d.refused.rest() {
+		d.println(line)
+	}
+	for _, line := range d.warnings.rest() {
+		d.println("warning: " + line)
+	}
 }
 
 // Phase implements [report.Watcher].
@@ -101,10 +106,10 @@ func (d *Display) Refused(m report.Message) { d.message(&d.refused, "", m) }
 // Warned implements [report.Watcher].
 func (d *Display) Warned(m report.Message) { d.message(&d.warnings, "warning: ", m) }
 
-func (d *Display) message(f *folder, prefix string, m report.Message) {
+func (d *Display) message(f *folding, prefix string, m report.Message) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.level == Verbose || f.admit(m) {
+	if d.level == Verbose || f.admit(m.Reason) {
 		d.println(prefix + m.String())
 	}
 }
@@ -126,53 +131,8 @@ func (d *Display) say(level Level, format string, args ...any) {
 	}
 }
 
+// println needs the mutex to be held.
 func (d *Display) println(line string) {
 	d.meter.clear()
 	_, _ = fmt.Fprintln(d.out, safetext.Line(line))
-}
-
-// folder lets through the first few messages of each kind.
-type folder struct {
-	kinds []*kind
-	index map[string]*kind
-}
-
-type kind struct {
-	first report.Message
-	count int
-}
-
-const (
-	shownOfKind = 3
-	shownKinds  = 20
-)
-
-// particulars are what may differ between messages of one kind.
-var particulars = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?[0-9][-+.0-9e]*`)
-})
-
-func (f *folder) admit(m report.Message) bool {
-	key := particulars().ReplaceAllLiteralString(m.Reason, "")
-	if f.index[key] == nil && len(f.kinds) >= shownKinds {
-		key, m.Reason = "", "other causes"
-	}
-	k := f.index[key]
-	if k == nil {
-		if f.index == nil {
-			f.index = map[string]*kind{}
-		}
-		k = &kind{first: m}
-		f.index[key], f.kinds = k, append(f.kinds, k)
-	}
-	k.count++
-	return k.count <= shownOfKind
-}
-
-func (f *folder) rest(prefix string, println func(string)) {
-	for _, k := range f.kinds {
-		if more := k.count - shownOfKind; more > 0 {
-			println(fmt.Sprintf("%sand %s more like it (-v lists all): %s", prefix, count(more), k.first.Reason))
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 )
 
+// phase is one step of a job.
 type phase struct {
 	name    string
 	total   int64 // 0 if unknown
@@ -18,7 +19,8 @@ type phase struct {
 
 // describe gives the rate and the time left.
 func (p phase) describe(pieces, bytes int64) string {
-	text, spent := p.name, time.Since(p.started)
+	text := p.name
+	spent := time.Since(p.started)
 	if bytes > 0 {
 		text += fmt.Sprintf(", %s/s", size(int64(float64(bytes)/spent.Seconds())))
 	} else if pieces > 0 {
@@ -79,17 +81,22 @@ func (m *barMeter) clear() {
 func (m *barMeter) show(p phase, pieces, bytes int64) {
 	if m.bar == nil || p != m.phase {
 		m.clear()
-		options := []progressbar.Option{
-			progressbar.OptionSetWriter(m.out), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(),
-		}
-		total := int64(-1) // a spinner
-		if p.total > 0 {
-			total, options = p.total, append(options, progressbar.OptionShowCount())
-		}
-		m.phase, m.bar = p, progressbar.NewOptions64(total, options...)
+		m.phase = p
+		m.bar = newBar(m.out, p.total)
 	}
 	// A bar that has been full draws nothing more, and cannot be cleared.
 	_ = m.bar.Set64(min(pieces, max(p.total-1, 0)))
 	m.bar.Describe(p.describe(pieces, bytes))
+}
+
+// newBar returns a spinner if the total is 0.
+func newBar(out io.Writer, total int64) *progressbar.ProgressBar {
+	options := []progressbar.Option{
+		progressbar.OptionSetWriter(out), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(),
+	}
+	if total == 0 {
+		return progressbar.NewOptions64(-1, options...)
+	}
+	return progressbar.NewOptions64(total, append(options, progressbar.OptionShowCount())...)
 }

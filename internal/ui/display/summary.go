@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,23 +29,8 @@ func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
 	}
 	d.stored(r, w)
 	d.precision(r)
-	switch {
-	case w.DryRun:
-		d.Note("Nothing was written or deleted (--dry-run).")
-	case r.Kept > 0:
-		d.Note("Kept %s (--keep).", plural(r.Kept, "source"))
-	case r.Deleted > 0:
-		d.Note("Deleted %s.", plural(r.Deleted, "source"))
-	}
-	if r.Gone > 0 {
-		d.Note("Already done: %s, which an earlier run stored and deleted.", plural(r.Gone, "input"))
-	}
-	if r.Young > 0 {
-		d.Note("Passed over %s, newer than --min-age.", plural(r.Young, "input"))
-	}
-	if r.Left > 0 {
-		d.Alert("Left %s in place, for the reasons above.", plural(r.Left, "input"))
-	}
+	d.deleted(r, w)
+	d.left(r)
 	d.missing(r)
 	if r.Stopped && r.Unread > 0 {
 		d.Alert("Stopped by a signal with %s to go. Run the same command again to finish.", plural(r.Unread, "input"))
@@ -53,21 +39,14 @@ func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
 	}
 }
 
+// stored says what has gone into the output.
 func (d *Display) stored(r *report.Report, w Wording) {
 	var total, added int64
 	for _, f := range r.Files {
-		total, added = total+f.Size, added+max(f.Size-f.Before, 0)
+		total += f.Size
+		added += max(f.Size-f.Before, 0)
 	}
-	where := w.Output
-	if n := len(r.Files); n == 1 {
-		where = r.Files[0].Path
-	} else if n > 1 {
-		where = fmt.Sprintf("%d parts, %s to %s", n, r.Files[0].Path, r.Files[n-1].Path)
-	}
-	things := plural(r.Collected, w.Thing)
-	if r.Replaced > 0 {
-		things += fmt.Sprintf(" (%s replacing others)", count(r.Replaced))
-	}
+	where := outputsText(r.Files, w.Output)
 	switch {
 	case r.Collected == 0 && len(r.Files) > 0 && !w.DryRun:
 		d.Note("No new table for %s; only attributes were added.", where)
@@ -75,17 +54,82 @@ func (d *Display) stored(r *report.Report, w Wording) {
 		d.Note("Nothing new for %s.", w.Output)
 	case w.DryRun:
 		d.Note("Would have %s %s into %s: %s → about %s. That needs about %s of free space.",
-			w.Verb, things, where, size(r.Bytes), size(added), size(r.SpaceNeeded()))
+			w.Verb, thingsText(r, w), where, size(r.Bytes), size(added), size(r.SpaceNeeded()))
 	default:
-		line := fmt.Sprintf("%s %s into %s: %s → %s", strings.ToUpper(w.Verb[:1])+w.Verb[1:], things, where, size(r.Bytes), size(added))
+		verb := strings.ToUpper(w.Verb[:1]) + w.Verb[1:]
+		line := fmt.Sprintf("%s %s into %s: %s → %s", verb, thingsText(r, w), where, size(r.Bytes), size(added))
 		if total > added {
 			line += fmt.Sprintf(" (%s in all)", size(total))
 		}
 		d.Note("%s, verified, in %s.", line, duration(time.Since(d.started)))
 	}
-	if r.AlreadyPresent > 0 {
-		d.Note("Found %s stored already, and compared.", plural(r.AlreadyPresent, w.Thing))
+	for _, line := range kindLines(r.Kinds, d.level == Verbose) {
+		d.Note("  %s", line)
 	}
+	if r.AlreadyPresent > 0 {
+		d.Note("Found %s stored already, and compared.", tablesAndOthers(r.AlreadyPresent-r.OthersPresent, r.OthersPresent, w))
+	}
+}
+
+func outputsText(files []report.File, output string) string {
+	switch n := len(files); n {
+	case 0:
+		return output
+	case 1:
+		return files[0].Path
+	default:
+		return fmt.Sprintf("%d parts, %s to %s", n, files[0].Path, files[n-1].Path)
+	}
+}
+
+func thingsText(r *report.Report, w Wording) string {
+	things := tablesAndOthers(r.Collected-r.OthersCollected, r.OthersCollected, w)
+	if r.Replaced > 0 {
+		things += fmt.Sprintf(" (%s replacing others)", count(r.Replaced))
+	}
+	return things
+}
+
+func tablesAndOthers(tables, others int, w Wording) string {
+	if others == 0 {
+		return plural(tables, w.Thing)
+	}
+	return plural(tables, w.Thing) + " and " + plural(others, "other file")
+}
+
+// deleted says what has become of the sources that are stored.
+func (d *Display) deleted(r *report.Report, w Wording) {
+	switch {
+	case w.DryRun:
+		d.Note("Nothing was written or deleted (--dry-run).")
+	case r.Kept > 0:
+		d.Note("Kept %s (--keep).", plural(r.Kept, "source"))
+	case r.FoldersRemoved > 0:
+		d.Note("Deleted %s and %s.", plural(r.Deleted, "source"), plural(r.FoldersRemoved, "folder"))
+	case r.Deleted > 0:
+		d.Note("Deleted %s.", plural(r.Deleted, "source"))
+	}
+	if r.Gone > 0 {
+		d.Note("Already done: %s, which an earlier run stored and deleted.", plural(r.Gone, "input"))
+	}
+}
+
+// left says what is still in place.
+func (d *Display) left(r *report.Report) {
+	if r.Young > 0 {
+		d.Note("Passed over %s, newer than --min-age.", plural(r.Young, "input"))
+	}
+	if r.Left > 0 {
+		d.Alert("Left %s in place, for the reasons above.", plural(r.Left, "input"))
+	}
+	if len(r.HeldRuns) == 0 {
+		return
+	}
+	shown := r.HeldRuns
+	if len(shown) > shownOfCause && d.level < Verbose {
+		shown = append(slices.Clip(shown[:shownOfCause]), "… (-v lists all)")
+	}
+	d.Note("Left the whole folder of %s, for a restart: %s", plural(len(r.HeldRuns), "run"), strings.Join(shown, ", "))
 }
 
 // precision says if values are rounded, or if much could be gained by that.
@@ -98,6 +142,7 @@ func (d *Display) precision(r *report.Report) {
 	}
 }
 
+// missing lists the rows of the parameter list that have no result.
 func (d *Display) missing(r *report.Report) {
 	if len(r.Missing) == 0 {
 		return

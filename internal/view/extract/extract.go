@@ -28,6 +28,7 @@ const (
 	Misprinted                // as Reprinted, although the collection says that it can be Exact
 	Exported                  // as CSV or NPY
 	Present                   // the same bytes were there already
+	Folder                    // a folder is there, with its mode and time if it is new
 	Skipped                   // a dataset that is no table
 	Refused                   // something is in the way
 	Failed                    // the collection is damaged, or cannot be read

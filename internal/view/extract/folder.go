@@ -20,7 +20,7 @@ type folder struct {
 }
 
 // enter makes f the folder at path, which it creates if need be.
-func (f *folder) enter(root *os.Root, path string) error {
+func (f *folder) enter(root *os.Root, made *madeFolders, path string) error {
 	if f.dir != nil && f.path == path {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (f *folder) enter(root *os.Root, path string) error {
 	const flags = os.O_RDONLY | unix.O_DIRECTORY
 	dir, err := root.OpenFile(path, flags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := root.MkdirAll(path, 0o777); err != nil {
+		if err := made.make(root, path); err != nil {
 			return err
 		}
 		dir, err = root.OpenFile(path, flags, 0)
@@ -60,10 +60,10 @@ type tempFile struct {
 	fd     int
 }
 
-func (f *folder) createTemp() (*tempFile, error) {
+func (f *folder) createTemp(permissions uint32) (*tempFile, error) {
 	t := &tempFile{folder: f, name: ".collect-h5-" + rand.Text()[:12] + ".tmp"}
 	err := retry(func() (err error) {
-		t.fd, err = unix.Openat(f.fd, t.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o666)
+		t.fd, err = unix.Openat(f.fd, t.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, permissions)
 		return err
 	})
 	return t, err
@@ -83,12 +83,16 @@ func (t *tempFile) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
+func (t *tempFile) setPermissions(permissions uint32) error {
+	return retry(func() error { return unix.Fchmod(t.fd, permissions) })
+}
+
 func (t *tempFile) close() error { return unix.Close(t.fd) }
 
 // setModified takes nanoseconds since 1970.
-func (t *tempFile) setModified(nanoseconds int64) error {
+func (f *folder) setModified(name string, nanoseconds int64) error {
 	times := []unix.Timespec{unix.NsecToTimespec(time.Now().UnixNano()), unix.NsecToTimespec(nanoseconds)}
-	return retry(func() error { return unix.UtimesNanoAt(t.folder.fd, t.name, times, unix.AT_SYMLINK_NOFOLLOW) })
+	return retry(func() error { return unix.UtimesNanoAt(f.fd, name, times, unix.AT_SYMLINK_NOFOLLOW) })
 }
 
 // publish gives the file its name, unless something else has that. Not every file

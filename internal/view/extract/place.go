@@ -36,10 +36,17 @@ func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 		if err := crew.start(); err != nil {
 			return fmt.Errorf("cannot write to %s: %w", dir, fsys.Cause(err))
 		}
+		if f.Source().Folder {
+			crew.made.expect(f)
+			return nil
+		}
 		return batch.Add(f, f.Footprint())
 	})
 	if err == nil {
 		err = batch.Flush()
+	}
+	if err == nil {
+		crew.made.finish(crew.root, x.Report)
 	}
 	return cmp.Or(err, crew.close())
 }
@@ -50,6 +57,7 @@ type placers struct {
 	count       int
 
 	root *os.Root // nil before start
+	made madeFolders
 	idle chan *placer
 }
 
@@ -66,7 +74,7 @@ func (ps *placers) start() (err error) {
 	}
 	ps.idle = make(chan *placer, ps.count)
 	for range ps.count {
-		ps.idle <- &placer{root: ps.root, content: contentWriter{format: ps.format}}
+		ps.idle <- &placer{root: ps.root, made: &ps.made, content: contentWriter{format: ps.format}}
 	}
 	return nil
 }
@@ -91,6 +99,7 @@ func (ps *placers) close() error {
 // A placer puts one file after another below a root.
 type placer struct {
 	root     *os.Root
+	made     *madeFolders
 	folder   folder // that of the last file
 	content  contentWriter
 	buffered bufio.Writer
@@ -126,7 +135,7 @@ func (p *placer) create(ctx context.Context, f *origin.File, filePath string) (R
 	if err != nil {
 		return Result{}, err
 	}
-	if err := p.folder.enter(p.root, path.Dir(filePath)); err != nil {
+	if err := p.folder.enter(p.root, p.made, path.Dir(filePath)); err != nil {
 		return Result{}, err
 	}
 	err = p.folder.lookUp(path.Base(filePath))
@@ -136,39 +145,57 @@ func (p *placer) create(ctx context.Context, f *origin.File, filePath string) (R
 	case !errors.Is(err, fs.ErrNotExist):
 		return Result{}, err
 	case target != "":
-		return resultOf(f, filePath, Exact), p.root.Symlink(target, filePath)
+		return p.link(f, filePath, target)
 	}
 	return p.write(ctx, f, filePath)
 }
 
+func (p *placer) link(f *origin.File, filePath, target string) (Result, error) {
+	if err := p.root.Symlink(target, filePath); err != nil {
+		return Result{}, err
+	}
+	result := resultOf(f, filePath, Exact)
+	if err := p.folder.setModified(path.Base(filePath), f.Source().Modified); err != nil {
+		result.Note = "cannot restore its modification time: " + err.Error()
+	}
+	return result, nil
+}
+
 // write gives the file its name only when it is complete.
 func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Result, error) {
-	temp, err := p.folder.createTemp()
+	source := f.Source()
+	permissions, isKnown := permissionsOf(source)
+	temp, err := p.folder.createTemp(permissions)
 	if err != nil {
 		return Result{}, err
 	}
 	defer temp.discard()
 	p.buffered.Reset(temp)
 	outcome, err := p.content.write(ctx, &p.buffered, f)
+	result := resultOf(f, filePath, outcome)
+	if isKnown && outcome != Exported {
+		if err := temp.setPermissions(permissions); err != nil { // The umask may have taken some away.
+			result.Note = "cannot restore its mode: " + err.Error()
+		}
+	}
 	if err := cmp.Or(err, p.buffered.Flush(), temp.close()); err != nil {
 		return Result{}, err
 	}
 
-	result := resultOf(f, filePath, outcome)
-	source := f.Source()
 	if source.Link {
 		result.Note = "it was a link that may lead out of the folder, and is now a file that holds the link's target"
 	}
 	if source.Modified != 0 && outcome != Exported {
-		if err := temp.setModified(source.Modified); err != nil {
+		if err := p.folder.setModified(temp.name, source.Modified); err != nil {
 			result.Note = "cannot restore its modification time: " + err.Error()
 		}
 	}
 	return result, temp.publish(path.Base(filePath))
 }
 
-// safeLinkTarget returns the target of a symbolic link that is safe to make, or "".
-// Through another link, even a single ".." could climb out.
+// safeLinkTarget returns the target of a symbolic link that is to be made, or "".
+// Nothing is ever written through a link that leads out. Still, such a link is made
+// only if the user has asked for an exact copy of the tree, which its mode shows.
 func safeLinkTarget(ctx context.Context, f *origin.File) (string, error) {
 	if !f.Source().Link {
 		return "", nil
@@ -178,7 +205,9 @@ func safeLinkTarget(ctx context.Context, f *origin.File) (string, error) {
 		return "", err
 	}
 	target := stored.String()
-	if path.IsAbs(target) || slices.Contains(strings.Split(target, "/"), "..") {
+	// Through another link, even a single ".." could climb out.
+	mayLeadOut := path.IsAbs(target) || slices.Contains(strings.Split(target, "/"), "..")
+	if mayLeadOut && f.Source().Mode == 0 {
 		return "", nil
 	}
 	return target, nil

@@ -45,6 +45,9 @@ func (l *Lister) List(ctx context.Context, c *view.Collection) (listed int, err 
 			l.Complain(err)
 			return nil
 		}
+		if run.IsFolder() {
+			return nil
+		}
 		if l.Tally != nil {
 			l.count(run)
 			if !l.Selection.Takes(run.Entry) {

@@ -1,9 +1,11 @@
 package intake
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"strings"
+	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -14,6 +16,7 @@ import (
 type bundle struct {
 	*reader
 	file     fsys.File
+	size     int64
 	name     string // of the input
 	folder   string // that its members go under
 	salvaged bool
@@ -21,6 +24,10 @@ type bundle struct {
 	// A hard link has no content of its own, so its target is read again.
 	latest map[string]int            // the position of the file that each name stands for
 	links  map[int][]*tarball.Member // by that position
+
+	// copies is nil until a name has come twice, and renamed has the members that a later copy has outdated.
+	copies  copies
+	renamed map[*tarball.Member]bool
 }
 
 // zeroBlock ends a tar archive, so a file of zeros would pass for a sound one.
@@ -30,7 +37,7 @@ var zeroBlock = strings.Repeat("\x00", 512)
 // salvaged. Until then its tables are provisional.
 func (r *reader) readBundle(in source.Input, f source.File) (sum uint64, err error) {
 	r.hire()
-	b := &bundle{reader: r, file: f.File, name: in.Name, latest: map[string]int{}, links: map[int][]*tarball.Member{}}
+	b := &bundle{reader: r, file: f.File, size: f.Info.Size, name: in.Name}
 	b.folder, _ = source.CutBundleExt(in.Name)
 	if (&content{file: f.File}).startsWith(zeroBlock) {
 		return 0, refusal("it starts with zeros: it is an empty archive, or what a crash or an unfinished copy left")
@@ -42,6 +49,9 @@ func (r *reader) readBundle(in source.Input, f source.File) (sum uint64, err err
 	}
 
 	whole, err := b.readMembers()
+	if errors.Is(err, errRepeatedName) {
+		whole, err = b.startOver()
+	}
 	switch {
 	case b.salvaged && b.isGoodEnd(err):
 		r.lane.refuse(origin{}, refusal("%v; its complete members are stored and marked as unchecked, until a good copy replaces them", cut))
@@ -63,6 +73,8 @@ func (b *bundle) isGoodEnd(err error) bool {
 
 // readMembers makes one pass for the files, and another if there are hard links.
 func (b *bundle) readMembers() (tally, error) {
+	b.latest = map[string]int{}
+	b.links = map[int][]*tarball.Member{}
 	first, err := b.pass(b.member)
 	if len(b.links) == 0 || !b.isGoodEnd(err) {
 		return first, err
@@ -80,7 +92,7 @@ type visitor func(position int, m *tarball.Member, content io.Reader) error
 // pass shows each member to visit, and returns the tally of the whole file.
 func (b *bundle) pass(visit visitor) (tally, error) {
 	raw := &tallier{ctx: b.ctx, from: fsys.Reader(b.file)}
-	members, err := tarball.NewReader(raw)
+	members, err := b.open(raw)
 	if err != nil {
 		return tally{}, err
 	}
@@ -88,6 +100,17 @@ func (b *bundle) pass(visit visitor) (tally, error) {
 		return tally{}, err
 	}
 	return raw.drain()
+}
+
+// open starts reading the members from raw. Those of a zip archive are read
+// apart from that, and what raw gives afterwards is only for the tally.
+func (b *bundle) open(raw io.Reader) (*tarball.Reader, error) {
+	buffered := bufio.NewReader(raw)
+	head, _ := buffered.Peek(len(zeroBlock)) // The tallier repeats its error.
+	if tarball.IsZip(head) {
+		return tarball.NewReaderAt(b.file, b.size)
+	}
+	return tarball.NewReader(buffered)
 }
 
 func visitAll(members *tarball.Reader, visit visitor) error {
@@ -108,11 +131,24 @@ func visitAll(members *tarball.Reader, visit visitor) error {
 // member decides what to do with a member, by its header.
 func (b *bundle) member(position int, m *tarball.Member, content io.Reader) error {
 	name := source.Clean(m.Name)
+	if _, isRepeated := b.latest[name]; isRepeated && b.copies == nil && !b.surveying {
+		return errRepeatedName
+	}
 	target, isLinked := b.resolve(position, m)
-	isTable := b.Query.Filter.Takes(name)
+	isTable := b.Query.MayBeTable(name)
+	if number, isOutdated := b.copies.outdated(name, position); isOutdated {
+		if !b.renameOutdated(m, number) {
+			return nil
+		}
+		isTable = false
+	}
 	switch {
-	case m.Kind == tarball.Dir:
+	case m.Kind == tarball.Dir && (!b.Query.All || name == "" || b.Query.Filter.Excludes(name)):
 	case b.surveying && (m.Kind != tarball.File || !isTable):
+	case b.Query.All && b.Query.Filter.Excludes(name):
+		b.lane.refuse(b.origin(m), refusal("--exclude leaves this member out, so the bundle stays"))
+	case m.Kind == tarball.Dir:
+		return b.storeFolder(b.origin(m))
 	case m.Kind == tarball.Other || name == "":
 		b.lane.refuse(b.origin(m), refusal("this member is a device, a pipe or has no name, and cannot be stored, so the bundle stays"))
 	case m.Kind != tarball.File && !isLinked && !b.StoreOther:
@@ -122,8 +158,7 @@ func (b *bundle) member(position int, m *tarball.Member, content io.Reader) erro
 	case isLinked:
 		b.links[target] = append(b.links[target], m)
 	case m.Kind != tarball.File:
-		c := inMemory([]byte(m.Link))
-		return b.storeBytes(b.origin(m), &c, true)
+		return b.storeLink(b.origin(m), m.Link)
 	default:
 		return b.load(m.Size, content, m)
 	}
@@ -162,8 +197,25 @@ func (b *bundle) linksTo(position int, m *tarball.Member, content io.Reader) err
 }
 
 func (b *bundle) origin(m *tarball.Member) origin {
-	return origin{
+	o := origin{
 		path: source.Clean(b.folder + "/" + source.Clean(m.Name)), filename: m.Name, bundle: b.name,
 		modified: m.ModTime.UnixNano(), salvaged: b.salvaged,
+	}
+	if b.Query.All {
+		o.mode = modeOf(m)
+	}
+	return o
+}
+
+// modeOf returns a member's mode as in stat(2).
+func modeOf(m *tarball.Member) uint32 {
+	permissions := uint32(m.Mode.Perm())
+	switch m.Kind {
+	case tarball.Dir:
+		return syscall.S_IFDIR | permissions
+	case tarball.Symlink:
+		return syscall.S_IFLNK | permissions
+	default:
+		return syscall.S_IFREG | permissions
 	}
 }

@@ -32,6 +32,10 @@ type Item struct {
 	Refusal  error
 	// Inexact says why the table does not give its source back, so that that must stay.
 	Inexact error
+	// NoTable says why a file that was tried as a table is kept as bytes. A survey has it without HasTable.
+	NoTable error
+	// Retracts says which earlier items of the input are void. Such an item has nothing else.
+	Retracts Extent
 	// Progress is how many bytes of the input the item accounts for.
 	Progress int64
 	// TextSaving is about how many bytes --precision text would save, if Tried.
@@ -43,6 +47,16 @@ type Item struct {
 	ending Ending
 	weight int64
 }
+
+// Extent is how much of an input an [Item] retracts.
+type Extent uint8
+
+// The extents.
+const (
+	Nothing    Extent = iota
+	LatestFile        // the pieces of the file that the last item was from
+	WholeInput
+)
 
 // Ending says how the reading of an input came out.
 type Ending struct {
@@ -108,6 +122,7 @@ type lane struct {
 	queue  *queue
 	input  int
 	latest *Item
+	added  int // items
 }
 
 func (l *lane) add(it *Item) {
@@ -115,6 +130,13 @@ func (l *lane) add(it *Item) {
 		l.queue.put(l.input, l.latest)
 	}
 	l.latest = it
+	l.added++
+}
+
+func (l *lane) retract(e Extent) {
+	it := newItem(origin{})
+	it.Retracts = e
+	l.add(it)
 }
 
 func (l *lane) refuse(o origin, err error) {

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/tarball"
 )
 
@@ -54,18 +52,20 @@ func (b *bundle) storeAll(c content, names []*tarball.Member) error {
 // store fails only for what spoils the whole bundle.
 func (b *bundle) store(m *tarball.Member, c *content) error {
 	o := b.origin(m)
-	isTable := b.Query.Filter.Takes(source.Clean(m.Name))
-	switch {
-	case hasAppleName(m) && isAppleMetadata(c):
-		return nil
-	case !isTable && b.StoreOther:
-		return b.storeBytes(o, c, false)
-	case !isTable:
-		b.leave(m, noTable)
-		return nil
-	}
+	isTable := b.Query.MayBeTable(source.Clean(m.Name)) && !b.renamed[m]
 	written := c.sum
-	err := b.readText(o, c)
+	var err error
+	switch {
+	case b.Query.All:
+		err = b.readAnything(o, c, isTable)
+	case hasAppleName(m) && isAppleMetadata(c):
+	case isTable:
+		err = b.readText(o, c)
+	case b.StoreOther:
+		err = b.storeBytes(b.otherFile(o), c)
+	default:
+		b.leave(m, noTable)
+	}
 	if c.sum != written {
 		return fatal{errScratch}
 	}
@@ -85,28 +85,4 @@ func hasAppleName(m *tarball.Member) bool {
 func isAppleMetadata(c *content) bool {
 	const appleDouble = "\x00\x05\x16\x07"
 	return c.size == 0 || c.startsWith(appleDouble)
-}
-
-// storeBytes adds an item that keeps c as it is. For a link, c is its target.
-func (r *reader) storeBytes(o origin, c *content, isLink bool) error {
-	it := newItem(o)
-	t := &it.Table
-	t.Entry = store.Entry{
-		Name: store.FilesGroup + "/" + o.path, Kind: store.Bytes, Type: element.Byte, Rows: int(c.size), Cols: 1,
-		Filename: o.filename, Bundle: o.bundle,
-	}
-	t.SetSource(store.Source{Size: c.size, Modified: o.modified, Sum: c.sum, Link: isLink, Unchecked: o.salvaged})
-	packer := &r.hire().packer
-	packer.Start(t)
-	_, err := io.Copy(packer, c.reader())
-	if err == nil {
-		err = packer.Finish()
-	}
-	if err == nil && t.Source.Values != c.sum {
-		err = errScratch
-	}
-	it.HasTable = err == nil
-	it.Progress = c.size
-	r.lane.add(it)
-	return asFatal(err)
 }

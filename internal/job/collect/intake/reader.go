@@ -68,6 +68,9 @@ func (r *reader) readInput(in source.Input) (source.Stamp, error) {
 	if err := r.ctx.Err(); err != nil {
 		return source.Stamp{}, err
 	}
+	if in.Form == source.Link || in.IsFolder() {
+		return r.readNode(in)
+	}
 	f, err := source.Open(r.FS, in.Path)
 	if err != nil {
 		return source.Stamp{}, err
@@ -83,7 +86,7 @@ func (r *reader) readInput(in source.Input) (source.Stamp, error) {
 		return f.Stamp, err
 	}
 	stamp := f.Stamp
-	if r.Query.Bundles {
+	if in.Form == source.Bundle {
 		stamp.Sum, err = r.readBundle(in, f)
 	} else {
 		stamp.Sum, err = r.readFile(in, f)
@@ -101,12 +104,17 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	if in.Path == r.Spool {
 		o.filename = in.Name
 	}
+	if r.Query.All && in.Path != r.Spool {
+		o.mode = f.Info.Mode
+		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name))
+		return c.sum, err
+	}
 	err = r.readText(o, &c)
 	switch {
 	case !isRefusal(err):
 		return c.sum, err
 	case c.isBundle():
-		return 0, refusal("it is a tar bundle, not a table; pass --from-tars")
+		return 0, refusal("it is a bundle, not a table; pass --from-tars")
 	case c.startsWith("\x89HDF"):
 		return 0, refusal("it is an HDF5 file, not a table; collect-h5 merge joins collections")
 	case in.Path == r.Spool && c.startsWith("\x1f\x8b"):

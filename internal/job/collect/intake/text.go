@@ -19,6 +19,7 @@ type origin struct {
 	filename string // as typed, or as in the bundle
 	bundle   string
 	modified int64
+	mode     uint32 // as in stat(2), if it is to be recorded
 	// salvaged marks a member of a bundle that is known to be cut short.
 	salvaged bool
 }
@@ -41,7 +42,7 @@ type text struct {
 }
 
 func (t *text) source() store.Source {
-	return store.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
+	return store.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Mode: t.mode, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
 }
 
 // readText adds the tables of one file or member to the lane.

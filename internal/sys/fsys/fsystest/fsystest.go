@@ -47,6 +47,11 @@ func (h Hook) Stat(path string) (fsys.Info, error) {
 	return ask(h, "stat", path, func() (fsys.Info, error) { return disk.Stat(path) })
 }
 
+// Lstat implements [fsys.FS].
+func (h Hook) Lstat(path string) (fsys.Info, error) {
+	return ask(h, "stat", path, func() (fsys.Info, error) { return disk.Lstat(path) })
+}
+
 // Readlink implements [fsys.FS].
 func (h Hook) Readlink(path string) (string, error) {
 	return ask(h, "readlink", path, func() (string, error) { return disk.Readlink(path) })
@@ -70,6 +75,11 @@ func (h Hook) Rename(from, to string) error {
 // Remove implements [fsys.FS].
 func (h Hook) Remove(path string) error {
 	return h.before("delete", path, func() error { return disk.Remove(path) })
+}
+
+// RemoveFolder implements [fsys.FS].
+func (h Hook) RemoveFolder(path string) error {
+	return h.before("delete", path, func() error { return disk.RemoveFolder(path) })
 }
 
 type file struct {

@@ -1,0 +1,143 @@
+package intake
+
+import (
+	"errors"
+	"io"
+
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
+)
+
+// This file makes the items for what is no table: other files, links and folders.
+
+// readAnything adds the tables of a file or member, or else its bytes.
+func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
+	it := r.otherFile(o)
+	if mayBeTable {
+		err := r.tryAsTable(o, c)
+		if !isRefusal(err) || errors.Is(err, errGrowing) {
+			it.free()
+			return err
+		}
+		it.NoTable = err
+	}
+	if r.surveying {
+		r.lane.add(it)
+		return nil
+	}
+	return r.storeBytes(it, c)
+}
+
+// tryAsTable is readText, but leaves no table behind unless those give the text back.
+func (r *reader) tryAsTable(o origin, c *content) error {
+	before := r.lane.added
+	err := r.readText(o, c)
+	if r.lane.added == before {
+		return err
+	}
+	if inexact := r.lane.latest.Inexact; err == nil && inexact != nil {
+		err = refusal("as a table, extract could not give it back byte for byte: %v", inexact)
+	}
+	if isRefusal(err) {
+		r.lane.retract(LatestFile)
+	}
+	return err
+}
+
+// readNode adds the item for a symbolic link or a folder.
+func (r *reader) readNode(in source.Input) (source.Stamp, error) {
+	node, err := source.ReadNode(r.FS, in)
+	o := origin{path: in.Name, filename: in.Path, modified: node.Stamp.Modified, mode: node.Mode}
+	switch {
+	case err != nil || r.surveying:
+	case r.Own[node.Stamp.ID]:
+		err = ErrOurs
+	case in.Form != source.Folder && node.Stamp.IsYounger(r.MinAge): // A full folder is as old as what is in it.
+		err = ErrYoung
+	case in.IsFolder():
+		err = r.storeFolder(o)
+	default:
+		err = r.storeLink(o, node.Target)
+	}
+	return node.Stamp, err
+}
+
+func (r *reader) storeLink(o origin, target string) error {
+	it := r.otherFile(o)
+	it.Table.Source.Link = true
+	return r.storeBytes(it, new(inMemory([]byte(target))))
+}
+
+func (r *reader) storeFolder(o origin) error {
+	o.path += "/" + store.FolderMark
+	it := r.otherFile(o)
+	it.Table.Source.Folder = true
+	return r.storeBytes(it, new(inMemory(nil)))
+}
+
+// otherFile returns an item that lacks only its bytes.
+func (r *reader) otherFile(o origin) *Item {
+	it := newItem(o)
+	t := &it.Table
+	t.Entry = store.Entry{Name: store.FilesGroup + "/" + o.path, Kind: store.Bytes, Type: element.Byte, Cols: 1, Filename: o.filename, Bundle: o.bundle}
+	t.SetSource(store.Source{Modified: o.modified, Mode: o.mode, Unchecked: o.salvaged})
+	return it
+}
+
+// pathParams returns the parameters of an other file. They count as guesses, since
+// the rules are made for tables, and must be no reason to refuse anything else.
+func (r *reader) pathParams(path string) []attr.Attr {
+	rules := r.Rules
+	found, _, err := rules.For(path, "")
+	if err != nil {
+		rules = &params.Rules{}
+		found, _, _ = rules.For(path, "") // Only a pattern or a list can fail.
+	}
+	return append(found, rules.Guess(path, found)...)
+}
+
+// storeBytes adds an item from otherFile, with c as it is.
+func (r *reader) storeBytes(it *Item, c *content) error {
+	t := &it.Table
+	t.Rows = int(c.size)
+	t.Source.Size = c.size
+	if r.Query.All {
+		t.Guesses = r.pathParams(it.Path)
+	}
+	packer := &r.hire().packer
+	packer.Start(t)
+	err := r.copyContent(packer, c)
+	if err == nil {
+		t.Source.Sum = c.sum
+		err = asFatal(packer.Finish())
+	}
+	if err != nil {
+		it.free()
+		return err
+	}
+	it.HasTable = true
+	it.Progress = c.size
+	r.lane.add(it)
+	return nil
+}
+
+// copyContent writes all of c, and notes its checksum.
+func (r *reader) copyContent(to io.Writer, c *content) error {
+	if c.isInMemory() {
+		_, err := to.Write(c.whole)
+		return asFatal(err)
+	}
+	from := &tallier{ctx: r.ctx, from: c.reader()}
+	if _, err := io.CopyBuffer(to, io.LimitReader(from, c.size), make([]byte, 1<<20)); err != nil && from.err == nil {
+		return fatal{err}
+	}
+	seen, err := from.drain()
+	if err == nil && seen.size != c.size {
+		return errGrowing
+	}
+	c.sum = seen.sum
+	return err
+}
