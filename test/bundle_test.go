@@ -22,7 +22,7 @@ func TestBundlesOfEveryKind(t *testing.T) {
 			"joined.tar":  GnuBundle(t, TableSet(0, 1), "-z") + GnuBundle(t, TableSet(1, 2), "-z"),
 			"odd.tar":     OddBundle(t, "../../output_0.dat", TableText(0, 4), "/etc/output_1.dat", TableText(1, 4), "output_0.dat", TableText(0, 4)),
 		})
-		Run(t, dir, "gnu.tar.gz", "ustar.tar").Expect(t, 1, "gnu.tar.gz: it is a tar bundle", "ustar.tar: it is a tar bundle", "--from-tars")
+		Run(t, dir, "gnu.tar.gz", "ustar.tar").Expect(t, 1, "gnu.tar.gz: it is a bundle", "ustar.tar: it is a tar bundle", "--from-tars")
 		Run(t, dir, layout, "-j4", "--from-tars", "-r", ".").Expect(t, 0)
 		ExpectFiles(t, dir, "collect.h5")
 		ExpectStored(t, dir, Union(Under("gnu", Union(TableSet(0, 2), long)), Under("sub/pax", Union(TableSet(0, 2), long)),
@@ -138,7 +138,7 @@ func TestABadMemberKeepsItsBundle(t *testing.T) {
 		"clash.tar":  OddBundle(t, "a.dat", TableText(1, 4), "a.dat/b.dat", TableText(2, 4), "c.dat/d.dat", TableText(1, 4), "c.dat", TableText(1, 4)),
 		"short.tar":  GnuBundle(t, Union(TableSet(0, 20), map[string]string{"x.dat": TableText(1, 2)})),
 	})
-	Run(t, dir, "--from-tars", "*.tar").Expect(t, 3, "ragged.tar: a.dat:3: ", "twice.tar: ./a.dat: another input",
+	Run(t, dir, "--from-tars", "*.tar").Expect(t, 3, "ragged.tar: a.dat:3: ", "twice.tar: a.dat: this member is an older copy",
 		"clash.tar: a.dat/b.dat: ", "clash.tar: c.dat: ", "short.tar: short/x.dat: only 2 rows")
 	ExpectFiles(t, dir, "clash.tar", "collect.h5", "ragged.tar", "short.tar", "twice.tar")
 }

@@ -32,7 +32,10 @@ func TestTheReachOfAnUnreadInput(t *testing.T) {
 		{bundles: true, options: flat, input: "n.tar", name: "a.dat", want: true},
 	} {
 		in := source.Input{Path: c.input, Name: c.input}
-		r := newRivals(true, &intake.Config{Options: c.options, Query: source.Query{Bundles: c.bundles}}, source.Found{Inputs: []source.Input{in}})
+		if c.bundles {
+			in.Form = source.Bundle
+		}
+		r := newRivals(true, &intake.Config{Options: c.options}, source.Found{Inputs: []source.Input{in}})
 		if got := r.couldTake(c.name); got != c.want {
 			t.Errorf("%+v: couldTake is %v", c, got)
 		}
