@@ -22,7 +22,7 @@ func TestBundlesOfEveryKind(t *testing.T) {
 			"joined.tar":  GnuBundle(t, TableSet(0, 1), "-z") + GnuBundle(t, TableSet(1, 2), "-z"),
 			"odd.tar":     OddBundle(t, "../../output_0.dat", TableText(0, 4), "/etc/output_1.dat", TableText(1, 4), "output_0.dat", TableText(0, 4)),
 		})
-		Run(t, dir, "gnu.tar.gz", "ustar.tar").Expect(t, 1, "gnu.tar.gz: it is a bundle", "ustar.tar: it is a tar bundle", "--from-tars")
+		Run(t, dir, "gnu.tar.gz", "ustar.tar").Expect(t, 1, "gnu.tar.gz: it is a bundle", "ustar.tar: it is a bundle", "--from-tars")
 		Run(t, dir, layout, "-j4", "--from-tars", "-r", ".").Expect(t, 0)
 		ExpectFiles(t, dir, "collect.h5")
 		ExpectStored(t, dir, Union(Under("gnu", Union(TableSet(0, 2), long)), Under("sub/pax", Union(TableSet(0, 2), long)),
