@@ -91,14 +91,20 @@ func isHalfway(value float64, place int) bool {
 }
 
 func (n *Number) printsAsSlowly(text []byte, digits int) bool {
-	var printedBuffer, readBuffer [64]byte
-	printed := strconv.AppendFloat(printedBuffer[:0], n.Value, 'e', digits-1, 64)
-	return bytes.Equal(AppendSignificant(printed[:0], printed), AppendSignificant(readBuffer[:0], text))
+	var buffer [64]byte
+	return HaveSameDigits(strconv.AppendFloat(buffer[:0], n.Value, 'e', digits-1, 64), text)
 }
 
-// AppendSignificant appends the digits of the number text, without its exponent
-// and without the zeros at both ends. text may lie in the room of b.
-func AppendSignificant(b, text []byte) []byte {
+// HaveSameDigits reports whether two numbers differ at most in their signs,
+// their powers of ten and the zeros at both ends of their digits.
+func HaveSameDigits(a, b []byte) bool {
+	var bufferA, bufferB [64]byte
+	return bytes.Equal(a, b) || bytes.Equal(appendSignificant(bufferA[:0], a), appendSignificant(bufferB[:0], b))
+}
+
+// appendSignificant appends the digits of the number text, without its exponent
+// and without the zeros at both ends.
+func appendSignificant(b, text []byte) []byte {
 	start := len(b)
 	end := start // after the last digit that is not zero
 	for i, c := range text {

@@ -1,10 +1,6 @@
 package profile
 
 import (
-	"math"
-
-	"github.com/zeebo/xxh3"
-
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/split"
@@ -94,42 +90,6 @@ func (p *Profile) rememberFirstNumber(c int) {
 	if n.Scan(text, literal.AnyMark) == len(text) {
 		p.merges.add(c, n.Value, text)
 	}
-}
-
-// A mergeFinder notices different numbers in a column that become one float64.
-// It is shown a column from its first number on that has more digits than its
-// value holds, and remembers the latest few thousand.
-type mergeFinder struct {
-	seen    *[1 << mergeBits]sighting
-	table   uint32 // counts the tables, so that seen need not be cleared for each
-	scratch []byte
-}
-
-const mergeBits = 12
-
-type sighting struct {
-	table, column uint32
-	value         float64
-	digits        uint64 // their hash
-}
-
-func (m *mergeFinder) reset() { m.table++ }
-
-// add reports whether column c had the value before, from other digits than those of text.
-func (m *mergeFinder) add(c int, value float64, text []byte) bool {
-	if value == 0 { // an underflow has its own warning
-		return false
-	}
-	if m.seen == nil {
-		m.seen = new([1 << mergeBits]sighting)
-	}
-	m.scratch = literal.AppendSignificant(m.scratch[:0], text)
-	now := sighting{m.table, uint32(c), value, xxh3.Hash(m.scratch)}
-	const scatter = 0x9e3779b97f4a7c15
-	slot := &m.seen[(math.Float64bits(value)+uint64(c)<<20)*scatter>>(64-mergeBits)]
-	earlier := *slot
-	*slot = now
-	return earlier.table == now.table && earlier.column == now.column && earlier.value == value && earlier.digits != now.digits
 }
 
 // ZerosMayMatter reports whether a column of integers has leading zeros that do

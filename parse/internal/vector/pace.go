@@ -5,6 +5,7 @@ const (
 	maxBlockSize   = 60 << 10 // the end of a cell is a 16-bit offset
 
 	firstBlockRows = 16
+	leastBlockRows = 4 // some work is done once for each column of a block
 	longestBackoff = 64
 
 	// pauseWhenFull is how many fields are left to the plain path when the catalog
@@ -45,8 +46,8 @@ func (p *pace) blockSize(firstSize int) int {
 		p.rowSize = firstSize + len("\r\n")
 		p.rows = firstBlockRows
 	}
-	size := min((2*p.rows+4)*p.rowSize, usualBlockSize)
-	return min(max(size, p.rowSize+p.rowSize/4), maxBlockSize)
+	rows := min(2*p.rows+leastBlockRows, max(usualBlockSize/p.rowSize, leastBlockRows))
+	return min(rows*p.rowSize+p.rowSize/8, maxBlockSize)
 }
 
 // noteBlock learns from a block that had so many rows in size bytes.
