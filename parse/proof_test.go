@@ -143,6 +143,53 @@ func TestWhatDoesNotPrintBackIsNotClaimed(t *testing.T) {
 	}
 }
 
+// Beyond 15 digits the proof is exact. The hard cases are a last digit that is
+// off by one, a tie, and a power of ten whose float64 lies below it.
+func TestOwnDigitsAreToldExactly(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 10))
+	for power := -300; power <= 300; power += int(600 / trials(600)) {
+		for _, digits := range []int{16, 17, 18 + r.IntN(7)} {
+			format := fmt.Sprintf("%%.%de\n", digits-1)
+			own := fmt.Sprintf(format, (1+9*r.Float64())*math.Pow10(power))
+			mantissa, exponent, _ := strings.Cut(own, "e")
+			neighbour := []byte(mantissa)
+			neighbour[len(neighbour)-1] ^= 1
+			fifth := float64(1<<digits+2*r.IntN(1<<digits)+1) / float64(int(1)<<digits) // ends in a 5 that is cut off
+			tie := fmt.Sprintf("%.*f", digits, fifth)
+
+			for _, last := range []string{
+				string(neighbour) + "e" + exponent,
+				"1." + strings.Repeat("0", digits-1) + "e" + exponent,
+				tie[:len(tie)-1] + "e+00\n",
+			} {
+				x, _ := strconv.ParseFloat(strings.TrimSpace(last), 64)
+				want := fmt.Sprintf(format, x) == last
+				if got := mustParse(t, own+own+last, Options{}).Reprints; got != want {
+					t.Fatalf("%q is said to print back: %v", last, got)
+				}
+			}
+		}
+	}
+}
+
+// %g drops zeros, so even a short number must have been its float64's digits.
+func TestShortNumbersAmongLongOnes(t *testing.T) {
+	for _, digits := range []int{16, 17} {
+		format := fmt.Sprintf("%%.%dg\n", digits)
+		top := strings.Repeat(fmt.Sprintf(format, math.Pi), 2)
+		for power := -30; power <= 30; power++ {
+			for _, mantissa := range []string{"1", "9.3", "8.25"} {
+				x, _ := strconv.ParseFloat(fmt.Sprint(mantissa, "e", power), 64)
+				last := fmt.Sprintf("%.15g\n", x)
+				want := fmt.Sprintf(format, x) == last
+				if got := mustParse(t, top+last, Options{}).Reprints; got != want {
+					t.Errorf("%q among numbers of %d digits is said to print back: %v", last, digits, got)
+				}
+			}
+		}
+	}
+}
+
 // respellings each change a table a little, mostly without changing its values.
 var respellings = [][2]string{
 	{"e", "E"}, {"E", "D"}, {"E", ""}, {"e+", "e"}, {"e+0", "e+"}, {"e-0", "e-00"}, {"E+0", "E+00"}, {"+00", "-00"}, {"e", "0e"},

@@ -5,8 +5,10 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -83,6 +85,45 @@ func TestManyShapes(t *testing.T) {
 		}
 	}
 	checkAgainstStrconv(t, literals)
+}
+
+// The catalog fills up and starts afresh, in the middle of a table.
+func TestMoreShapesThanTheCatalogHolds(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 11))
+	value := func() float64 { return r.NormFloat64() * math.Pow10(r.IntN(600)-300) }
+	spell := func(x float64) string {
+		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", 1+r.IntN(15), x), 64)
+		return fmt.Sprintf("%.15g", rounded)
+	}
+	if table := mustParse(t, printRows(int(trials(60_000)), " ", "\n", value, spell, spell, spell), Options{}); !table.Reprints {
+		t.Errorf("the table is not shown to print back as %s", table.Format)
+	}
+}
+
+func TestCellsAndRowsOfAnySize(t *testing.T) {
+	for width := 1; width < 80; width++ {
+		for _, format := range []string{"%*.2f %*d\n", "%-*.2f %-*d\n", "%0*.2f %0*d\n"} {
+			var text strings.Builder
+			for i := range 12 {
+				fmt.Fprintf(&text, format, width, float64(i*i)-9.5, width, 9*i)
+			}
+			mustParse(t, text.String(), Options{})
+		}
+	}
+	for _, cols := range []int{2000, 15_000, 15_359, 15_360, 20_000} { // a block has at most 60 KiB
+		mustParse(t, strings.Repeat(strings.Repeat("1.5 ", cols)+"\n", 3), Options{})
+	}
+}
+
+// Each column has a gap of its own, and so needs a place of its own.
+func TestMorePlacesThanTheCatalogHolds(t *testing.T) {
+	var row strings.Builder
+	for c := range 300 {
+		row.WriteString(strings.NewReplacer("0", " ", "1", "\t").Replace(fmt.Sprintf(" 1%09b1", c)) + "2")
+	}
+	if table := mustParse(t, strings.Repeat(row.String()+"\n", 10), Options{Delimiter: "space"}); !table.Reprints {
+		t.Errorf("the table is not shown to print back as %.200s", table.Format)
+	}
 }
 
 // The text lies against pages that must not be touched, and is read-only.

@@ -160,7 +160,7 @@ func (m *mantissa) quirks(sign Traits, e *exponent) (q Quirks) {
 		if sign.Has(Negative) && m.mark == 0 {
 			q |= MinusZero
 		}
-	case isZero && e.value == 0:
+	case isZero && e.value == 0: // both scales print this
 	case hasExponent && !isZero && magnitude == 0:
 		q |= NotScale0
 	case hasExponent && !isZero && magnitude == -1:

@@ -34,7 +34,9 @@ func (assembly) findShapes(b *block, c *catalog, tags []uint32, first int) (end,
 	return first + found, freeSlot
 }
 
-func (assembly) summarize(b *block, c *catalog, rows int, summaries []summary, _ bool) {
+func (assembly) beginSummaries() {}
+
+func (assembly) summarize(b *block, c *catalog, rows int, summaries []summary) {
 	summarize(c.start(), &b.shapes[0], rows, len(summaries)-1, (*uint64)(&summaries[0].union.traits))
 }
 

@@ -1,9 +1,6 @@
 package vector
 
 import (
-	"math"
-	"math/bits"
-
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 )
@@ -29,23 +26,23 @@ func (r *Reader) readBlock() (rows int, more bool) {
 	if size == 0 {
 		return 0, false
 	}
-	whole := r.cutRows(size, cols)
-	if whole == 0 {
+	candidates := r.cutRows(size, cols)
+	if candidates == 0 {
 		r.pace.noteNoRow()
 		return 0, false
 	}
-	rows = r.findShapes(whole*cols) / cols
+	rows = r.findShapes(candidates*cols) / cols
 	size = int(b.bounds[rows*cols])
 	r.pace.noteBlock(rows, size)
 	if rows == 0 {
 		return 0, false
 	}
-	hasLong := r.summarize(rows)
-	r.convert(rows*cols, hasLong)
+	needsLong := r.summarize(rows)
+	r.convert(rows*cols, needsLong)
 	r.In.Skip(size, rows)
 	r.Profile.Rows += rows
 	r.In.End = r.Profile.RowEnd
-	return rows, rows == whole
+	return rows, rows == candidates
 }
 
 // setText starts on about size bytes of text from offset on, and returns their
@@ -77,16 +74,24 @@ func (r *Reader) cutRows(size, cols int) (rows int) {
 	patterns, bounds := b.patterns[:size], b.bounds[:1+fields]
 	bounds[0] = 0
 	for last := cols; last < len(bounds); last += cols {
-		end := int(bounds[last])
-		for limit := min(end+maxCell, size-1); patterns[end] != '\n'; end++ {
-			if end == limit {
-				return rows
-			}
+		end, found := lineEndFrom(patterns, int(bounds[last]))
+		if !found {
+			break
 		}
-		bounds[last] = uint16(end + 1)
+		bounds[last] = uint16(end)
 		rows++
 	}
 	return rows
+}
+
+// lineEndFrom returns the index after the next LF from text[i] on, if one cell can reach it.
+func lineEndFrom(text []byte, i int) (end int, found bool) {
+	for limit := min(i+maxCell, len(text)); i < limit; i++ {
+		if text[i] == '\n' {
+			return i + 1, true
+		}
+	}
+	return 0, false
 }
 
 // findShapes finds the shapes of up to count cells, and returns how many it could.
@@ -108,93 +113,40 @@ func (r *Reader) findShapes(count int) (done int) {
 func (b *block) pattern(i int) []byte { return b.patterns[b.bounds[i]:b.bounds[i+1]] }
 
 // summarize adds the shapes of so many rows to the summaries, and their unions to
-// the profile. It reports whether any of them is long.
-func (r *Reader) summarize(rows int) (hasLong bool) {
+// the profile. It reports whether the rows need convertLong.
+func (r *Reader) summarize(rows int) (needsLong bool) {
 	p := r.Profile
-	r.kernels.summarize(&r.block, r.catalog, rows, r.summaries, r.fresh)
-	r.fresh = false
+	r.kernels.summarize(&r.block, r.catalog, rows, r.summaries)
 	for c := range p.Columns {
 		u := &r.summaries[c].union
 		column := &p.Columns[c]
-		if u.quirks.Has(literal.TrailingZero &^ column.Quirks) {
-			r.block.scrutiny = r.block.scrutiny[:0]
-		}
+		before := p.Scrutiny(c)
 		column.Traits |= u.traits
 		column.Quirks |= u.quirks
 		p.Marks |= u.traits & literal.AnyMark
-		hasLong = hasLong || u.isLong || p.Scrutiny(c) != profile.NoOthers
+		after := p.Scrutiny(c)
+		if after != before {
+			r.block.forgetScrutiny()
+		}
+		if u.isLong || after != profile.NoOthers {
+			needsLong = true
+		}
 		u.isLong = false
 	}
-	return hasLong
+	return needsLong
 }
 
 // convert stores the values of count cells in the sink's room.
-func (r *Reader) convert(count int, hasLong bool) {
+func (r *Reader) convert(count int, needsLong bool) {
 	b := &r.block
 	groups := (count + groupSize - 1) / groupSize
+	// Cells that have no shape fill up the last group.
 	clear(b.bounds[1+count : 1+groups*groupSize])
 	clear(b.shapes[count : groups*groupSize])
 	values := r.Sink.Room(groups * groupSize)
-	if !hasLong {
+	if needsLong {
+		r.convertLong(values, count)
+	} else {
 		r.kernels.convertShort(b, r.catalog, values)
-		return
 	}
-	if len(b.scrutiny) == 0 {
-		for c := range r.Profile.Columns {
-			b.scrutiny = append(b.scrutiny, scrutinyFactors[r.Profile.Scrutiny(c)])
-		}
-	}
-	b.scrutiny = repeatRows(b.scrutiny, len(values))
-	b.doubts = sized(b.doubts, groups)
-	r.kernels.convertLong(b, r.catalog, values)
-	r.settleDoubts(values[:count])
-}
-
-// scrutinyFactors turn the filled tolerance of a shape into the distance from
-// its value beyond which the profile wants to see a number.
-var scrutinyFactors = [...]float64{
-	profile.NoOthers:   math.Inf(1),
-	profile.NotOwn16:   1e-16,
-	profile.NotOwn17:   1e-17,
-	profile.AllNumbers: -1,
-}
-
-// settleDoubts reads the cells that convertLong doubts as the plain path does.
-func (r *Reader) settleDoubts(values []float64) {
-	for group, doubts := range r.block.doubts {
-		for ; doubts != 0; doubts &= doubts - 1 {
-			i := group*groupSize + bits.TrailingZeros32(doubts)
-			if i >= len(values) || !r.settle(i, values) {
-				continue
-			}
-			for rest := i + 1; rest < len(values); rest++ {
-				r.settle(rest, values)
-			}
-			return
-		}
-	}
-}
-
-// settle sets the value of cell i, and shows its number to the profile. It
-// reports whether that has made the profile want numbers that are not in doubt.
-func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
-	b, p := &r.block, r.Profile
-	s := r.catalog.shapeAt(b.shapes[i])
-	if s.isWord {
-		values[i] = s.divisor
-		return false
-	}
-	field := b.text[b.bounds[i]:][s.fieldStart:s.fieldEnd]
-	var n literal.Number
-	n.Scan(field, literal.AnyMark)
-	values[i] = n.Value
-
-	row, c := i/len(p.Columns), i%len(p.Columns)
-	before := p.Scrutiny(c)
-	p.CheckDigits(c, &n, field, r.In.Line+1+row)
-	after := p.Scrutiny(c)
-	if after != before {
-		b.scrutiny = b.scrutiny[:0]
-	}
-	return after > before
 }

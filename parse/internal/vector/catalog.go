@@ -28,6 +28,14 @@ func (c *catalog) forgetShapes() {
 	c.shapes = c.shapes[:1]
 }
 
+// makeRoomForPlaces starts afresh if earlier tables have left many. It makes all tags void.
+func (c *catalog) makeRoomForPlaces() {
+	if len(c.places) > maxPlaces/4 {
+		c.places = c.places[:0]
+		c.forgetShapes()
+	}
+}
+
 // tagOf returns the number that stands for a place, unless there are too many.
 func (c *catalog) tagOf(at *place) (tag uint32, ok bool) {
 	for i := range c.places {

@@ -46,9 +46,11 @@ type kernels interface {
 	// len(tags), and the catalog's free slot for that shape.
 	findShapes(b *block, c *catalog, tags []uint32, first int) (end, freeSlot int)
 
-	// summarize adds the shapes of so many rows to the summaries. Those are new
-	// if they are fresh, and otherwise the same as in the last call.
-	summarize(b *block, c *catalog, rows int, summaries []summary, fresh bool)
+	// beginSummaries says that the next summaries are others than the last.
+	beginSummaries()
+
+	// summarize adds the shapes of so many rows to the summaries.
+	summarize(b *block, c *catalog, rows int, summaries []summary)
 
 	// convertShort sets the values of whole groups of cells, of which none is long.
 	convertShort(b *block, c *catalog, values []float64)

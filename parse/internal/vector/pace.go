@@ -8,9 +8,9 @@ const (
 	leastBlockRows = 4 // some work is done once for each column of a block
 	longestBackoff = 64
 
-	// pauseWhenFull is how many fields are left to the plain path when the catalog
-	// has filled up. Learning a shape costs as much as reading ten of them.
-	pauseWhenFull = 16 * maxShapes
+	// restWhenFull is how many fields are left to the plain path when the catalog
+	// has filled up. That bounds the share of the time that learning can take.
+	restWhenFull = 16 * maxShapes
 )
 
 // A pace keeps the vector path from costing more than it gains where odd lines
@@ -20,15 +20,25 @@ type pace struct {
 	rows    int // that the last block had
 	pause   int // lines to leave to the plain path
 	backoff int // grows with each attempt in vain
+	rest    int // fields to leave to the plain path, in this table or the next
 }
 
-func (p *pace) skipsLine() bool {
-	if p.pause == 0 {
+func (p *pace) reset() { *p = pace{rest: p.rest} }
+
+// skipsLine reports whether the next line, in a table of cols columns, is to be left alone.
+func (p *pace) skipsLine(cols int) bool {
+	switch {
+	case p.rest > 0:
+		p.rest -= cols
+	case p.pause > 0:
+		p.pause--
+	default:
 		return false
 	}
-	p.pause--
 	return true
 }
+
+func (p *pace) noteFullCatalog() { p.rest = restWhenFull }
 
 // noteAttempt learns from how many rows one call took.
 func (p *pace) noteAttempt(rows int) {
@@ -36,7 +46,7 @@ func (p *pace) noteAttempt(rows int) {
 		p.backoff = 0
 		return
 	}
-	p.pause = max(p.pause, p.backoff)
+	p.pause = p.backoff
 	p.backoff = min(2*p.backoff+1, longestBackoff)
 }
 

@@ -41,6 +41,7 @@ func (r *Reader) grammar() (g grammar, ok bool) {
 	if g.lineEnd != "\n" && g.lineEnd != "\r\n" || g.separator == split.ByWidths || !r.Split.NumbersAreValues() {
 		return g, false
 	}
+	// The table of gap bytes has room for only one with the same low bits.
 	if rival := usualClasses.gap[g.separator&15]; rival != 0 && rival != g.separator {
 		return g, false
 	}
@@ -130,7 +131,8 @@ type cell struct {
 // cut takes text apart, and reports whether all but its field fits the place.
 func (at *place) cut(text []byte) (c cell, fits bool) {
 	if at.isLast {
-		if text, fits = bytes.CutSuffix(text, []byte(at.lineEnd)); !fits {
+		text, fits = bytes.CutSuffix(text, []byte(at.lineEnd))
+		if !fits {
 			return c, false
 		}
 	}

@@ -89,10 +89,9 @@ func (s *shape) matches(pattern []byte, tag uint32) bool {
 	return s.tag == tag && string(s.pattern[:len(pattern)]) == string(pattern)
 }
 
-func (p *portable) summarize(b *block, c *catalog, rows int, summaries []summary, fresh bool) {
-	if fresh {
-		p.summarized.Reset()
-	}
+func (p *portable) beginSummaries() { p.summarized.Reset() }
+
+func (p *portable) summarize(b *block, c *catalog, rows int, summaries []summary) {
 	cols := len(summaries) - 1
 	for row := range rows {
 		var before uint32 // the shape of no cell

@@ -16,7 +16,6 @@ type state struct {
 	block   block
 
 	summaries []summary // one for each column, and one for the end of the line
-	fresh     bool      // they hold no row yet
 }
 
 // A plan says what the cells of a block must be like. It holds as long as its
@@ -36,17 +35,16 @@ type summary struct {
 
 // Reset starts on another table.
 func (r *Reader) Reset() {
-	r.pace = pace{}
+	r.pace.reset()
 	r.plan.grammar = grammar{}
-	if r.catalog != nil && len(r.catalog.places) > maxPlaces/4 {
-		r.catalog.places = r.catalog.places[:0]
-		r.catalog.forgetShapes()
+	if r.catalog != nil {
+		r.catalog.makeRoomForPlaces()
 	}
 }
 
 // Read takes as many rows as the vector path can.
 func (r *Reader) Read() error {
-	if r.pace.skipsLine() {
+	if r.pace.skipsLine(len(r.Profile.Columns)) {
 		return nil
 	}
 	before := r.Profile.Rows
@@ -74,6 +72,7 @@ func (r *Reader) prepare() bool {
 	return r.makePlan(g)
 }
 
+// makePlan reports false if the columns need too many places.
 func (r *Reader) makePlan(g grammar) bool {
 	r.plan = plan{wordsMet: r.Profile.WordsMet, classes: g.classes(), tags: r.plan.tags[:0]}
 	for c := range r.Profile.Columns {
@@ -88,16 +87,18 @@ func (r *Reader) makePlan(g grammar) bool {
 	return true
 }
 
+// readBlocks reads up to the first line that needs the plain path.
 func (r *Reader) readBlocks() error {
 	r.summaries = r.summaries[:0]
 	for range len(r.Profile.Columns) + 1 {
 		r.summaries = append(r.summaries, summary{gap: noExtremes})
 	}
-	r.fresh = true
-	r.block.scrutiny = r.block.scrutiny[:0]
+	r.kernels.beginSummaries()
+	r.block.forgetScrutiny()
 	for more := true; more; {
 		var rows int
-		if rows, more = r.readBlock(); rows == 0 {
+		rows, more = r.readBlock()
+		if rows == 0 {
 			break
 		}
 		if err := r.Sink.Commit(rows); err != nil {
@@ -109,7 +110,7 @@ func (r *Reader) readBlocks() error {
 	}
 	if r.catalog.isFull() {
 		r.catalog.forgetShapes()
-		r.pace.pause = pauseWhenFull / len(r.Profile.Columns)
+		r.pace.noteFullCatalog()
 	}
 	return nil
 }

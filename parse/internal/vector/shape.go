@@ -19,7 +19,7 @@ const (
 // generator in _asm knows the offsets of its fields.
 type shape struct {
 	pattern   [maxCell]byte
-	lowDigits digitGroup // the last lowDigits of the mantissa
+	lowDigits digitGroup // the last of the mantissa
 	tail      uint32     // the count of bytes after the mantissa's last digit
 	tag       uint32     // that of the place, plus the size of the cell
 	divisor   float64    // of those digits, with the sign; for a word its value
@@ -36,7 +36,7 @@ type shape struct {
 
 	fieldStart, fieldEnd uint8 // in the cell
 	isWord               bool
-	_                    [13]byte
+	_                    [13]byte // to a size of 256
 }
 
 // How many digits the two groups of a shape hold.
@@ -84,14 +84,16 @@ func (s *shape) learn(pattern []byte, at *place) bool {
 	s.power = literal.Power{High: math.NaN()}
 
 	var n literal.Number
-	if which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(c.field) }); which >= 0 {
+	which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(c.field) })
+	switch {
+	case which >= 0:
 		n = literal.NaN
 		s.isWord = true
 		s.union.isLong = true
 		s.divisor = wordValues[which]
-	} else if n.Scan(c.field, at.mark) == len(c.field) && at.takes(&n) {
+	case n.Scan(c.field, at.mark) == len(c.field) && at.takes(&n):
 		s.planConversion(&n, len(pattern))
-	} else {
+	default:
 		return false
 	}
 	s.union.traits = n.Traits
@@ -119,7 +121,7 @@ func (s *shape) planConversion(n *literal.Number, cellSize int) {
 	const lowestExactPower = -22
 	s.union.isLong = digits > lowDigits || place > 0 || place < lowestExactPower
 	if digits > lowDigits+highDigits || place <= literal.MinPower || place+digits > literal.MaxPower {
-		return
+		return // the power stays NaN
 	}
 
 	var buffer [lowDigits + highDigits]int

@@ -16,6 +16,8 @@
 //  2. look up the shape of each cell, which shows that the cells are rows,
 //  3. sum up the shapes of each column, for the profile, and
 //  4. convert the digits, which stand where their shape says.
+//
+// Read kernels.go and portable.go before the generator of the assembly in _asm.
 package vector
 
 import (

@@ -1,0 +1,76 @@
+package vector
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
+)
+
+// convertLong fills values, of which count belong to cells and the others to no cell.
+func (r *Reader) convertLong(values []float64, count int) {
+	b := &r.block
+	if len(b.scrutiny) == 0 {
+		for c := range r.Profile.Columns {
+			b.scrutiny = append(b.scrutiny, scrutinyFactors[r.Profile.Scrutiny(c)])
+		}
+	}
+	b.scrutiny = repeatRows(b.scrutiny, len(values))
+	b.doubts = sized(b.doubts, len(values)/groupSize)
+	r.kernels.convertLong(b, r.catalog, values)
+	r.settleDoubts(values[:count])
+}
+
+// scrutinyFactors turn the filled tolerance of a shape into the distance from
+// its value beyond which the profile wants to see a number.
+var scrutinyFactors = [...]float64{
+	profile.NoOthers:   math.Inf(1),
+	profile.NotOwn16:   1e-16,
+	profile.NotOwn17:   1e-17,
+	profile.AllNumbers: -1,
+}
+
+// settleDoubts reads the cells that convertLong doubts as the plain path does.
+func (r *Reader) settleDoubts(values []float64) {
+	for group, doubts := range r.block.doubts {
+		for ; doubts != 0; doubts &= doubts - 1 {
+			i := group*groupSize + bits.TrailingZeros32(doubts)
+			if i >= len(values) || !r.settle(i, values) {
+				continue
+			}
+			// The doubts were made for less than the profile wants from here on.
+			for rest := i + 1; rest < len(values); rest++ {
+				r.settle(rest, values)
+			}
+			return
+		}
+	}
+}
+
+// settle sets the value of cell i, and shows its number to the profile. It
+// reports whether that has made the profile want numbers that are not in doubt.
+func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
+	b, p := &r.block, r.Profile
+	s := r.catalog.shapeAt(b.shapes[i])
+	if s.isWord {
+		values[i] = s.divisor
+		return false
+	}
+	field := b.text[b.bounds[i]:][s.fieldStart:s.fieldEnd]
+	var n literal.Number
+	n.Scan(field, literal.AnyMark)
+	values[i] = n.Value
+
+	row, c := i/len(p.Columns), i%len(p.Columns)
+	before := p.Scrutiny(c)
+	p.CheckDigits(c, &n, field, r.In.Line+1+row)
+	after := p.Scrutiny(c)
+	if after != before {
+		b.forgetScrutiny()
+	}
+	return after > before
+}
+
+// forgetScrutiny makes the next block ask the profile anew.
+func (b *block) forgetScrutiny() { b.scrutiny = b.scrutiny[:0] }
