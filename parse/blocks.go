@@ -21,9 +21,10 @@ type Block struct {
 	// next one starts.
 	Offset int64
 
-	firstLine int            // of its first row
-	place     *outline.Block // nil if it is all of the text
-	wrap      wrapping
+	firstLine     int // of its first row
+	footerWarning Warning
+	place         *outline.Block // nil if it is all of the text
+	wrap          wrapping
 }
 
 // Line returns the number of the line of the text in which a row starts.
@@ -37,6 +38,10 @@ func (b Block) Line(row int) int {
 	}
 	return line
 }
+
+// IsAboutFooter reports whether w, one of b's warnings, says no more than that
+// text follows the table. A caller who knows that text to be usual may drop it.
+func (b Block) IsAboutFooter(w Warning) bool { return w == b.footerWarning }
 
 // ParseAll reads all tables of a text, which it does not change. The blocks are
 // valid until the next call on p, but their strings stay valid.
@@ -212,7 +217,7 @@ func (p *Parser) readWhole(from source, wrap wrapping) ([]Block, error) {
 	if err := p.survey(t, nil, wrap, from.inMemory()); err != nil {
 		return nil, err
 	}
-	p.whole[0] = Block{Table: t, firstLine: p.pass.firstLine, wrap: p.pass.wrap}
+	p.whole[0] = Block{Table: t, firstLine: p.pass.firstLine, footerWarning: p.describer.footerWarning, wrap: p.pass.wrap}
 	if !from.inMemory() {
 		return p.whole[:], nil
 	}
@@ -244,7 +249,7 @@ func (p *Parser) readBlocks(from source, places []outline.Block) ([]Block, error
 		if hasAllValues {
 			t.Data = p.pass.out.data
 		}
-		blocks[i] = Block{Table: t.clone(), Offset: place.Top.Stored, firstLine: p.pass.firstLine, place: place}
+		blocks[i] = Block{Table: t.clone(), Offset: place.Top.Stored, firstLine: p.pass.firstLine, footerWarning: p.describer.footerWarning, place: place}
 	}
 	if hasAllValues || !from.inMemory() {
 		return blocks, nil

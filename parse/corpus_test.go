@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -58,6 +59,61 @@ func TestCorpus(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestCorpusOfLogs reads the logs, trajectories, wrapped rows and complex numbers.
+func TestCorpusOfLogs(t *testing.T) {
+	index, err := os.ReadFile(filepath.Join(corpus, "more.tsv"))
+	if err != nil {
+		t.Skipf("there is no corpus in %s", corpus)
+	}
+	for _, line := range strings.Split(strings.TrimSpace(string(index)), "\n")[1:] {
+		want := strings.Split(line, "\t")
+		name, shapes, sum, columns := want[0], want[1], want[2], want[3]
+		t.Run(name, func(t *testing.T) {
+			text, err := os.ReadFile(filepath.Join(corpus, "more", name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			blocks, err := blocksAllWays(t, text, Options{})
+			if shapes == "any" {
+				return
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			var numbers []byte
+			for _, b := range blocks {
+				got = append(got, fmt.Sprint(b.Rows, "x", b.Cols))
+				numbers = appendNumbers(numbers, b.Table)
+				t.Log(b.Columns, b.Warnings)
+			}
+			if strings.Join(got, " ") != shapes || fmt.Sprintf("%x", sha256.Sum256(numbers)) != sum {
+				t.Errorf("got tables of %v, want %s with other values", got, shapes)
+			}
+			names := cmp.Or(strings.Join(blocks[len(blocks)-1].Columns, "|"), "none")
+			if columns != "-" && names != columns {
+				t.Errorf("got the names %s, want %s", names, columns)
+			}
+		})
+	}
+}
+
+// appendNumbers appends the numbers of t as float64, and leaves out its texts.
+func appendNumbers(b []byte, t *Table) []byte {
+	for data, c := t.Data, 0; len(data) > 0; c = (c + 1) % t.Cols {
+		f := t.field(c)
+		switch f.Kind {
+		case Text:
+		case Int64:
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(float64(int64(binary.LittleEndian.Uint64(data)))))
+		default:
+			b = append(b, data[:f.Size]...)
+		}
+		data = data[f.Size:]
+	}
+	return b
 }
 
 // blocksAllWays does the checking.

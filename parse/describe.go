@@ -17,10 +17,11 @@ const maxGrowth = 32
 
 // A describer turns what a first pass has gathered into a Table.
 type describer struct {
-	namer    names.FieldNamer
-	fields   []Field
-	warnings []Warning
-	shared   []string // the names of the last block
+	namer         names.FieldNamer
+	fields        []Field
+	warnings      []Warning
+	footerWarning Warning  // the one of them that only says that there is a footer
+	shared        []string // the names of the last block
 }
 
 // describe fills in t, but for Data.
@@ -60,8 +61,12 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 		p.warnings.Add(message.Unterminated, p.in.Line, nil)
 	}
 	d.warnings = d.warnings[:0]
+	d.footerWarning = Warning{}
 	for _, w := range p.warnings.Sorted() {
 		d.warnings = append(d.warnings, Warning{w.Line, w.Reason})
+		if w.Doubt == message.Footer && !message.IsCrash([]byte(t.Footer)) {
+			d.footerWarning = Warning{w.Line, w.Reason}
+		}
 	}
 	t.Warnings = orNil(d.warnings)
 	return nil
@@ -81,7 +86,9 @@ func (d *describer) chooseType(t *Table, p *profile.Profile, preferFloat bool) {
 	all, hasText := p.AllTraits()
 	t.Integral = !hasText && !all.Has(literal.Float)
 	switch {
-	case hasText:
+	case p.ComplexColumns() == t.Cols:
+		t.Kind = Complex128
+	case hasText, p.ComplexColumns() > 0:
 		t.Kind = Records
 	case preferFloat && all.FitFloat64():
 		t.Kind = Float64
@@ -98,6 +105,9 @@ func (d *describer) chooseType(t *Table, p *profile.Profile, preferFloat bool) {
 		if p.Roles[i] == split.Textual {
 			f.Kind = Text
 			f.Size = int(max(c.TextSize, 1))
+		} else if p.IsComplex(i) {
+			f.Kind = Complex128
+			f.Size = f.Kind.Size()
 		}
 		d.fields = append(d.fields, f)
 	}

@@ -47,6 +47,9 @@ type Options struct {
 	AcceptShort bool
 }
 
+// MaxWrap is the limit on Options.Wrap.
+const MaxWrap = outline.MaxWrap
+
 // Validate returns an error, naming the flag, if the options make no sense.
 func (o Options) Validate() error {
 	delimiter, ok := o.delimiter()

@@ -125,7 +125,7 @@ func parseAllWays(t testing.TB, text []byte, o Options) (*Table, error) {
 		return nil, err
 	}
 	if len(blocks) != 1 {
-		t.Fatalf("%.300q is read as %d tables", text, len(blocks))
+		t.Fatalf("%.900q is read as the tables %s", text, outlineOf(blocks))
 	}
 	return blocks[0].Table, nil
 }
@@ -164,6 +164,9 @@ func cells(t *Table) (rows [][]string) {
 				row[c] = strconv.Quote(string(bytes.TrimRight(data[:f.Size], "\x00")))
 			case Int64:
 				row[c] = fmt.Sprint(int64(binary.LittleEndian.Uint64(data)))
+			case Complex128:
+				parts := view[float64](bytes.Clone(data[:f.Size]))
+				row[c] = fmt.Sprint(complex(parts[0], parts[1]))
 			case Uint64:
 				row[c] = fmt.Sprint(binary.LittleEndian.Uint64(data))
 			default:
@@ -322,6 +325,7 @@ func TestLimits(t *testing.T) {
 		{strings.Repeat("1 2\n", 10), "\n", "text outside the table"},
 		{strings.Repeat("1 2\n", 10), line, "text outside the table"},
 		{strings.Repeat("1 ", split.MaxColumns+1) + "\n", "#" + line, "limit of 1048576 columns"},
+		{"", "999*2\n", "repeat count beyond the limit"},
 		{"a,1\nb,2\n" + strings.Repeat("c", profile.MaxText+1) + ",3\n", "d,4\n", "text field is longer"},
 	} {
 		rest := &endless{text: c.repeated}

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"bytes"
+
 	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
@@ -24,6 +26,10 @@ type rowReader struct {
 	acceptShort bool
 	isBlock     bool // an outline says that the reader ends with the last row
 	laterStart  int  // see detect.Table.LaterStart
+
+	// What onlyFooterFollows has found holds down to this line.
+	emptyUntil    int
+	emptyIsFooter bool
 
 	// The first line below a row that is neither a row nor a comment starts the footer.
 	footerLine    int // 0 until then
@@ -59,6 +65,9 @@ func (r *rowReader) readLine(line []byte) error {
 	if r.split.IsAside(line) {
 		return r.readAside(line)
 	}
+	if r.profile.Rows > 0 && r.isEmptyRow(line) && r.onlyFooterFollows() {
+		return r.kept.addNote(line, r.profile.Rows, false)
+	}
 	if !r.splitRow(line) {
 		return r.readOther(line, false, -1)
 	}
@@ -70,6 +79,38 @@ func (r *rowReader) readLine(line []byte) error {
 		return r.interruption()
 	}
 	return r.readOther(line, true, misfit)
+}
+
+// isEmptyRow reports whether line has nothing but separators, as the unused rows of a spreadsheet have.
+func (r *rowReader) isEmptyRow(line []byte) bool {
+	separator := r.profile.Dialect.Separator
+	for _, c := range line {
+		if c != separator && c != '"' && !split.IsBlank(c) {
+			return false
+		}
+	}
+	return bytes.IndexByte(line, separator) >= 0 && separator != split.Blanks
+}
+
+// onlyFooterFollows reports whether the table has no row below the empty one just read.
+func (r *rowReader) onlyFooterFollows() bool {
+	if r.in.Line <= r.emptyUntil {
+		return r.emptyIsFooter
+	}
+	defer r.in.Return(r.in.Bookmark())
+	r.emptyIsFooter = true
+	for start := r.in.Size(); r.in.Size()-start <= lines.MaxKept; {
+		r.emptyUntil = r.in.Line
+		line, ok := r.in.Next()
+		if !ok {
+			break
+		}
+		if !r.split.IsAside(line) && !r.isEmptyRow(line) {
+			r.emptyIsFooter = !r.splitRow(line) || r.profile.FirstMisfit(r.split) >= 0
+			break
+		}
+	}
+	return r.emptyIsFooter
 }
 
 // splitRow cuts line as the table's rows are cut, and reports whether it is as wide.
@@ -128,7 +169,8 @@ func (r *rowReader) readOther(line []byte, wide bool, misfit int) error {
 // a restarted job has printed again. Numbers in it would make it a count or a
 // row, and a message may recur without any restart.
 func (r *rowReader) repeatsHeader(line []byte) bool {
-	return !r.inFooter() && r.profile.Rows > 0 && !r.split.Census().MostlyValues() &&
+	isText := !r.split.Census().MostlyValues() && r.split.Fields[0].Class != split.Finite
+	return isText && !r.inFooter() && r.profile.Rows > 0 &&
 		r.kept.isInHeader(line) && !message.IsComplaint(line)
 }
 

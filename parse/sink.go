@@ -51,7 +51,7 @@ func (s *sink) watchCounts(line int) {
 
 // countHint returns what that has shown, after the last row.
 func (s *sink) countHint() outline.CountHint {
-	if _, hasText := s.profile.AllTraits(); !s.watching || hasText {
+	if _, hasText := s.profile.AllTraits(); !s.watching || hasText || s.profile.ComplexColumns() > 0 {
 		return outline.CountHint{}
 	}
 	s.counts.See(view[float64](s.data))
@@ -122,6 +122,11 @@ func (s *sink) storeTypedRow(row *split.Splitter) error {
 			n := copy(room, s.scratch)
 			clear(room[n:to.Size])
 		case !f.Class.IsValue() || !to.Kind.holds(f.Traits):
+			return changed(line)
+		case to.Kind == Complex128:
+			binary.LittleEndian.PutUint64(room, math.Float64bits(f.Value))
+			binary.LittleEndian.PutUint64(room[8:], math.Float64bits(f.Imag()))
+		case f.Class == split.Complex:
 			return changed(line)
 		case to.Kind == Float64:
 			binary.LittleEndian.PutUint64(room, math.Float64bits(f.Value))

@@ -19,14 +19,23 @@ const (
 	Uint64
 	Text
 	Records
+	Complex128 // the real part, then the imaginary one, each a float64
 )
 
 // String returns the name of the kind in lower case, such as "float64".
 func (k Kind) String() string {
-	if k > Records {
+	if k > Complex128 {
 		return fmt.Sprintf("Kind(%d)", k)
 	}
-	return [...]string{"float64", "int64", "uint64", "text", "records"}[k]
+	return [...]string{"float64", "int64", "uint64", "text", "records", "complex128"}[k]
+}
+
+// Size returns the bytes of a number of kind k.
+func (k Kind) Size() int {
+	if k == Complex128 {
+		return 16
+	}
+	return 8
 }
 
 // holds reports whether k holds all numbers with these traits unchanged.
@@ -37,7 +46,7 @@ func (k Kind) holds(t literal.Traits) bool {
 	case Uint64:
 		return t.FitUint64()
 	}
-	return k == Float64 && t.FitFloat64()
+	return (k == Float64 || k == Complex128) && t.FitFloat64()
 }
 
 // storage returns how a table of kind k holds its numbers.
@@ -55,7 +64,7 @@ func (k Kind) storage() profile.Storage {
 type Field struct {
 	Name string // unique and not empty: f0, f1, … where the header gives none
 	Kind Kind
-	Size int // bytes: 8 for a number, or those of the longest text (at least 1; UTF-8, padded with NUL)
+	Size int // bytes: 8 for a real number, 16 for a complex one, or those of the longest text (at least 1; UTF-8, padded with NUL)
 }
 
 // A Note is a comment or a blank line inside a table.
@@ -103,7 +112,7 @@ type Table struct {
 // RowSize returns the number of bytes that one row takes in Data.
 func (t *Table) RowSize() int {
 	if t.Kind != Records {
-		return 8 * t.Cols
+		return t.Kind.Size() * t.Cols
 	}
 	size := 0
 	for _, f := range t.Fields {
@@ -117,15 +126,15 @@ func (t *Table) field(i int) Field {
 	if t.Kind == Records {
 		return t.Fields[i]
 	}
-	return Field{Kind: t.Kind, Size: 8}
+	return Field{Kind: t.Kind, Size: t.Kind.Size()}
 }
 
 // Dense returns the values as a matrix. That of a Float64 table shares Data;
-// that of an integer table is a copy. It reports false for records, for a
-// table without Data, and if float64 would change an integer.
+// that of an integer table is a copy. It reports false for records, for
+// complex numbers, for a table without Data, and if float64 would change an integer.
 func (t *Table) Dense() (*mat.Dense, bool) {
 	n := t.Rows * t.Cols
-	if t.Kind == Records || n == 0 || len(t.Data) != 8*n {
+	if t.Kind == Records || t.Kind == Complex128 || n == 0 || len(t.Data) != 8*n {
 		return nil, false
 	}
 	if t.Kind == Float64 {

@@ -86,7 +86,7 @@ func (r *rowReader) readPart(j *joiner, line []byte) error {
 		return r.readJoined(j)
 	}
 	j.appendLine(s, r.in.End)
-	if j.Dialect.Separator != split.Blanks || len(s.Comment()) > 0 {
+	if j.Dialect.Separator != split.Blanks || len(s.Comment()) > 0 || s.Respelled {
 		r.profile.Disprove()
 	}
 	if len(j.row) > lines.MaxLength {

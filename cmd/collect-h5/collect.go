@@ -13,6 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/ui/display"
+	"github.com/collecth5/collect-h5/parse"
 )
 
 const defaultOutput = "collect.h5"
@@ -147,5 +148,6 @@ func addTextFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.StringArrayVar(&p.Comments, "comments", nil, "comments start with `MARK`; may be repeated (default: # % @ ! //)")
 	set.Var(between(&p.SkipRows, 0, math.MaxInt32), "skip-rows", "the first `N` lines are header, whatever they hold")
 	set.IntSliceVar(&p.Widths, "widths", nil, "columns have the fixed widths `W1,W2`; a single one is for all")
+	set.Var(between(&p.Wrap, 1, parse.MaxWrap), "wrap", "each row takes `N` lines (default: detected from a cycle of widths)")
 	set.StringArrayVar(&p.Missing, "missing", nil, "a field that reads `TEXT` is NaN; may be repeated")
 }

@@ -28,7 +28,16 @@ func NewShapes(replacing bool) *Shapes {
 
 // CensusOf returns what the census needs to know of a stored table, but for its mark.
 func CensusOf(e *store.Entry) census.Table {
-	return census.Table{Kind: params.Kind(cmp.Or(e.Filename, e.Name)), Shape: store.Shape{Rows: e.Rows, Cols: e.Cols}}
+	t := census.Table{
+		Kind: params.Kind(cmp.Or(e.Filename, e.Name)), Shape: store.Shape{Rows: e.Rows, Cols: e.Cols}, Footer: census.FooterOf(e.Footer),
+	}
+	if e.Source != nil && e.Source.IsBlock() {
+		t.Inner = e.Source.Block.FileRows == 0
+		if !e.InCube() {
+			t.FileRows = e.Source.Block.FileRows
+		}
+	}
+	return t
 }
 
 // CountStored counts a table that [store.Collection.Scan] has shown.

@@ -150,6 +150,9 @@ func compareFiles(old *Entry, t *Table) (difference string) {
 
 // hasGrown reports whether both are pieces of one file, to which further tables were appended in between.
 func hasGrown(old *Entry, t *Table) bool {
+	if old.Source.IsBlock() || t.Source.IsBlock() {
+		return t.Source.Size > old.Source.Size && old.Source.Block.Size == t.Source.Block.Size && old.Source.Block.Sum == t.Source.Block.Sum
+	}
 	return old.Source.Piece && t.Source.Piece && t.Source.Size > old.Source.Size &&
 		old.Source.Format == t.Source.Format && old.Difference == "" && t.Difference == ""
 }

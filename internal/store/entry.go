@@ -59,7 +59,8 @@ type Entry struct {
 	Source         *Source     // nil if another program stored it
 
 	// Difference turns the table, printed back, into its source; see package
-	// difference. For a source that was cut into pieces, the last piece has it.
+	// difference. For a source that was cut into pieces, the last piece has it,
+	// unless they are blocks, which each have their own.
 	Difference string
 
 	dataset *h5.Dataset // nil unless the entry was read from a file
@@ -152,9 +153,9 @@ func (e *Entry) interpret() error {
 func (e *Entry) measure() {
 	rank := len(e.Shape)
 	switch {
-	case e.Type.Class == element.Record && rank == 1:
+	case e.Type.IsRow() && rank == 1:
 		e.Rows, e.Cols = e.Shape[0], len(e.Type.Fields)
-	case !e.Type.IsNumber() || rank > 2:
+	case !e.Type.IsNumber() && !e.Type.IsComplex() || rank > 2:
 		e.Kind = Other
 	case rank == 2:
 		e.Rows, e.Cols = e.Shape[0], e.Shape[1]

@@ -11,7 +11,7 @@ const chunkBytes = 1 << 20
 
 // RowSize returns the bytes in one row.
 func (e *Entry) RowSize() int {
-	if e.Type.Class == element.Record {
+	if e.Type.IsRow() {
 		return e.Type.Size
 	}
 	return e.Cols * e.Type.Size
@@ -19,13 +19,13 @@ func (e *Entry) RowSize() int {
 
 // isRow reports whether the one dimension of the dataset runs along a row.
 func (e *Entry) isRow() bool {
-	return len(e.Shape) == 1 && e.Cols > 1 && e.Type.Class != element.Record
+	return len(e.Shape) == 1 && e.Cols > 1 && !e.Type.IsRow()
 }
 
 // loadtxtShape returns the shape that numpy.loadtxt would give the table.
 func (e *Entry) loadtxtShape(ndmin int) []int {
 	switch {
-	case e.Kind == Bytes || e.Type.Class == element.Record:
+	case e.Kind == Bytes || e.Type.IsRow():
 		return []int{e.Rows}
 	case ndmin == 2 || e.Rows > 1 && e.Cols > 1:
 		return []int{e.Rows, e.Cols}

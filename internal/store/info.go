@@ -33,11 +33,24 @@ type Source struct {
 	Link      bool // the Bytes are the target of a link
 	Folder    bool // the entry is empty, and stands for the folder that it is in; see FolderMark
 
+	Block Block // zero unless the file holds several tables, each with a header of its own
+
 	// paramSums has a short checksum for each parameter that was text when it was stored.
 	paramSums []uint32
 	// garbled means that the stored words, or the Difference, do not match their checksum.
 	garbled bool
 }
+
+// Block is the part of a file that one of its several tables stands for.
+type Block struct {
+	Size int64
+	Sum  uint64
+	// FileRows is the rows of all the file's tables in the last of them, and 0 in the others.
+	FileRows int
+}
+
+// IsBlock reports whether the entry is a Piece that prints back by itself, as its Block.
+func (s *Source) IsBlock() bool { return s.Block.Size > 0 }
 
 // hasFile reports whether the entry is known to come from a file. s may be nil.
 func (s *Source) hasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0 || s.Mode != 0) }
@@ -119,6 +132,13 @@ func (e *Entry) formatInfo() string {
 	if s.Mode != 0 {
 		rest.add("mode=" + strconv.FormatUint(uint64(s.Mode), 8))
 	}
+	if s.IsBlock() {
+		rest.addDecimal("block-size=", s.Block.Size)
+		rest.addHex("block-xxh3=", s.Block.Sum)
+	}
+	if s.Block.FileRows > 0 {
+		rest.addDecimal("file-rows=", int64(s.Block.FileRows))
+	}
 	for _, sum := range s.paramSums {
 		rest.addHex("param=", uint64(sum))
 	}
@@ -192,8 +212,14 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "mode":
 		sum, err = strconv.ParseUint(value, 8, 32)
 		s.Mode = uint32(sum)
+	case "block-size":
+		s.Block.Size, err = strconv.ParseInt(value, 10, 64)
+	case "block-xxh3":
+		s.Block.Sum, err = strconv.ParseUint(value, 16, 64)
+	case "file-rows":
+		s.Block.FileRows, err = strconv.Atoi(value)
 	case "row":
-		if len(e.Shape) == 1 && e.Type.IsNumber() {
+		if len(e.Shape) == 1 && !e.Type.IsRow() {
 			e.Rows, e.Cols = 1, e.Shape[0]
 		}
 	case "bytes":

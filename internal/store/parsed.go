@@ -25,6 +25,8 @@ func fieldType(k parse.Kind, size int) element.Type {
 		return element.Int64
 	case parse.Uint64:
 		return element.Uint64
+	case parse.Complex128:
+		return element.Complex128
 	case parse.Text:
 		return element.Type{Class: element.String, Size: size}
 	default:
@@ -41,6 +43,9 @@ func kindOf(t element.Type) parse.Kind {
 	case element.String:
 		return parse.Text
 	case element.Record:
+		if t.IsComplex() {
+			return parse.Complex128
+		}
 		return parse.Records
 	default:
 		return parse.Float64
@@ -55,12 +60,15 @@ func (e *Entry) Table() *parse.Table {
 		Header: e.Header, Footer: e.Footer, Columns: e.Columns, Notes: e.Notes,
 	}
 	t.Integral = t.Kind == parse.Int64 || t.Kind == parse.Uint64
+	if e.Source != nil {
+		t.Format = e.Source.Format
+	}
+	if t.Kind != parse.Records {
+		return t
+	}
 	for _, f := range e.Type.Fields {
 		kind := kindOf(f.Type)
 		t.Fields = append(t.Fields, parse.Field{Name: f.Name, Kind: kind, Size: fieldType(kind, f.Type.Size).Size})
-	}
-	if e.Source != nil {
-		t.Format = e.Source.Format
 	}
 	return t
 }

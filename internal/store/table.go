@@ -92,8 +92,11 @@ func (t *Table) listAttrs() {
 
 // fitToCube drops what a cube would take for absent, and refuses what it has no place for.
 func (t *Table) fitToCube() error {
+	if t.Type.IsComplex() {
+		return withRemedy(UseTree, h5.Refusef("a cube cannot hold complex numbers"))
+	}
 	if !t.Type.IsNumber() {
-		return withRemedy(UseTree, h5.Refusef("a cube cannot hold records (a text column, or large integers beside fractions)"))
+		return withRemedy(UseTree, h5.Refusef("a cube cannot hold records (a text column, complex numbers beside real ones, or large integers beside fractions)"))
 	}
 	fitting := make([]attr.Attr, 0, len(t.Params))
 	for _, a := range t.Params {

@@ -20,11 +20,12 @@ type Field struct {
 }
 
 // Fields returns the columns of a table, and the bytes in each of its rows.
+// A complex column gives two, NAME_re and NAME_im.
 func (r Run) Fields() (fields []Field, rowSize int) {
 	t := r.Table()
-	fields = make([]Field, t.Cols)
-	for i := range fields {
-		f := Field{Kind: t.Kind, Offset: rowSize, Size: 8}
+	fields = make([]Field, 0, t.Cols)
+	for i := range t.Cols {
+		f := Field{Kind: t.Kind, Offset: rowSize, Size: t.Kind.Size()}
 		if t.Kind == parse.Records {
 			f.Name = t.Fields[i].Name
 			f.Kind = t.Fields[i].Kind
@@ -33,10 +34,25 @@ func (r Run) Fields() (fields []Field, rowSize int) {
 		if len(t.Columns) == t.Cols {
 			f.Name = t.Columns[i]
 		}
-		fields[i] = f
+		fields = appendField(fields, f)
 		rowSize += f.Size
 	}
 	return fields, rowSize
+}
+
+// appendField appends f, or its two parts if it is complex.
+func appendField(fields []Field, f Field) []Field {
+	if f.Kind != parse.Complex128 {
+		return append(fields, f)
+	}
+	for i, suffix := range [...]string{"_re", "_im"} {
+		part := Field{Kind: parse.Float64, Offset: f.Offset + 8*i, Size: 8}
+		if f.Name != "" {
+			part.Name = f.Name + suffix
+		}
+		fields = append(fields, part)
+	}
+	return fields
 }
 
 // Cell returns the field's value in a row.

@@ -91,7 +91,7 @@ func recordOf(id C.hid_t) (element.Type, bool) {
 		member := must(C.H5Tget_member_type(id, i))
 		field, same := typeOf(member)
 		closing(member)
-		if field.Class == element.Other || field.Class == element.Record {
+		if field.Class == element.Other {
 			return element.Type{}, false
 		}
 		name := C.H5Tget_member_name(id, i)

@@ -3,6 +3,7 @@
 package census
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -19,6 +20,17 @@ type Table struct {
 	Shape store.Shape
 	// Marked means that its footer has the text by which the user knows a finished run.
 	Marked bool
+	Footer Footer
+
+	// The blocks of a file differ by nature, so the last stands for the file, with
+	// FileRows for its length. The others are Inner: never counted, and never unusual.
+	Inner    bool
+	FileRows int
+}
+
+// IsLike reports whether two tables agree in all that decides whether they are finished.
+func (t Table) IsLike(u Table) bool {
+	return t.Kind == u.Kind && t.Shape == u.Shape && t.FileRows == u.FileRows && t.Marked == u.Marked
 }
 
 // ID stands for a table that a census has noted.
@@ -36,9 +48,12 @@ type Census struct {
 // noted is the little that is remembered of each table. There may be millions.
 type noted struct {
 	kind    *kind
-	shape   store.Shape
+	shape   store.Shape // by which it is judged
+	ownRows int
 	place   int32 // among the tables of its kind
+	footer  Footer
 	marked  bool
+	inner   bool
 	counted bool
 }
 
@@ -47,29 +62,34 @@ type noted struct {
 func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 	if len(c.tables) == 0 {
 		c.kinds = map[string]*kind{}
+	}
+	if c.first.Shape == (store.Shape{}) && !t.Inner {
 		c.first = t
 	}
-	c.mixed = c.mixed || t != c.first
+	c.mixed = c.mixed || !t.Inner && !t.IsLike(c.first)
 	k := c.kinds[t.Kind]
 	if k == nil {
 		k = &kind{name: t.Kind}
 		c.kinds[t.Kind] = k
 	}
 	id := ID(len(c.tables))
-	c.tables = append(c.tables, noted{kind: k, shape: t.Shape, place: int32(len(k.members)), marked: t.Marked})
+	c.tables = append(c.tables, noted{
+		kind: k, shape: store.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
+		place: int32(len(k.members)), footer: t.Footer, marked: t.Marked, inner: t.Inner,
+	})
 	k.add(id, parameters)
 	return id
 }
 
 // Count gives a table a say in what is usual.
-func (c *Census) Count(id ID) { c.tables[id].counted = true }
+func (c *Census) Count(id ID) { c.tables[id].counted = !c.tables[id].inner }
 
 // CountLonger counts the longer of two tables, of which one is to replace the
 // other. So stubs cannot make their own length the usual one.
 func (c *Census) CountLonger(old, next ID) {
 	if c.tables[next].shape.Rows >= c.tables[old].shape.Rows {
 		c.tables[old].counted = false
-		c.tables[next].counted = true
+		c.Count(next)
 	}
 }
 

@@ -61,7 +61,7 @@ func TestJudge(t *testing.T) {
 				if g.l > 0 {
 					parameters = append(parameters, attr.Attr{Name: "L", Value: g.l})
 				}
-				census.Count(census.Note(Table{g.kind, store.Shape{Rows: g.rows + i*g.step, Cols: 2}, g.marked}, parameters))
+				census.Count(census.Note(Table{Kind: g.kind, Shape: store.Shape{Rows: g.rows + i*g.step, Cols: 2}, Marked: g.marked}, parameters))
 				want = append(want, g.want)
 			}
 		}

@@ -2,12 +2,14 @@ package census
 
 import (
 	"iter"
+
+	"github.com/collecth5/collect-h5/internal/store"
 )
 
 // Table returns what was noted of a table.
 func (c *Census) Table(id ID) Table {
 	t := c.tables[id]
-	return Table{Kind: t.kind.name, Shape: t.shape, Marked: t.marked}
+	return Table{Kind: t.kind.name, Inner: t.inner, Shape: store.Shape{Rows: t.ownRows, Cols: t.shape.Cols}, Marked: t.marked}
 }
 
 // A Value is what the census remembers of one parameter of a table.

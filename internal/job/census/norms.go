@@ -63,6 +63,7 @@ type Norms struct {
 type kindNorms struct {
 	shapes
 	anyMarked bool
+	footers   map[Footer]int
 	widths    map[int]*lengths // by the number of columns
 }
 
@@ -85,7 +86,7 @@ func (n *Norms) of(k *kind) *kindNorms {
 	if known := n.kinds[k]; known != nil {
 		return known
 	}
-	norms := &kindNorms{widths: map[int]*lengths{}}
+	norms := &kindNorms{footers: map[Footer]int{}, widths: map[int]*lengths{}}
 	for _, id := range k.members {
 		t := n.census.tables[id]
 		norms.anyMarked = norms.anyMarked || t.marked
@@ -93,6 +94,9 @@ func (n *Norms) of(k *kind) *kindNorms {
 			continue
 		}
 		norms.add(t.shape)
+		if t.footer != 0 {
+			norms.footers[t.footer]++
+		}
 		if norms.widths[t.shape.Cols] == nil {
 			norms.widths[t.shape.Cols] = &lengths{}
 		}
@@ -109,7 +113,7 @@ func (n *Norms) Judge(id ID) Finding {
 	t := n.census.tables[id]
 	own := n.of(t.kind)
 	switch {
-	case t.marked:
+	case t.marked || t.inner:
 		return Finding{}
 	case n.rules.Mark != "" && (own.anyMarked || !n.anyMarked):
 		return Finding{Verdict: Unmarked, Shape: t.shape}

@@ -44,6 +44,7 @@ type collector struct {
 type openInput struct {
 	source.Input
 	refusals, warnings []report.Message
+	footers            []footerWarning
 	// refusedPaths are those of its members that were refused.
 	refusedPaths []string
 	// The pieces of one file are stored all or not at all, or those of two files could be mixed.
@@ -51,8 +52,9 @@ type openInput struct {
 		path    string
 		first   int // of its claims
 		refused bool
+		isOpen  bool // more of its pieces are to come
 		// These are the numbers of messages before it.
-		refusals, warnings int
+		refusals, warnings, footers int
 	}
 }
 
@@ -90,6 +92,11 @@ func (c *collector) take(it *intake.Item) error {
 		file.refused = false
 		file.refusals = len(c.open.refusals)
 		file.warnings = len(c.open.warnings)
+		file.footers = len(c.open.footers)
+		file.isOpen = false
+	}
+	if it.HasTable {
+		file.isOpen = it.Table.Source.Piece && it.NextPiece == ""
 	}
 	refusal := it.Refusal
 	if it.HasTable && !file.refused {
@@ -103,7 +110,7 @@ func (c *collector) take(it *intake.Item) error {
 	}
 	c.open.refusals = append(c.open.refusals, message(c.open.Path, it.Member, refusal))
 	c.open.refusedPaths = append(c.open.refusedPaths, it.Path)
-	if it.Refusal != nil && c.cfg.SplitRows == 0 { // It has no pieces, and an earlier member of its name stands.
+	if it.Refusal != nil && c.cfg.SplitRows == 0 && !file.isOpen { // It has no pieces, and an earlier member of its name stands.
 		return nil
 	}
 	file.refused = true
@@ -118,6 +125,7 @@ func (c *collector) retract(extent intake.Extent) error {
 	}
 	in.refusals = in.refusals[:in.file.refusals]
 	in.warnings = in.warnings[:in.file.warnings]
+	in.footers = in.footers[:in.file.footers]
 	return c.ledger.Withdraw(in.file.first, nil)
 }
 
@@ -146,6 +154,9 @@ func (c *collector) add(it *intake.Item) error {
 	in := c.open
 	for _, w := range it.Warnings {
 		in.warnings = append(in.warnings, report.Message{Path: in.Path, Member: it.Member, Line: w.Line, Reason: w.Reason})
+	}
+	if w := it.FooterWarning; w.Reason != "" {
+		in.footers = append(in.footers, footerWarning{report.Message{Path: in.Path, Member: it.Member, Line: w.Line, Reason: w.Reason}, claim.Shape})
 	}
 	if it.Inexact == nil {
 		return nil
@@ -184,6 +195,7 @@ func (c *collector) close(end *intake.Ending) error {
 	for _, m := range in.warnings {
 		c.job.Warn(m)
 	}
+	c.lengths.footers = append(c.lengths.footers, in.footers...)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/job"
@@ -25,11 +26,19 @@ type lengths struct {
 	reading intake.Config
 	first   *sample
 
+	footers []footerWarning // those that wait for the norms
+
 	norms *census.Norms
 	// complete means that norms has counted all inputs, also those that are not read yet.
 	complete bool
 	// noted is the number of tables so far, and notedForNorms what that was when norms was made.
 	noted, notedForNorms int
+}
+
+// A footerWarning is given unless most files of the table's kind have the same footer.
+type footerWarning struct {
+	report.Message
+	table census.ID
 }
 
 func newLengths(j *job.Job, cfg *Config, study *study) *lengths {
@@ -127,10 +136,17 @@ type unfinished struct {
 // judge judges the tables that the ledger covers. unread are the inputs that follow.
 func (l *lengths) judge(unread []source.Input, last bool) error {
 	l.takeStock(unread, last)
+	for _, w := range l.footers {
+		if !l.norms.HasUsualFooter(w.table) {
+			l.job.Warn(w.Message)
+		}
+	}
+	l.footers = nil
+
 	var refused []unfinished
 	for r, claims := range l.ledger.Records() {
 		var tickets []store.Ticket
-		for _, c := range claims {
+		for i, c := range claims {
 			f := l.finding(c)
 			switch f.Verdict {
 			case census.Usual:
@@ -138,6 +154,7 @@ func (l *lengths) judge(unread []source.Input, last bool) error {
 				l.job.Warn(l.ledger.About(r, c, f.Oddness()))
 			case census.Short, census.Unmarked:
 				refused = append(refused, unfinished{l.ledger.About(r, c, ""), f})
+				tickets = append(tickets, l.innerTickets(claims[:i])...)
 				tickets = append(tickets, c.Ticket)
 				r.Incomplete = true
 			}
@@ -150,6 +167,17 @@ func (l *lengths) judge(unread []source.Input, last bool) error {
 	}
 	l.report(refused)
 	return nil
+}
+
+// innerTickets returns those of the blocks that the claim after these stands for.
+func (l *lengths) innerTickets(before []job.Claim) (tickets []store.Ticket) {
+	for _, c := range slices.Backward(before) {
+		if !c.IsTable || !l.shapes.Table(c.Shape).Inner {
+			break
+		}
+		tickets = append(tickets, c.Ticket)
+	}
+	return tickets
 }
 
 // finding judges the table of a claim. By its length, one that is stored already has been judged before.

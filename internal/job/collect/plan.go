@@ -75,7 +75,7 @@ func (s *sample) forget(input int) {
 
 // areAllLike reports whether no table differs from t in kind, shape or mark.
 func (s *sample) areAllLike(t census.Table) bool {
-	return !slices.ContainsFunc(s.tables, func(other sampled) bool { return other.Table != t })
+	return !slices.ContainsFunc(s.tables, func(other sampled) bool { return !other.IsLike(t) && !other.Inner })
 }
 
 // decideTypes completes reading with what all readers must know before the first

@@ -6,8 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -74,7 +74,8 @@ type Converter struct {
 
 	target *Target
 	table  *parse.Table
-	done   int // rows
+	block  parse.Block // knows the lines of the rows, if the table comes from a text
+	done   int         // rows
 	values []byte
 
 	underflow *parse.Warning
@@ -85,12 +86,21 @@ type Converter struct {
 	firstChange []error
 }
 
+// StartBlock is Start for a table of a text, whose messages name their lines.
+func (c *Converter) StartBlock(target *Target, b parse.Block) error {
+	err := c.Start(target, b.Table)
+	c.block = b
+	return err
+}
+
 // Start begins on a table.
 func (c *Converter) Start(target *Target, t *parse.Table) error {
 	*c = Converter{From: store.TypeOf(t), To: target.Type, target: target, table: t, values: c.values}
 	switch {
 	case c.To.Class == element.Other:
 		c.To = c.From
+	case t.Kind == parse.Complex128 || slices.ContainsFunc(t.Fields, func(f parse.Field) bool { return f.Kind == parse.Complex128 }):
+		return &parse.Error{Reason: fmt.Sprintf("%s cannot hold its complex numbers; %s", target.why, target.advice)}
 	case t.Kind == parse.Records:
 		reason := fmt.Sprintf("%s cannot hold it: it has a text column, or integers that a float would change; %s", target.why, target.advice)
 		return &parse.Error{Reason: reason}
@@ -181,14 +191,8 @@ func (c *Converter) refuse(row, col int, value float64, loss cast.Loss) error {
 
 // line returns the line of the text that holds a row.
 func (c *Converter) line(row int) int {
-	line := row + 1
-	if c.table.Header != "" {
-		line += strings.Count(c.table.Header, "\n") + 1
+	if c.block.Table == nil {
+		return row + 1
 	}
-	for _, n := range c.table.Notes {
-		if n.Row <= row && !n.Trailing {
-			line++
-		}
-	}
-	return line
+	return c.block.Line(row)
 }

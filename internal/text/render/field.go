@@ -32,6 +32,9 @@ func (s *speller) appendField(b, value []byte, c *column) (_ []byte, blanks int)
 			return longer, 0
 		}
 	}
+	if c.kind == parse.Complex128 {
+		return s.appendComplex(b, value, c), 0
+	}
 	if c.kind == parse.Text {
 		inQuotes := strings.HasSuffix(c.cell.Gap.Text, `"`)
 		return s.appendText(b, bytes.TrimRight(value, "\x00"), inQuotes), 0

@@ -31,7 +31,7 @@ func (p *Printer) planColumns(format *textformat.Format, style Style) {
 	for i := range format.Cells {
 		cell := &format.Cells[i]
 		gap := &cell.Gap
-		alike := column{cell: cell, kind: p.table.Kind, size: 8}
+		alike := column{cell: cell, kind: p.table.Kind, size: p.table.Kind.Size()}
 		switch {
 		case p.plain:
 			alike.steady = true

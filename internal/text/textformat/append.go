@@ -65,6 +65,10 @@ func (v *Value) append(b []byte) []byte {
 			b = appendOption(b, name)
 		}
 	}
+	if v.Complex != "" {
+		b = appendOption(b, "complex=")
+		b = strconv.AppendQuoteToASCII(b, v.Complex)
+	}
 	for i, word := range v.Words {
 		if word.Seen {
 			b = appendOption(b, WordNames[i])

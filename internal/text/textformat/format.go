@@ -84,8 +84,16 @@ type Value struct {
 	Letter    byte // of the exponent; 0 for 'e'
 	ExpDigits int  // the fewest that an exponent has; 0 for two
 	Options   Options
+	Complex   string  // the form of a complex number, whose parts the other fields describe; else empty
 	Words     [4]Word // indexed by NaN, NegNaN, Inf and NegInf
 }
+
+// The form of a complex number is its text with ComplexPart in place of each
+// part. A plus between the two stands for the sign of the imaginary one.
+const (
+	ComplexPart  = '#'
+	PlainComplex = "(#+#j)"
+)
 
 // Padding returns the count of blanks that stand for an exponent in Fortran's G.
 func (v *Value) Padding() int { return 2 + cmp.Or(v.ExpDigits, 2) }

@@ -143,6 +143,10 @@ func (s *scanner) option(v *Value) {
 		v.Words[i] = Word{Text: s.quoted(), Seen: true}
 		return
 	}
+	if s.take("complex=") {
+		v.Complex = s.quoted()
+		return
+	}
 	letters := []string{"E", "D", "d"}
 	if i, found := s.oneOf(letters); found {
 		v.Letter = letters[i][0]

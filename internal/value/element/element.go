@@ -49,6 +49,9 @@ var Complex128 = Type{Class: Record, Size: 16, Fields: []Field{{"r", Float64}, {
 // IsComplex reports whether the type is Complex128.
 func (t Type) IsComplex() bool { return t.Equal(Complex128) }
 
+// IsRow reports whether one element holds a whole row of a table.
+func (t Type) IsRow() bool { return t.Class == Record && !t.IsComplex() }
+
 // IsNumber reports whether the type is that of a float or an integer.
 func (t Type) IsNumber() bool { return t.Class == Float || t.Class == Int || t.Class == Uint }
 
@@ -78,4 +81,3 @@ func (t Type) String() string {
 		return "other"
 	}
 }
-

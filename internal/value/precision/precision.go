@@ -89,8 +89,9 @@ func eachColumn(t *parse.Table, format *textformat.Format, rows []byte, ruleFor 
 		r := ruleFor(&cell.Value)
 		for range cell.Count {
 			field := fieldOf(t, column)
-			if field.Kind == parse.Float64 && cell.Value.Verb != textformat.Integer {
-				r.roundColumn(rows, offset, t.RowSize())
+			hasFloats := field.Kind == parse.Float64 || field.Kind == parse.Complex128
+			for part := 0; hasFloats && cell.Value.Verb != textformat.Integer && part < field.Size; part += floatSize {
+				r.roundColumn(rows, offset+part, t.RowSize())
 			}
 			column++
 			offset += field.Size
@@ -102,7 +103,7 @@ func fieldOf(t *parse.Table, column int) parse.Field {
 	if t.Kind == parse.Records {
 		return t.Fields[column]
 	}
-	return parse.Field{Kind: t.Kind, Size: floatSize}
+	return parse.Field{Kind: t.Kind, Size: t.Kind.Size()}
 }
 
 const floatSize = 8

@@ -44,6 +44,9 @@ func npyHeader(t element.Type, shape []int) []byte {
 var npyCodes = map[element.Class]string{element.Float: "<f", element.Int: "<i", element.Uint: "<u", element.String: "|S"}
 
 func npyType(t element.Type) string {
+	if t.IsComplex() {
+		return "'<c16'"
+	}
 	if t.Class != element.Record {
 		return fmt.Sprintf("'%s%d'", npyCodes[t.Class], t.Size)
 	}

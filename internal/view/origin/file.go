@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/text/render"
@@ -43,12 +44,18 @@ func (f *File) Footprint() int {
 
 // WriteText prints the file's table, and reports whether that gave the source's bytes.
 func (f *File) WriteText(ctx context.Context, w io.Writer, r *reprint.Restorer) (exact bool, err error) {
+	if isBlock(f.Runs[0]) {
+		return f.writeBlocks(ctx, w, r)
+	}
 	return r.Write(w, f.table(), f.Rows(ctx), f.original())
 }
 
 // CheckText returns nil if WriteText would be exact, [reprint.ErrMismatch] if not, or
 // the error of reading.
 func (f *File) CheckText(ctx context.Context, r *reprint.Restorer) error {
+	if isBlock(f.Runs[0]) {
+		return f.checkBlocks(ctx, r)
+	}
 	return r.Check(f.table(), f.Rows(ctx), f.original())
 }
 
@@ -66,6 +73,9 @@ func (f *File) Last() view.Run { return f.Runs[len(f.Runs)-1] }
 // IsPromised reports whether the job that stored the file has shown that it comes back
 // byte for byte. Others often do too, but it is no damage if they do not.
 func (f *File) IsPromised() bool {
+	if isBlock(f.Runs[0]) {
+		return !slices.ContainsFunc(f.Runs, func(run view.Run) bool { return !run.Source.Exact || run.Source.Rounded })
+	}
 	source := f.Last().Source
 	return !f.Partial && source != nil && source.Exact && !source.Rounded
 }

@@ -131,9 +131,12 @@ func (j *Joiner) visitSingly(pieces []view.Run) error {
 	return nil
 }
 
-// fitTogether reports whether the pieces count up from 0, and have rows of one type.
+// fitTogether reports whether the pieces count up from 0, and have rows of one type or are blocks.
 func fitTogether(pieces []view.Run) bool {
 	first := pieces[0]
+	if isBlock(first) {
+		return areAllBlocks(pieces)
+	}
 	for i, piece := range pieces {
 		if numberOf(piece) != i || piece.Cols != first.Cols || !piece.Type.Equal(first.Type) {
 			return false

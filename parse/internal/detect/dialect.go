@@ -30,13 +30,16 @@ func (d *Detector) ChooseDialect(line []byte) (split.Dialect, split.Census) {
 			continue
 		}
 		if separator == '\t' && census.Numbers > 0 && census.Words == 0 && emptyPattern(s.Fields) != 0 {
-			if !d.tabsSeparate(dialect) {
+			if !d.tabsSeparate(line, dialect) {
 				continue
 			}
 			s.Split(line, dialect)
 		}
 		if census.Values() == 0 {
 			continue
+		}
+		if s.IsLoneRepeat(line) {
+			return d.try(line, d.separatorBelow())
 		}
 		if !s.IsCutWrongly() {
 			return dialect, census
@@ -48,6 +51,26 @@ func (d *Detector) ChooseDialect(line []byte) (split.Dialect, split.Census) {
 		}
 	}
 	return d.try(line, best)
+}
+
+// separatorBelow returns the separator of the next line that shows one, which
+// after repeat counts is a comma or blanks.
+func (d *Detector) separatorBelow() byte {
+	defer d.In.Return(d.In.Bookmark())
+	for range enoughRecords {
+		line, ok := d.In.Next()
+		text := bytes.TrimSpace(line)
+		switch {
+		case !ok:
+			return split.Blanks
+		case d.Split.IsAside(line):
+		case bytes.Contains(text, []byte(",")) && !bytes.Contains(text, []byte("(")):
+			return ','
+		case bytes.ContainsAny(text, " \t"):
+			return split.Blanks
+		}
+	}
+	return split.Blanks
 }
 
 // maySeparate reports whether cutting line at separator is worth a try.
@@ -85,11 +108,11 @@ func emptyPattern(fields []split.Field) (pattern uint64) {
 // just split. They enclose empty fields if the rows all have as many tabs but
 // not in the same places, or if the line above has a name for each field.
 // Otherwise they only line the columns up.
-func (d *Detector) tabsSeparate(dialect split.Dialect) bool {
+func (d *Detector) tabsSeparate(first []byte, dialect split.Dialect) bool {
 	s := d.Split
 	fields := len(s.Fields)
 	pattern := emptyPattern(s.Fields)
-	s.Split(d.In.Above(s.Line), dialect)
+	s.Split(d.In.Above(first), dialect)
 	separate := len(s.Fields) == fields && s.Census().Words == fields
 
 	defer d.In.Return(d.In.Bookmark())

@@ -25,6 +25,7 @@ func (f *Finder) cutNames(text []byte, t Table) bool {
 		f.cutAt(text, separator)
 		f.pieces = tidy(f.pieces, t)
 		if len(f.pieces) == t.Cols && areNames(f.pieces) {
+			f.cutBy = separator[0]
 			f.atSpaces = separator == " " && isSpacedLikeProse(text)
 			return true
 		}

@@ -4,6 +4,7 @@ package names
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
@@ -28,6 +29,8 @@ type Finder struct {
 	Split *split.Splitter // knows the comment marks
 
 	pieces   [][]byte // of the line last cut
+	words    [][]byte // of one piece
+	cutBy    byte     // what separates the pieces
 	atSpaces bool     // single spaces separate them, as they would the words of a sentence
 	legend   [][]byte // the names of a legend, by column
 	names    []string
@@ -49,7 +52,11 @@ const (
 func (f *Finder) Find(header []byte, t Table) []string {
 	f.names = f.names[:0]
 	below, hasLegend := f.readNumberedLegend(header, t.Cols)
-	if f.findLine(below, t) < surely && (hasLegend || f.readPlotLegend(header, t.Cols)) {
+	if !hasLegend && f.readPlotLegend(header, t.Cols) {
+		hasLegend = true
+		_, below, _ = bytes.Cut(header[bytes.LastIndex(header, []byte("\n@"))+1:], []byte("\n"))
+	}
+	if f.findLine(below, t) < surely && hasLegend {
 		f.keep(f.legend)
 	}
 	return f.names
@@ -92,21 +99,31 @@ func (f *Finder) gradeLine(line []byte, t Table) grade {
 		return surely
 	case mostlyUnits(f.pieces):
 		return units
-	case f.atSpaces && isProse(f.pieces), t.Cols == 1 && f.isSentence(text):
+	case f.readsLikeProse(t, f.Split.IsAside(line)):
 		return noNames
-	case mostlySymbols(f.pieces), !f.atSpaces && t.Cols > 1:
+	case mostlySymbols(f.pieces), f.cutBy == t.Separator && f.cutBy != ' ', f.cutBy == '\t':
 		return surely
 	}
 	return plainWords
 }
 
-// isSentence reports whether text, which is one name if it is any, reads like prose.
-func (f *Finder) isSentence(text []byte) bool {
-	name := f.pieces[0]
-	f.cutAt(text, " ")
-	prose := isProse(f.pieces)
-	f.pieces = append(f.pieces[:0], name)
-	return prose
+// readsLikeProse reports whether the pieces are parts of a sentence. The table's own
+// separator makes names of any words, unless it is blanks or the line is a comment.
+func (f *Finder) readsLikeProse(t Table, isComment bool) bool {
+	switch {
+	case f.atSpaces:
+		return isProse(f.pieces)
+	case f.cutBy == '\t', f.cutBy == t.Separator && f.cutBy != ' ' && !isComment && t.Cols > 1:
+		return false
+	}
+	for _, name := range f.pieces {
+		f.words = slices.AppendSeq(f.words[:0], bytes.FieldsSeq(name))
+		isClause := f.cutBy == ',' && f.cutBy != t.Separator && len(f.words) > 2 && isProse(f.words)
+		if isClause || slices.ContainsFunc(f.words, proseWords.has) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Finder) keep(names [][]byte) {

@@ -114,7 +114,9 @@ func hasStrayNumber(words [][]byte) bool {
 func mostlySymbols(names [][]byte) bool {
 	symbols := 0
 	for _, name := range names {
-		if !isOrdinaryWord(name) && !literal.IsNumber(name, literal.Point) || commonNames.has(name) {
+		word, _, isPhrase := bytes.Cut(name, []byte(" "))
+		isSymbol := !isOrdinaryWord(word) && !literal.IsNumber(word, literal.Point)
+		if isSymbol && (!isPhrase || bytes.ContainsAny(name, "([")) || commonNames.has(word) {
 			symbols++
 		}
 	}

@@ -62,7 +62,9 @@ func (t *text) hasHeading(i int) bool {
 	if above.isNumeric() {
 		return above.rows == 1 && body.rows > 1 && body.is(indexed|hasWords)
 	}
-	isDamagedRow := above.is(numbersFirst) && above.width == body.width
+	isAboutAsWide := max(above.width-body.width, body.width-above.width) <= 1
+	isDamagedRow := above.is(numbersFirst) && (isAboutAsWide || above.is(garbled) || above.template == emptyHash) ||
+		above.is(garbled) && body.is(hasWords) && isAboutAsWide
 	return above.rows == 1 && !above.is(complaint) && !isDamagedRow
 }
 
@@ -126,13 +128,15 @@ func (s *stretch) isLogTable() bool {
 
 // hasUnclearNames reports whether stretch i is rows of numbers under a line that
 // has words enough to name them, though it does not fall into one for each column.
+// A title with blank lines around it will do as well.
 func (t *text) hasUnclearNames(i int) bool {
 	s := &t.stretches[i]
 	if i == 0 || !s.isNumeric() || s.is(named|introduced) || s.rows <= maxLooseRows {
 		return false
 	}
 	above := &t.stretches[i-1]
-	return above.width >= s.width && !above.is(hasValues|complaint)
+	isSetOff := i > 1 && t.stretches[i-2].end.Line < above.start.Line && above.end.Line < s.start.Line
+	return (above.width >= s.width || isSetOff) && !above.is(hasValues|complaint)
 }
 
 // continuesLast reports whether stretch i seems to be more rows of the last of

@@ -215,6 +215,9 @@ func (s *scanner) describe(line []byte, c split.Census) stretch {
 		r.set(ordinals, areOrdinals(fields))
 		return r
 	}
+	r.set(garbled, slices.ContainsFunc(fields, func(f split.Field) bool {
+		return !f.Class.IsValue() && f.Scan(s.Split.Text(&f), literal.Point) > 0 && f.Traits.Has(literal.Point)
+	}))
 	r.set(closing, isClosingMark(line))
 	r.set(complaint, message.IsComplaint(line))
 	r.set(crash, r.is(complaint) && message.IsCrash(line))

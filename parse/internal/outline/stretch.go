@@ -38,6 +38,7 @@ const (
 	hasValues                       // it has a number
 	hasWords                        // and something else
 	numbersFirst                    // it starts as a row would
+	garbled                         // it has a word that starts as a fraction does
 	openEnd                         // every line ends with a separator
 	ascending                       // the first column does
 	indexed                         // the first column counts up from 0 or 1

@@ -90,6 +90,7 @@ func (p *Profile) describeAllAlike(f *textformat.Format) {
 	cols := len(p.Columns)
 	all, _ := p.AllTraits()
 	value := notation(all)
+	value.Complex = p.complexForms[0]
 	f.Cells = f.Cells[:0]
 	f.Add(p.Layout.gap(0, &p.texts), value)
 	if cols > 1 {
@@ -104,7 +105,8 @@ func (p *Profile) describeColumn(c int) textformat.Value {
 	}
 	traits := p.Columns[c].Traits
 	v := notation(traits)
-	if traits.Has(literal.Padded) {
+	v.Complex = p.complexForms[c]
+	if traits.Has(literal.Padded) && v.Complex == "" {
 		v.Width = min(p.Layout.Spacings[c].least(FieldSize), maxWidth)
 	}
 	if v.Verb == textformat.General && p.isFortranG(c) {
@@ -130,7 +132,7 @@ func (p *Profile) isFortranG(c int) bool {
 	shortest := p.Layout.Spacings[c].least(FieldSize)
 	next := &p.Layout.Spacings[c+1]
 	padsShortValues := next.least(WithBefore)-shortest > next.least(GapSize)
-	return padsShortValues || p.Columns[c].hasWords() // a word may be the shortest field, and hide that
+	return padsShortValues || p.IsComplex(c) || p.Columns[c].hasWords() // a word may be the shortest field, and hide that
 }
 
 // notation returns the format that prints numbers with these traits.

@@ -45,6 +45,8 @@ type Profile struct {
 	// WordsMet grows whenever Word gets a new answer.
 	WordsMet int
 
+	complexForms map[int]string // by column; see textformat.Value.Complex
+
 	words   []string // the spellings of NaN and the infinities
 	texts   intern.Pool
 	format  textformat.Format
@@ -53,11 +55,12 @@ type Profile struct {
 
 // A Column is what is known of one column.
 type Column struct {
-	Traits   literal.Traits // the union over its numbers
-	Quirks   literal.Quirks // likewise
-	TextSize int32          // of its longest field that is no number, as UTF-8
-	words    [4]uint8       // indexes into Profile.words, from 1, in the order of textformat.Value.Words
-	quoted   bool           // some field that is no number stands in quotes
+	Traits       literal.Traits // the union over its numbers
+	Quirks       literal.Quirks // likewise
+	TextSize     int32          // of its longest field that is no number, as UTF-8
+	words        [4]uint8       // indexes into Profile.words, from 1, in the order of textformat.Value.Words
+	hasWholeForm bool           // its complex form comes from a number with both parts
+	quoted       bool           // some field that is no number stands in quotes
 }
 
 func (c *Column) hasWords() bool { return c.words != [4]uint8{} }
@@ -74,6 +77,7 @@ func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
 	p.RowEnd = ""
 	p.firstEnd = ""
 	p.words = p.words[:0]
+	clear(p.complexForms)
 	p.Precise = false
 	p.disproved = false
 	p.merges.reset()
@@ -156,7 +160,7 @@ func (p *Profile) AddRow(s *split.Splitter) error {
 	if p.In.End != "" {
 		p.RowEnd = p.In.End
 	}
-	if !p.Layout.addRow(s) {
+	if !p.Layout.addRow(s) || s.Respelled {
 		p.Disprove()
 	}
 	p.Rows++
@@ -179,7 +183,7 @@ func (p *Profile) addNumber(s *split.Splitter, i int) error {
 	if f.Traits.Has(literal.Comma) && !p.SureComma {
 		p.SureComma = !looksGrouped(s.Text(f))
 	}
-	if f.Value == 0 && f.Traits.Has(literal.AnyDigits) {
+	if f.Value == 0 && f.Class != split.Complex && f.Traits.Has(literal.AnyDigits) {
 		p.Warnings.Add(message.Underflow, p.In.Line, s.Text(f))
 	}
 	if !c.Traits.FitFloat64() && !c.Traits.FitInt64() && !c.Traits.FitUint64() {
@@ -198,6 +202,10 @@ func (p *Profile) addOddField(s *split.Splitter, i int) error {
 	if f.Class == split.Finite && !isText {
 		return nil
 	}
+	if f.Class == split.Complex && !isText {
+		p.addComplex(s, i)
+		return nil
+	}
 	if err := p.In.CheckText(s.Text(f)); err != nil {
 		return err
 	}
@@ -211,7 +219,7 @@ func (p *Profile) addOddField(s *split.Splitter, i int) error {
 		p.Disprove()
 	}
 	if isText {
-		if f.Class == split.Finite || f.Class.IsFlaw() || f.Class == split.Word && split.IsDecorated(s.Text(f)) {
+		if f.Class == split.Finite || f.Class == split.Complex || f.Class.IsFlaw() || f.Class == split.Word && split.IsDecorated(s.Text(f)) {
 			p.Warnings.Add(message.NumberAsText, p.In.Line, s.Text(f))
 		}
 		return nil

@@ -41,12 +41,14 @@ func (s *Splitter) walkBrackets(d Dialect, open bool) bool {
 			numbers = 0
 		}
 		isBare := f.Start == f.End
-		if depth > 0 && !isBare {
+		if depth > 0 && !isBare && f.Class.IsValue() {
+			numbers++
+		} else if depth > 0 && !isBare {
 			s.scanWhole(&f, int(f.End), d.Marks)
 			numbers++
 		}
 		onlyBrackets := isBare && opened+closed > 0
-		isComplex := closed > 0 && numbers == 2 && d.Separator == ',' && bytes.IndexByte(s.Line, ')') >= 0
+		isComplex := closed > 0 && numbers == 2 && d.Separator == ',' && bytes.IndexByte(s.Line, ')') >= 0 && !bytes.Contains(s.Line, []byte("np."))
 		switch {
 		case onlyBrackets && d.Separator != Blanks,
 			!onlyBrackets && depth > 0 && (isBare || !f.Class.IsValue()),
@@ -76,9 +78,14 @@ func (s *Splitter) stripBrackets(f *Field, inside bool) (opened, closed int) {
 	for ; start < end && isOpening(s.Line[start]); opened++ {
 		start = SkipBlanks(s.Line[:end], start+1)
 	}
-	for ; (inside || opened > 0) && start < end && isClosing(s.Line[end-1]); closed++ {
+	for ; (inside || opened > 0) && start < end && isClosing(s.Line[end-1]) && !endsScalar(s.Line[start:end]); closed++ {
 		end = trimmedEnd(s.Line, start, end-1)
 	}
 	f.Start, f.End = int32(start), int32(end)
 	return opened, closed
+}
+
+// endsScalar reports whether the bracket that ends text is that of "np.float64(".
+func endsScalar(text []byte) bool {
+	return cutScalarType(text) > 0 && bytes.IndexByte(text, ')') == len(text)-1
 }

@@ -13,6 +13,7 @@ type Field struct {
 	Start, End int32 // without blanks, quotes and brackets
 	Class      Class
 	Quoted     bool
+	mayBeText  bool // it is missing, but as a column of text would say that too
 }
 
 // IsEmpty reports whether nothing stands in f, not even quotes.
@@ -21,11 +22,12 @@ func (f *Field) IsEmpty() bool { return f.Start == f.End && !f.Quoted }
 // A Class says what a field holds.
 type Class uint8
 
-// The classes. The first three are values.
+// The classes. The first four are values.
 const (
 	Finite  Class = iota
 	Special       // NaN or an infinity
 	Missing       // empty, NA or named by Options.Missing
+	Complex       // Value is its real part; see Field.Imag
 	Word          // any text that is not meant as a number
 
 	// The flaws. These were meant as numbers, so they never make a text column.
@@ -34,6 +36,7 @@ const (
 	touching
 	overflow
 	hexadecimal
+	tooManyRepeats
 
 	// These flaws may also come of cutting a line at the wrong character.
 	complexNumber
@@ -80,16 +83,23 @@ func (s *Splitter) classify(f *Field, end int, marks literal.Traits) {
 	switch {
 	case s.isMissing(text):
 		f.setMissing()
+	case string(text) == "n/a" || string(text) == "N/A":
+		f.setMissing()
+		f.mayBeText = true
 	case f.ScanSpecial(text):
 		f.Class = Special
 	case f.ScanTypeset(text, marks):
 		f.endNumber(end)
+	case s.scanScalar(f, text):
+	case mayEndComplex(text) && f.scanComplex(text, marks):
+		s.oddities |= complexParts // it may be only the imaginary part
 	case s.hasBracket(f): // openBrackets decides once the whole line is cut
 		f.Number = literal.Number{}
 		f.Class = Word
-		s.hasBrackets = true
+		s.oddities |= brackets | odditiesOf(text)
 	default:
 		f.Number = literal.Number{}
+		s.oddities |= odditiesOf(text)
 		f.Class = flawOf(text, f.Quoted)
 	}
 }

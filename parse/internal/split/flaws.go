@@ -137,7 +137,7 @@ func LooksNumeric(text []byte) bool {
 }
 
 // IsDecorated reports whether a word is a decimal fraction with something after
-// it, such as 1.5% or 1.0Q+00, or is Fortran's repeat count 3*0.0.
+// it, such as 1.5% or 1.0Q+00, or is a product such as 3*x.
 func IsDecorated(text []byte) bool {
 	var n literal.Number
 	end := n.Scan(text, literal.Point)
@@ -166,7 +166,9 @@ func WhyNoNumber(f *Field, text []byte) string {
 	case hexadecimal:
 		cause = "is a hexadecimal number, which is not read; print decimal numbers"
 	case complexNumber:
-		cause = "is a complex number, which is not read; print its two parts as columns"
+		cause = "is a complex number that is incomplete, or has a part that float64 cannot hold"
+	case tooManyRepeats:
+		cause = "is a repeat count beyond the limit on the values that such counts may stand for"
 	case grouped:
 		cause = "has a decimal comma or groups of digits; --decimal , reads the first, and --delimiter names a separator"
 		if bytes.Contains(text, []byte(".")) {

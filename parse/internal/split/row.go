@@ -10,8 +10,9 @@ type Role uint8
 
 // The roles.
 const (
-	Undecided Role = iota // only empty fields
-	Absent                // only missing values
+	Undecided    Role = iota // only empty fields
+	Inapplicable             // only n/a, and empty fields
+	Absent                   // only missing values
 	Numeric
 	Textual
 )
@@ -23,9 +24,11 @@ func (r Role) Next(f *Field) (Role, bool) {
 	case r == Textual:
 		return r, f.Class != Finite || f.Quoted
 	case f.Class == Word:
-		return Textual, r == Undecided || r == Absent && f.Quoted
+		return Textual, r <= Inapplicable || r == Absent && f.Quoted
 	case f.Class != Missing:
 		return Numeric, true
+	case f.mayBeText:
+		return max(r, Inapplicable), true
 	case f.Start < f.End:
 		return max(r, Absent), true
 	}

@@ -40,7 +40,13 @@ type Splitter struct {
 	Fields  []Field
 	Content int // where the line's comment, with the blanks before it, starts; else its length
 
-	hasBrackets    bool // a word of the line starts or ends with one
+	// Respelled says that Line is not the line that was given, but spells its numbers in the usual way.
+	Respelled bool
+
+	oddities          oddities
+	respelled, masked []byte
+	repeats           int // the values that repeat counts have stood for, less those that their lines allow
+
 	commentMarks   []string
 	startsComment  [256]bool // the first bytes of those marks
 	missingNumbers []float64 // those of Options.Missing that are numbers
@@ -49,6 +55,7 @@ type Splitter struct {
 // Configure prepares s for a text that is read with o.
 func (s *Splitter) Configure(o Options) {
 	s.Options = o
+	s.repeats = 0
 	s.commentMarks = o.Comments
 	if len(o.Comments) == 0 {
 		s.commentMarks = defaultComments
@@ -75,10 +82,42 @@ func (s *Splitter) NumbersAreValues() bool {
 
 // Split cuts line into s.Fields. It stops soon after MaxColumns of them.
 func (s *Splitter) Split(line []byte, d Dialect) {
+	s.Respelled = false
+	s.cut(line, d)
+	if s.oddities != 0 {
+		s.settleOddities(d)
+	}
+	if len(s.missingNumbers) > 0 {
+		s.markMissingNumbers()
+	}
+}
+
+// settleOddities reads the rare spellings in the line just cut.
+func (s *Splitter) settleOddities(d Dialect) {
+	if s.oddities&stars != 0 {
+		if line, changed := s.respell(d); changed {
+			s.Respelled = true
+			s.cut(line, d)
+		}
+	}
+	line := s.Line
+	if s.oddities&noBreakSpaces != 0 {
+		s.cut(s.maskNoBreakSpaces(), d)
+	}
+	if s.oddities&complexParts != 0 && d.Separator != ByWidths {
+		s.joinComplex(d)
+	}
+	if s.oddities&brackets != 0 {
+		s.openBrackets(d)
+	}
+	s.Line = line
+}
+
+func (s *Splitter) cut(line []byte, d Dialect) {
 	s.Line = line
 	s.Fields = s.Fields[:0]
 	s.Content = len(line)
-	s.hasBrackets = false
+	s.oddities = 0
 	switch d.Separator {
 	case Blanks:
 		s.splitAtBlanks(d.Marks)
@@ -86,12 +125,6 @@ func (s *Splitter) Split(line []byte, d Dialect) {
 		s.splitByWidths(d.Marks)
 	default:
 		s.splitAt(d.Separator, d.Marks)
-	}
-	if s.hasBrackets {
-		s.openBrackets(d)
-	}
-	if len(s.missingNumbers) > 0 {
-		s.markMissingNumbers()
 	}
 }
 

@@ -29,7 +29,9 @@ type Item struct {
 	NextPiece string
 
 	Warnings []parse.Warning
-	Refusal  error
+	// FooterWarning, unless it is zero, is due if few other files of the kind have such a footer.
+	FooterWarning parse.Warning
+	Refusal       error
 	// Inexact says why the table does not give its source back, so that that must stay.
 	Inexact error
 	// NoTable says why a file that was tried as a table is kept as bytes. A survey has it without HasTable.
@@ -89,7 +91,7 @@ func IsFatal(err error) bool {
 	return is
 }
 
-func refusal(format string, args ...any) error {
+func refusal(format string, args ...any) *parse.Error {
 	return &parse.Error{Reason: fmt.Sprintf(format, args...)}
 }
 

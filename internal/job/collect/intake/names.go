@@ -28,9 +28,9 @@ func (c *cutter) name(it *Item) error {
 		// A file that extract has written is in its group's folder already.
 		t.Name = group + "/" + strings.TrimPrefix(t.Name, group+"/")
 	}
-	if c.SplitRows > 0 {
-		it.Piece = c.done / c.height
-		if c.isLastPiece() {
+	if t.Source.Piece {
+		it.Piece = c.pieceNumber()
+		if c.isLastPiece() && !it.Census.Inner {
 			it.NextPiece = t.Name + "/" + strconv.Itoa(it.Piece+1)
 		}
 		t.Name += "/" + strconv.Itoa(it.Piece)
@@ -44,19 +44,25 @@ func (c *cutter) name(it *Item) error {
 
 func (c *cutter) findParams(it *Item) error {
 	t, path := &it.Table, c.text.path
-	ofFile, warnings, err := c.Rules.For(path, c.table.Header)
+	// A later piece has a header of its own, which outranks the first's.
+	first, own := c.table.Header, ""
+	if c.place != nil {
+		first, own = c.place.header, c.table.Header
+	} else if c.done > 0 {
+		own = commentsAbove(t.Notes)
+	}
+	ofFile, warnings, err := c.Rules.For(path, first)
 	if err != nil {
 		return err
 	}
-	if c.done == 0 {
+	if c.pieceNumber() == 0 {
 		t.Params = ofFile
 		for _, reason := range warnings {
 			it.Warnings = append(it.Warnings, parse.Warning{Reason: reason})
 		}
 		return nil
 	}
-	// The comments just above a later piece are its own header, and outrank the first's.
-	t.Params, _, err = c.Rules.For(path, commentsAbove(t.Notes))
+	t.Params, _, err = c.Rules.For(path, own)
 	for _, a := range ofFile {
 		if attr.Get(t.Params, a.Name) == nil {
 			t.Params = append(t.Params, a)

@@ -20,7 +20,8 @@ type rowSource func(emit func(rows []byte) error) error
 type cutter struct {
 	*reader
 	text   *text
-	table  *parse.Table
+	table  parse.Block
+	place  *blockPlace // nil unless the text has several blocks
 	height int
 	proof  proof
 
@@ -30,7 +31,7 @@ type cutter struct {
 }
 
 // cutTables adds an item for each table of a parsed text to the lane.
-func (r *reader) cutTables(t *text, table *parse.Table, rows rowSource) error {
+func (r *reader) cutTables(t *text, table parse.Block, rows rowSource) error {
 	c := cutter{reader: r, text: t, table: table, height: table.Rows}
 	if r.SplitRows > 0 {
 		c.height = r.SplitRows
@@ -45,7 +46,7 @@ func (r *reader) cutTables(t *text, table *parse.Table, rows rowSource) error {
 	if r.surveying {
 		return c.survey()
 	}
-	if err := r.worker.converter.Start(&r.Target, table); err != nil {
+	if err := r.worker.converter.StartBlock(&r.Target, table); err != nil {
 		return err
 	}
 	switch {
@@ -147,20 +148,18 @@ func (c *cutter) describe() error {
 	it := newItem(text.origin)
 	c.current = it
 	it.Integral = table.Integral
-	it.Census = census.Table{
-		Kind:   params.Kind(text.path),
-		Shape:  store.Shape{Rows: c.height, Cols: table.Cols},
-		Marked: c.Finished != "" && strings.Contains(table.Footer, c.Finished),
-	}
+	it.Census = c.census()
 	t := &it.Table
 	t.Entry = store.Entry{Rows: c.height, Cols: table.Cols, Filename: text.filename, Bundle: text.bundle, Columns: slices.Clone(table.Columns)}
 	t.SetSource(text.source())
 	t.Source.Format = table.Format
-	t.Source.Piece = c.SplitRows > 0
+	t.Source.Piece = c.SplitRows > 0 || c.place != nil
 	t.Source.Rounded = c.Target.LosesDigits
 	if c.done == 0 {
 		t.Header = table.Header
-		it.Warnings = slices.Clone(table.Warnings)
+		c.takeWarnings(it)
+	}
+	if c.pieceNumber() == 0 {
 		it.Progress = text.content.size
 	}
 	if c.isLastPiece() {
@@ -168,6 +167,41 @@ func (c *cutter) describe() error {
 	}
 	t.Notes = c.takeNotes()
 	return c.name(it)
+}
+
+// census returns what the census is to know of the next table.
+func (c *cutter) census() census.Table {
+	t := census.Table{
+		Kind:   params.Kind(c.text.path),
+		Shape:  store.Shape{Rows: c.height, Cols: c.table.Cols},
+		Marked: c.Finished != "" && strings.Contains(c.table.Footer, c.Finished),
+		Inner:  c.place != nil && !c.place.isLast,
+	}
+	if c.isLastPiece() {
+		t.Footer = census.FooterOf(c.table.Footer)
+	}
+	if c.place != nil && c.place.isLast && c.Options.Layout != store.Stack {
+		t.FileRows = c.place.fileRows
+	}
+	return t
+}
+
+func (c *cutter) takeWarnings(it *Item) {
+	for _, w := range c.table.Warnings {
+		if c.table.IsAboutFooter(w) && c.isLastPiece() {
+			it.FooterWarning = w
+		} else {
+			it.Warnings = append(it.Warnings, w)
+		}
+	}
+}
+
+// pieceNumber returns the place of the next table among those of the text.
+func (c *cutter) pieceNumber() int {
+	if c.place != nil {
+		return c.place.number
+	}
+	return c.done / c.height
 }
 
 func (c *cutter) isLastPiece() bool { return c.done+c.height == c.table.Rows }
@@ -208,6 +242,11 @@ func (c *cutter) finish() error {
 		}
 		it.Warnings = append(it.Warnings, warnings...)
 		c.finishProof(it)
+	}
+	if c.place != nil {
+		if err := c.place.finishBlock(it); err != nil {
+			return err
+		}
 	}
 	if err := c.worker.packer.Finish(); err != nil {
 		return asFatal(err)

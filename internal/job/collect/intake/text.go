@@ -53,24 +53,45 @@ func (r *reader) readText(o origin, c *content) error {
 		return err
 	}
 	if t.isWhole {
-		table, err := w.parser.Parse(t.whole)
+		blocks, err := w.parser.ParseAll(t.whole)
 		if err != nil {
 			return err
 		}
-		return r.cutTables(&t, table, func(emit func([]byte) error) error { return emit(table.Data) })
+		return r.cutBlocks(&t, blocks, func(emit func(int, []byte) error) error {
+			for i, b := range blocks {
+				if err := emit(i, b.Data); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 
-	var table *parse.Table
-	t.tally, err = r.pass(&t, &w.decompressor, func(in io.Reader) (err error) {
-		table, err = w.parser.Scan(in)
-		return err
-	})
+	blocks, err := r.scan(&t)
 	if err != nil {
 		return err
 	}
-	return r.cutTables(&t, table, func(emit func([]byte) error) error {
-		return r.passAgain(&t, &w.decompressor, func(in io.Reader) error { return w.parser.Rows(in, table, emit) })
+	return r.cutBlocks(&t, blocks, func(emit func(int, []byte) error) error {
+		return r.passAgain(&t, &w.decompressor, func(in io.Reader) error { return w.parser.RowsAll(in, blocks, emit) })
 	})
+}
+
+// scan finds the tables of a text that is too large to hold, and takes its tally.
+func (r *reader) scan(t *text) ([]parse.Block, error) {
+	w := r.worker
+	var last *stream
+	blocks, err := w.parser.ScanAll(func() (io.Reader, error) {
+		if last != nil {
+			last.close()
+		}
+		last = r.openStream(t, &w.decompressor)
+		return last.plain, nil
+	})
+	if last == nil {
+		return nil, err
+	}
+	t.tally, err = last.finish(err)
+	return blocks, err
 }
 
 // openText finds out whether c is compressed, and brings its text into memory if that is small.
@@ -106,22 +127,38 @@ func (t *text) compressionError(err error) error {
 	return refusal("the %v file is damaged: %v", t.compression, err)
 }
 
-// pass gives a text to use as a stream, reads it to its end, and returns its tally.
-func (r *reader) pass(t *text, decompressor *compression.Reader, use func(io.Reader) error) (tally, error) {
+// A stream is one reading of a text from its start.
+type stream struct {
+	text         *text
+	raw, plain   *tallier            // before and after decompression
+	decompressor *compression.Reader // nil if none is open
+}
+
+func (r *reader) openStream(t *text, decompressor *compression.Reader) *stream {
 	raw := &tallier{ctx: r.ctx, from: t.content.reader()}
-	plain := raw
+	s := &stream{text: t, raw: raw, plain: raw}
 	if t.compression != compression.None {
 		decompressor.Reset(raw, t.compression)
-		plain = &tallier{ctx: r.ctx, from: decompressor}
+		s.decompressor = decompressor
+		s.plain = &tallier{ctx: r.ctx, from: decompressor}
 	}
+	return s
+}
+
+func (s *stream) close() {
+	if s.decompressor != nil {
+		s.decompressor.Close()
+	}
+}
+
+// finish reads the text to its end and returns its tally, unless its use has ended with err.
+func (s *stream) finish(err error) (tally, error) {
+	t, raw, plain := s.text, s.raw, s.plain
 	var seen tally
-	err := use(plain)
 	if err == nil {
 		seen, err = plain.drain()
 	}
-	if plain != raw {
-		decompressor.Close()
-	}
+	s.close()
 	switch {
 	case raw.err != nil:
 		return tally{}, raw.err
@@ -141,9 +178,10 @@ func (r *reader) pass(t *text, decompressor *compression.Reader, use func(io.Rea
 	return seen, nil
 }
 
-// passAgain is pass for a text that must be as it was the first time.
+// passAgain gives a text to use as a stream. It must be as it was when it was scanned.
 func (r *reader) passAgain(t *text, decompressor *compression.Reader, use func(io.Reader) error) error {
-	seen, err := r.pass(t, decompressor, use)
+	s := r.openStream(t, decompressor)
+	seen, err := s.finish(use(s.plain))
 	if err == nil && seen != t.tally {
 		return errGrowing
 	}

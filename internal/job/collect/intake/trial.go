@@ -29,7 +29,7 @@ func (c *cutter) tryTextPrecision(rows []byte) {
 	count := min(len(rows)/rowSize, trialBytes/rowSize+1)
 	w.values = append(w.values[:0], rows[:count*rowSize]...)
 	exact := w.packer.CompressedSize(w.values, element.Float64.Size)
-	precision.Text(c.table, w.values)
+	precision.Text(c.table.Table, w.values)
 	rounded := w.packer.CompressedSize(w.values, element.Float64.Size)
 	it.TextSaving = int64(exact-rounded) * int64(c.height) / int64(count)
 }
