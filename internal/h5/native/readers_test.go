@@ -1,0 +1,67 @@
+package native_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/testenv"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
+)
+
+// ordinary returns a collection that uses only what every reader supports, and
+// the lines that a reader should print for it: for each dataset in the order of
+// their names, its name, its attribute "filename", and the sum of its values.
+func ordinary(t *testing.T, count int) (file []byte, listing string) {
+	var calls []call
+	var lines strings.Builder
+	for i := range count {
+		name := tableName(i)
+		if i >= count-3 {
+			name = "z/größe/" + name
+		}
+		spec := h5.Spec{Type: element.Byte, Shape: []int{2, 3}, Chunk: []int{2, 3}, Unshuffled: i%3 == 0}
+		if i%50 == 0 {
+			spec.Shape = []int{40, 3}
+		}
+		sum := 0
+		for k := range spec.ChunkCount() {
+			for _, value := range values(spec.Type, 6, i+k) {
+				sum += int(value)
+			}
+		}
+		calls = append(calls, call{name, filled(spec, i, table(i).Attrs...)})
+		fmt.Fprintln(&lines, "/"+name, tableName(i), sum)
+	}
+	return buildNative(t, calls, attr.Attr{Name: "format_version", Value: int64(1)}), lines.String()
+}
+
+func expectListing(t *testing.T, want, got string) {
+	t.Helper()
+	expectSame(t, strings.Split(want, "\n"), strings.Split(got, "\n"))
+}
+
+func TestPyTablesAndNetCDFReadTheFile(t *testing.T) {
+	t.Parallel()
+	file, want := ordinary(t, 150)
+	path := save(t, file)
+	expectListing(t, want, testenv.Python(t, "", `
+import tables, warnings
+warnings.simplefilter("ignore", tables.NaturalNameWarning)
+with tables.open_file(sys.argv[1]) as f:
+    for d in sorted(f.walk_nodes("/", "Leaf"), key=lambda d: d._v_pathname):
+        print(d._v_pathname, d.attrs.filename, d.read().sum())
+`, path))
+	expectListing(t, want, testenv.Python(t, "", `
+import netCDF4
+def show(group):
+    for name, v in group.variables.items():
+        print(group.path.rstrip("/") + "/" + name, v.filename, v[...].sum())
+    for below in group.groups.values():
+        show(below)
+with netCDF4.Dataset(sys.argv[1]) as f:
+    show(f)
+`, path))
+}
