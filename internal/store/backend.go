@@ -5,22 +5,23 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/h5/native"
 	"github.com/collecth5/collect-h5/internal/store/cube"
 )
 
-// openFormat returns the reader of a file as it is, whatever its layout.
+// openFormat returns the reader of a file as it is, whatever its layout. That
+// is the native one, which passes what it does not know to libhdf5.
 func openFormat(file io.ReaderAt, size int64) (h5.Reader, error) {
-	r, err := libhdf5.NewReader(file, size)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return native.Open(file, size, func() (h5.Reader, error) { return libhdf5.NewReader(file, size) })
 }
 
 // newBuilder returns the builder for a draft in storage. old is the file that
 // storage is a copy of, or nil if that is empty.
 func newBuilder(storage h5.Storage, old *Reader, layout string, level int) (h5.Builder, error) {
-	file, err := openForWriting(storage, old, layout)
+	if old == nil && layout == Tree {
+		return native.NewBuilder(storage, level), nil
+	}
+	file, err := openForWriting(storage, old)
 	if err != nil {
 		return nil, err
 	}
@@ -39,12 +40,10 @@ func newBuilder(storage h5.Storage, old *Reader, layout string, level int) (h5.B
 	return builder, nil
 }
 
-func openForWriting(storage h5.Storage, old *Reader, layout string) (*libhdf5.File, error) {
-	switch {
-	case old != nil:
+// openForWriting opens an old file of either layout, or starts a cube.
+func openForWriting(storage h5.Storage, old *Reader) (*libhdf5.File, error) {
+	if old != nil {
 		return libhdf5.Edit(storage, old.Size)
-	case layout == Stack:
-		return libhdf5.Create(storage, cube.IndexK)
 	}
-	return libhdf5.Create(storage, libhdf5.TreeIndexK)
+	return libhdf5.Create(storage, cube.IndexK)
 }
