@@ -40,7 +40,7 @@ func (l *Lock) NewDraft(old *Published) (*Draft, error) {
 	if err != nil {
 		return nil, writeError(l.target, err)
 	}
-	d := &Draft{lock: l, path: path, old: old, out: &tailWriter{file: f}}
+	d := &Draft{lock: l, path: path, old: old, out: newTailWriter(l.fs, path, f)}
 	// The lock is confirmed only now that the draft exists; the package comment says why.
 	err = l.Check()
 	if err == nil && old != nil {

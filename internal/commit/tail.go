@@ -15,31 +15,45 @@ const (
 )
 
 // tailWriter gathers the writes at the growing end of a file into large aligned
-// ones, and syncs them in the background so that the last sync is short.
-// Writes further back go straight through.
+// ones. They go past the page cache while that pays, and otherwise are synced in
+// the background, so that the last sync is short. Writes further back go straight through.
 type tailWriter struct {
-	file    fsys.File
-	base    int64      // the bytes before it are in the file
-	tail    []byte     // and these follow
-	synced  int64      // a sync has been started for the bytes before it
-	syncing chan error // the outcome of that sync; nil once it is known
+	file fsys.File
+	base int64  // the bytes before it are in the file, or on their way through the bypass
+	tail []byte // these follow; it is flushed when it ends at a multiple of its capacity
+
+	openDirect func() fsys.File // nil once it has been tried
+	bypass     *bypass          // nil while all goes through the page cache
+
+	unsynced int64      // bytes in the page cache for which no sync has been started
+	syncing  chan error // the outcome of the latest sync; nil once it is known
+}
+
+// newTailWriter takes over f, the file at path.
+func newTailWriter(files fsys.FS, path string, f fsys.File) *tailWriter {
+	return &tailWriter{
+		file:       f,
+		tail:       make([]byte, 0, tailSize),
+		openDirect: func() fsys.File { return fsys.OpenDirectWriter(files, path, f) },
+	}
 }
 
 func (w *tailWriter) size() int64 { return w.base + int64(len(w.tail)) }
 
 func (w *tailWriter) writeAt(p []byte, off int64) error {
 	if off < w.base {
+		if err := w.goBack(); err != nil {
+			return err
+		}
 		n := min(int64(len(p)), w.base-off)
 		if _, err := w.file.WriteAt(p[:n], off); err != nil {
 			return err
 		}
-		p, off = p[n:], off+n
+		p = p[n:]
+		off += n
 	}
 	for len(p) > 0 {
-		if w.tail == nil {
-			w.tail = make([]byte, 0, tailSize)
-		}
-		room := tailSize - w.base%tailSize
+		room := int64(cap(w.tail)) - w.base%int64(cap(w.tail))
 		start := min(off-w.base, room)
 		end := min(start+int64(len(p)), room)
 		if had := int64(len(w.tail)); had < end {
@@ -47,9 +61,10 @@ func (w *tailWriter) writeAt(p []byte, off int64) error {
 			clear(w.tail[had:max(had, start)])
 		}
 		n := copy(w.tail[start:end], p)
-		p, off = p[n:], off+int64(n)
+		p = p[n:]
+		off += int64(n)
 		if end == room {
-			if err := w.flush(); err != nil {
+			if err := w.flushFull(); err != nil {
 				return err
 			}
 		}
@@ -57,39 +72,91 @@ func (w *tailWriter) writeAt(p []byte, off int64) error {
 	return nil
 }
 
-func (w *tailWriter) flush() error {
-	if len(w.tail) == 0 {
+// flushFull writes a tail that has no more room, and chooses the way for the next.
+func (w *tailWriter) flushFull() (err error) {
+	if w.bypass != nil && len(w.tail) == blockSize {
+		w.bypass.start(w.base)
+		w.base += blockSize
+		w.tail, err = w.bypass.emptyBlock()
+		return err
+	}
+	if err := w.flush(); err != nil {
+		return err
+	}
+	// A small file is not worth the memory of a bypass.
+	if w.openDirect == nil || w.unsynced < blockSize {
 		return nil
+	}
+	direct := w.openDirect()
+	w.openDirect = nil
+	if direct != nil {
+		w.bypass = newBypass(direct, w.file)
+		w.tail, err = w.bypass.emptyBlock()
+	}
+	return err
+}
+
+// flush writes the tail through the page cache.
+func (w *tailWriter) flush() error {
+	if err := w.bypass.wait(); err != nil || len(w.tail) == 0 {
+		return err
 	}
 	if _, err := w.file.WriteAt(w.tail, w.base); err != nil {
 		return err
 	}
-	w.base, w.tail = w.size(), w.tail[:0]
-	if w.base-w.synced < syncStep || w.syncing != nil && len(w.syncing) == 0 {
+	w.base = w.size()
+	w.unsynced += int64(len(w.tail))
+	w.tail = w.tail[:0]
+
+	isSyncing := w.syncing != nil && len(w.syncing) == 0
+	if w.unsynced < syncStep || isSyncing {
 		return nil
 	}
-	if err := w.wait(); err != nil {
+	if err := w.waitForSync(); err != nil {
 		return err
 	}
 	done := make(chan error, 1)
-	w.synced, w.syncing = w.base, done
+	w.unsynced = 0
+	w.syncing = done
 	go func() { done <- w.file.Sync() }()
 	return nil
 }
 
-// wait ends a sync that is under way. Its failure is final: the system reports one only once.
-func (w *tailWriter) wait() error {
+// goBack prepares for a read or write before the tail, and may move the base.
+func (w *tailWriter) goBack() error {
+	if w.bypass == nil {
+		return nil
+	}
+	if err := w.bypass.wait(); err != nil || w.bypass.paysAfterReturn() {
+		return err
+	}
+	err := cmp.Or(w.flush(), w.closeBypass())
+	w.tail = make([]byte, 0, tailSize)
+	return err
+}
+
+func (w *tailWriter) closeBypass() error {
+	b := w.bypass
+	if b == nil {
+		return nil
+	}
+	w.bypass = nil
+	return b.close()
+}
+
+// waitForSync ends a sync that is under way. Its failure is final: the system reports one only once.
+func (w *tailWriter) waitForSync() error {
 	done := w.syncing
-	w.syncing = nil
 	if done == nil {
 		return nil
 	}
+	w.syncing = nil
 	return <-done
 }
 
 // finish makes all durable, and closes the file.
 func (w *tailWriter) finish() error {
-	err := cmp.Or(w.flush(), w.wait())
+	err := cmp.Or(w.flush(), w.closeBypass(), w.waitForSync())
 	if err == nil {
 		err = w.file.Sync()
 	}
@@ -98,15 +165,21 @@ func (w *tailWriter) finish() error {
 
 // abandon closes the file, whose contents are of no interest.
 func (w *tailWriter) abandon() {
-	_ = w.wait()
+	_ = w.closeBypass()
+	_ = w.waitForSync()
 	_ = w.file.Close()
 }
 
 func (w *tailWriter) readAt(p []byte, off int64) (n int, err error) {
 	if off < w.base {
-		if n, err = w.file.ReadAt(p[:min(int64(len(p)), w.base-off)], off); errors.Is(err, io.EOF) {
+		if err := w.goBack(); err != nil {
+			return 0, err
+		}
+		n, err = w.file.ReadAt(p[:min(int64(len(p)), w.base-off)], off)
+		if errors.Is(err, io.EOF) {
 			return n, io.ErrUnexpectedEOF
-		} else if err != nil {
+		}
+		if err != nil {
 			return n, err
 		}
 	}
@@ -120,6 +193,10 @@ func (w *tailWriter) readAt(p []byte, off int64) (n int, err error) {
 }
 
 func (w *tailWriter) truncate(size int64) error {
+	if w.base <= size && size <= w.size() {
+		w.tail = w.tail[:size-w.base]
+		return nil
+	}
 	if err := w.flush(); err != nil {
 		return err
 	}

@@ -34,8 +34,9 @@ var (
 	unlinks = callKind{number: unix.SYS_UNLINKAT}
 
 	// These always wait for storage.
-	directReads = callKind{number: unix.SYS_PREAD64}
-	syncs       = callKind{number: unix.SYS_FSYNC}
+	directReads  = callKind{number: unix.SYS_PREAD64}
+	directWrites = callKind{number: unix.SYS_PWRITE64}
+	syncs        = callKind{number: unix.SYS_FSYNC}
 
 	workingDir = unix.AT_FDCWD
 )
@@ -45,7 +46,7 @@ func (k *callKind) call(a, b, c, d uintptr) (int, error) {
 	var n uintptr
 	var errno syscall.Errno
 	var took int64
-	if k.score.Load() >= isSlow || k == &directReads || k == &syncs {
+	if k.score.Load() >= isSlow || k == &directReads || k == &directWrites || k == &syncs {
 		n, errno, took = callAside(k.number, a, b, c, d)
 	} else {
 		start := nanotime()
@@ -114,6 +115,10 @@ func sysRead(fd int, p []byte, off int64) (int, error) {
 
 func sysDirectRead(fd int, p []byte, off int64) (int, error) {
 	return directReads.call(uintptr(fd), uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), uintptr(off))
+}
+
+func sysDirectWrite(fd int, p []byte, off int64) (int, error) {
+	return directWrites.call(uintptr(fd), uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), uintptr(off))
 }
 
 func sysSync(fd int) error {

@@ -6,11 +6,12 @@ import "golang.org/x/sys/unix"
 
 // The plain twins of the calls in calls_fast.go.
 var (
-	sysOpen       = unix.Open
-	sysUnlink     = unix.Unlink
-	sysStat       = unix.Fstat
-	sysRead       = unix.Pread
-	sysDirectRead = unix.Pread
-	sysSync       = unix.Fsync
-	sysClose      = unix.Close
+	sysOpen        = unix.Open
+	sysUnlink      = unix.Unlink
+	sysStat        = unix.Fstat
+	sysRead        = unix.Pread
+	sysDirectRead  = unix.Pread
+	sysDirectWrite = unix.Pwrite
+	sysSync        = unix.Fsync
+	sysClose       = unix.Close
 )

@@ -3,6 +3,7 @@ package fsys
 import (
 	"errors"
 	"io"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,6 +34,26 @@ func OpenDirect(fsys FS, path string, like Info) File {
 		return nil
 	}
 	return f
+}
+
+// OpenDirectWriter opens f, which is at path, once more for writes that pass the
+// page cache by. Each must be of whole pages, from a [DirectBuffer]. It returns
+// nil unless that is known to pay on this file system.
+func OpenDirectWriter(fsys FS, path string, f File) File {
+	if !isOnLocalDisk(f) {
+		return nil
+	}
+	direct, err := fsys.Open(path, os.O_WRONLY|unix.O_NONBLOCK|directFlag, 0)
+	if err != nil {
+		return nil
+	}
+	want, wantErr := f.Stat()
+	got, gotErr := direct.Stat()
+	if wantErr != nil || gotErr != nil || got.ID != want.ID {
+		_ = direct.Close() // Nothing was written.
+		return nil
+	}
+	return direct
 }
 
 // Free returns the bytes that f's file system has left for this user, if it

@@ -30,3 +30,6 @@ func fullSync(fd int) error {
 func fastCopy(_, _ int, _ int64) int64     { return 0 }
 func copyExtendedAttrs(_, _ int, _ string) {}
 func dropAccessList(int) error             { return nil }
+
+// isOnLocalDisk matters only for direct writes, which macOS does not have.
+func isOnLocalDisk(File) bool { return false }

@@ -21,7 +21,17 @@ const (
 	hugePage   = 2 << 20
 )
 
-// DirectBuffer returns memory to read a file from [OpenDirect] into. It is in
+// isOnLocalDisk reports whether f is on ext4 or XFS. On a network file system,
+// each direct write would wait for the server.
+func isOnLocalDisk(f File) bool {
+	var st unix.Statfs_t
+	if unix.Fstatfs(f.Fd(), &st) != nil {
+		return false
+	}
+	return st.Type == unix.EXT4_SUPER_MAGIC || st.Type == unix.XFS_SUPER_MAGIC
+}
+
+// DirectBuffer returns memory for direct reads and writes. It is in
 // huge pages where the system has them: a request that is scattered over small
 // ones can take five times as long.
 func DirectBuffer(size int) []byte {

@@ -118,7 +118,7 @@ func standardStream(path string) *os.File {
 type osFile struct {
 	fd     int
 	path   string
-	direct bool // it reads past the page cache
+	direct bool // it reads and writes past the page cache
 }
 
 func (f *osFile) Fd() int { return f.fd }
@@ -148,9 +148,13 @@ func (f *osFile) readAtLeast(p []byte, off int64, least int) (int, error) {
 }
 
 func (f *osFile) WriteAt(p []byte, off int64) (int, error) {
+	write := unix.Pwrite
+	if f.direct {
+		write = sysDirectWrite
+	}
 	done := 0
 	for done < len(p) {
-		n, err := unix.Pwrite(f.fd, p[done:], off+int64(done))
+		n, err := write(f.fd, p[done:], off+int64(done))
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
