@@ -1,21 +1,27 @@
 package commit
 
 import (
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 const (
 	blockSize = 1 << 20
-	// The window keeps some blocks behind the one being read, since a dataset's header lies before its chunks.
-	windowBlocks, blocksAhead = 6, 2
+	// The window is loaded this far ahead of the foremost read, which may also leap as far.
+	blocksAhead = 2
+	// It keeps this many blocks behind that read, and one more for each CPU, since
+	// those who read chunks follow the one who reads headers.
+	blocksBehind, mostCPUs = 7, 32
 	// Reads up to this size are those of an index, and say nothing about what comes next.
 	smallRead = 4 << 10
 )
 
 // rereader reads a sealed file that will be gone through once, from start to
-// end. A window of blocks moves ahead of the reader, and is filled straight from
+// end. A window of blocks moves ahead of the readers, and is filled straight from
 // storage, which is several times cheaper than filling the page cache. Whatever
 // is not in the window, or failed to get there, is read in the ordinary way.
 type rereader struct {
@@ -23,9 +29,9 @@ type rereader struct {
 	direct fsys.File
 	size   int64
 
-	mu     sync.Mutex
-	window [windowBlocks]block // a ring
-	next   int64               // the number of the first block after it
+	moving sync.RWMutex // is held for reading while a block is copied from
+	window []block      // a ring
+	next   atomic.Int64 // the number of the first block after it
 }
 
 type block struct {
@@ -42,8 +48,9 @@ func reread(files fsys.FS, path string, f fsys.File, info fsys.Info) fsys.File {
 	if direct == nil {
 		return f
 	}
-	r := &rereader{File: f, direct: direct, size: info.Size}
-	memory := fsys.DirectBuffer(windowBlocks * blockSize)
+	blocks := blocksAhead + blocksBehind + min(runtime.GOMAXPROCS(0), mostCPUs)
+	r := &rereader{File: f, direct: direct, size: info.Size, window: make([]block, blocks)}
+	memory := fsys.DirectBuffer(blocks * blockSize)
 	for i := range r.window {
 		r.window[i].data = memory[i*blockSize:][:0]
 	}
@@ -61,50 +68,64 @@ func (r *rereader) ReadAt(p []byte, off int64) (int, error) {
 
 // fromWindow fills the start of p, as far as it can.
 func (r *rereader) fromWindow(p []byte, off int64) (n int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for at := off; n < len(p) && at >= 0; at = off + int64(n) {
-		number, start := at/blockSize, int(at%blockSize)
-		if len(p) > smallRead && number <= r.next {
-			r.advance(number + blocksAhead)
+	for n < len(p) && off >= 0 {
+		at := off + int64(n)
+		if len(p) > smallRead {
+			r.follow(at / blockSize)
 		}
-		if number >= r.next || number < r.next-windowBlocks {
+		copied := r.fromBlock(p[n:], at/blockSize, int(at%blockSize))
+		if copied == 0 {
 			break
 		}
-		data := r.block(number).data
-		if start >= len(data) {
-			break
-		}
-		n += copy(p[n:], data[start:])
+		n += copied
 	}
 	return n
 }
 
-// advance starts loading the blocks up to last. The window never moves back, so
-// whatever the order of reads, no block is loaded twice.
-func (r *rereader) advance(last int64) {
-	for ; r.next <= last && r.next*blockSize < r.size; r.next++ {
-		b, off := r.block(r.next), r.next*blockSize
+// follow starts loading the blocks after one that is being read, if that is near
+// the front. The window never moves back, so no block is loaded twice.
+func (r *rereader) follow(number int64) {
+	last := min(number+blocksAhead, (r.size-1)/blockSize)
+	if next := r.next.Load(); last < next || number > next+blocksAhead {
+		return
+	}
+	r.moving.Lock()
+	defer r.moving.Unlock()
+	for next := r.next.Load(); next <= last; next = r.next.Add(1) {
+		b := r.block(next)
+		off := next * blockSize
 		b.loading.Go(func() {
+			parallel.NotSerial()
 			n, _ := r.direct.ReadAt(b.data[:blockSize], off)
 			b.data = b.data[:n]
 		})
 	}
 }
 
+// fromBlock copies what a block has from start on, if the block is in the window.
+func (r *rereader) fromBlock(p []byte, number int64, start int) int {
+	r.moving.RLock()
+	defer r.moving.RUnlock()
+	if next := r.next.Load(); number >= next || number < next-int64(len(r.window)) {
+		return 0
+	}
+	data := r.block(number).data
+	return copy(p, data[min(start, len(data)):])
+}
+
 // block returns a block's place in the ring, once nothing is being loaded there.
 func (r *rereader) block(number int64) *block {
-	b := &r.window[number%windowBlocks]
+	b := &r.window[number%int64(len(r.window))]
 	b.loading.Wait()
 	return b
 }
 
 func (r *rereader) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.moving.Lock()
+	defer r.moving.Unlock()
 	for i := range r.window {
 		r.window[i].loading.Wait()
 	}
-	_ = r.direct.Close() // only read
+	_ = r.direct.Close() // It was only read.
 	return r.File.Close()
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -14,9 +16,9 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 )
 
-// noiseFile is several windows long, and does not end with a page.
+// noiseFile is longer than a window, and does not end with a page.
 func noiseFile(t *testing.T) (path string, content []byte) {
-	path, content = filepath.Join(t.TempDir(), "f"), make([]byte, 2*windowBlocks*blockSize+12345)
+	path, content = filepath.Join(t.TempDir(), "f"), make([]byte, (blocksAhead+blocksBehind+min(runtime.GOMAXPROCS(0), mostCPUs)+5)*blockSize+12345)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
@@ -88,6 +90,26 @@ func TestReadingInOrderNeedsNoPageCache(t *testing.T) {
 	if !bytes.Equal(got, content) {
 		t.Error("the bytes differ")
 	}
+}
+
+func TestManyReadersShareTheWindow(t *testing.T) {
+	path, content := noiseFile(t)
+	r := withWindow(t, path, fsys.OS{}, fsys.OS{})
+	const step = 300_000
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range 6 {
+		readers.Go(func() {
+			p := make([]byte, step)
+			for off := next.Add(step) - step; off < int64(len(content)); off = next.Add(step) - step {
+				n, _ := r.ReadAt(p, off)
+				if !bytes.Equal(p[:n], content[off:min(int(off)+step, len(content))]) {
+					t.Errorf("the bytes at %d differ", off)
+				}
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func TestAnotherFileUnderTheNameIsNotRead(t *testing.T) {

@@ -2,27 +2,103 @@ package commit
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 )
+
+func openTailWriter(t *testing.T, files fsys.FS) (w *tailWriter, path string) {
+	path = filepath.Join(t.TempDir(), "f")
+	f, err := fsys.OS{}.Open(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newTailWriter(files, path, f), path
+}
+
+// withBypass returns a writer that has just opened its bypass through files, and what it has written.
+func withBypass(t *testing.T, files fsys.FS) (w *tailWriter, path string, written []byte) {
+	w, path = openTailWriter(t, files)
+	written = bytes.Repeat([]byte{1}, blockSize)
+	if err := w.writeAt(written, 0); err != nil {
+		t.Fatal(err)
+	}
+	if w.bypass == nil {
+		w.abandon()
+		t.Skip("the temporary folder has no direct writes")
+	}
+	return w, path, written
+}
+
+func TestAFailedDirectWriteFailsTheFile(t *testing.T) {
+	const blocks = bypassBlocks + 2
+	for failing := range int64(blocks + 1) {
+		var calls atomic.Int64
+		w, _, _ := withBypass(t, fsystest.Hook(func(op, _ string) error {
+			if (op == "write" || op == "close") && calls.Add(1) == failing+1 {
+				return syscall.EDQUOT
+			}
+			return nil
+		}))
+		_ = w.writeAt(make([]byte, blocks*blockSize), w.size())
+		if err := w.finish(); !errors.Is(err, syscall.EDQUOT) {
+			t.Errorf("call %d failed, and the file ends with %v", failing, err)
+		}
+	}
+}
+
+func TestWhatCannotBeWrittenDirectlyGoesThePlainWay(t *testing.T) {
+	w, path, want := withBypass(t, fsystest.Hook(func(op, _ string) error {
+		if op == "write" {
+			return syscall.EINVAL
+		}
+		return nil
+	}))
+	more := bytes.Repeat([]byte{2}, 2*blockSize+5)
+	if err := errors.Join(w.writeAt(more, w.size()), w.finish()); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(path); !bytes.Equal(got, append(want, more...)) {
+		t.Error("the file differs")
+	}
+}
+
+func TestAWriterThatKeepsGoingBackGivesUpItsBypass(t *testing.T) {
+	w, _, _ := withBypass(t, fsys.OS{})
+	defer w.abandon()
+	for i := range freeReturns + 1 {
+		if w.bypass == nil {
+			t.Fatalf("it gave up after %d returns", i)
+		}
+		if err := w.writeAt([]byte{2}, 0); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if w.bypass != nil {
+		t.Error("it still has its bypass")
+	}
+}
 
 func TestTailWriterAgreesWithMemory(t *testing.T) {
 	for seed := range uint64(10) {
 		random, noise := rand.New(rand.NewPCG(seed, 0)), rand.NewChaCha8([32]byte{})
-		path := filepath.Join(t.TempDir(), "f")
-		f, err := fsys.OS{}.Open(path, os.O_RDWR|os.O_CREATE, 0o600)
-		if err != nil {
-			t.Fatal(err)
-		}
-		w, want := &tailWriter{file: f}, []byte(nil)
+		w, path := openTailWriter(t, fsys.OS{})
+		var want []byte
+		var err error
 		for range 100 {
 			p := make([]byte, 1+random.IntN(1<<random.IntN(21)))
 			off := max(0, len(want)+(random.IntN(3)-1)*random.IntN(1<<random.IntN(21)))
+			if random.IntN(10) < int(seed) { // The more it only appends, the longer it keeps its bypass.
+				off = len(want)
+			}
 			switch random.IntN(8) {
 			case 0:
 				err, want = w.truncate(int64(off)), append(want, make([]byte, max(0, off-len(want)))...)[:off]

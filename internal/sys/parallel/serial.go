@@ -12,3 +12,6 @@ func Serially(work func() error) (err error) {
 	pprof.Do(context.Background(), pprof.Labels("stage", "serial"), func(context.Context) { err = work() })
 	return err
 }
+
+// NotSerial takes that mark off the calling goroutine, which is one of many.
+func NotSerial() { pprof.SetGoroutineLabels(context.Background()) }
