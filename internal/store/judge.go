@@ -6,6 +6,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // sampleEvery says of how many entries the judge reads one in full.
@@ -66,14 +67,52 @@ func (j *judge) close() {
 // confirm fails unless libhdf5 agrees with b, which was read without an error.
 func (j *judge) confirm(ctx context.Context, b *readBack) error {
 	if !b.InCube() {
-		address, err := j.library.Address(b.Name)
-		if err != nil {
+		if err := j.library.Find(b.Name, b.dataset.Address); err != nil {
 			return err
 		}
-		if address != b.dataset.Address {
-			return h5.Damagef("libhdf5 finds something else under its name")
-		}
 	}
+	return j.sample(ctx, b)
+}
+
+// A hearing is a reading of a whole file before a judge.
+type hearing struct {
+	jobs     int
+	thorough bool
+	// skip tells the entries whose values are not read.
+	skip func(*Entry) bool
+	// visit gets each entry, in no fixed order, with what libhdf5 objects to its
+	// contents. libhdf5 is asked only about those that were read without an error.
+	visit func(b *readBack, objection error) error
+	// missed gets the names that libhdf5 does not find, some time after their visit.
+	missed func(name string, err error) error
+}
+
+// hear reads every entry and has libhdf5 confirm it. The functions of h are
+// called on the caller's goroutine, and their first error ends the hearing.
+func (r *Reader) hear(ctx context.Context, h hearing) error {
+	j, err := newJudge(r, h.thorough)
+	if err != nil {
+		return r.fail("", err)
+	}
+	defer j.close()
+	finder := j.library.NewFinder(h.missed)
+	err = r.readAll(ctx, h.jobs, h.skip, func(b *readBack) error {
+		if b.err != nil {
+			return h.visit(b, nil)
+		}
+		if err := h.visit(b, j.sample(ctx, b)); err != nil || b.InCube() {
+			return err
+		}
+		return finder.Expect(b.Name, b.dataset.Address)
+	})
+	if err != nil {
+		return err
+	}
+	return parallel.Serially(finder.Flush)
+}
+
+// sample has libhdf5 read b in full, if it is the turn of b.
+func (j *judge) sample(ctx context.Context, b *readBack) error {
 	if !j.samples(b.dataset) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,16 +53,15 @@ func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
 	if attrsDigest(c.reader.stored, false) != c.file.draft.root {
 		return c.fail("/", errAttrs)
 	}
-	judge, err := newJudge(c.reader, thorough)
-	if err != nil {
-		return c.fail("", err)
-	}
-	defer judge.close()
-
 	c.watcher.Phase("verifying", c.file.entries)
-	// What somebody added to the old file is compared byte for byte, which needs no understanding of it.
-	isUsers := func(e *Entry) bool { return e.Filename == "" && e.Source == nil }
-	err = c.reader.readAll(ctx, jobs, isUsers, func(b *readBack) error { return c.entry(ctx, judge, b) })
+	err := c.reader.hear(ctx, hearing{
+		jobs:     jobs,
+		thorough: thorough,
+		// What somebody added to the old file is compared byte for byte, which needs no understanding of it.
+		skip:   func(e *Entry) bool { return e.Filename == "" && e.Source == nil },
+		visit:  func(b *readBack, objection error) error { return c.entry(ctx, b, objection) },
+		missed: c.fail,
+	})
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
 	return c.carried()
 }
 
-func (c *draftCheck) entry(ctx context.Context, judge *judge, b *readBack) error {
+func (c *draftCheck) entry(ctx context.Context, b *readBack, objection error) error {
 	s, _ := c.index.holder(b.Name)
 	isHere := s != nil && s.file == c.file.id
 	if _, isCarried := c.file.draft.carried[b.Name]; isCarried && !isHere {
@@ -85,9 +85,7 @@ func (c *draftCheck) entry(ctx context.Context, judge *judge, b *readBack) error
 	case isHere: // Otherwise an earlier part has the name too, and this is only an old entry.
 		err = c.compare(b, s)
 	}
-	if err == nil {
-		err = judge.confirm(ctx, b)
-	}
+	err = cmp.Or(err, objection)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 )
 
 // Verdict is the outcome of checking one entry.
@@ -22,7 +23,7 @@ const paramsChanged = "a parameter that was stored as text has been changed or r
 // Verify decompresses every entry, on up to jobs CPUs, and compares it with its
 // checksums; one whose Source is nil has none. libhdf5 must find each, and read
 // a sample alike. Verify calls report for each, one call at a time, in no fixed
-// order, and for the name "/" if the recorded options are damaged.
+// order, and for the name "/" if the recorded options or an index of names are damaged.
 func (r *Reader) Verify(ctx context.Context, jobs int, report func(Verdict)) error {
 	return r.verify(ctx, jobs, false, report)
 }
@@ -36,23 +37,28 @@ func (r *Reader) verify(ctx context.Context, jobs int, thorough bool, report fun
 	if r.optionsChanged {
 		report(Verdict{Entry: &Entry{Name: "/", Kind: Other}, Err: errOptionsChanged})
 	}
-	judge, err := newJudge(r, thorough)
-	if err != nil {
-		return r.fail("", err)
-	}
-	defer judge.close()
-	skipNone := func(*Entry) bool { return false }
-	return r.readAll(ctx, jobs, skipNone, func(b *readBack) error {
-		v := Verdict{Entry: b.Entry, Err: cmp.Or(b.err, b.mismatch), Skipped: b.skipped}
-		if v.Err == nil {
-			v.Err = judge.confirm(ctx, b)
-		}
-		if v.Err == nil && b.paramsChanged() {
-			v.Warning = paramsChanged
-		}
-		if ctx.Err() == nil {
-			report(v)
-		}
-		return nil
+	missed := false
+	return r.hear(ctx, hearing{
+		jobs:     jobs,
+		thorough: thorough,
+		skip:     func(*Entry) bool { return false },
+		visit: func(b *readBack, objection error) error {
+			v := Verdict{Entry: b.Entry, Err: cmp.Or(b.err, b.mismatch, objection), Skipped: b.skipped}
+			if v.Err == nil && b.paramsChanged() {
+				v.Warning = paramsChanged
+			}
+			if ctx.Err() == nil {
+				report(v)
+			}
+			return nil
+		},
+		// The entry has had its verdict, and the fault is in an index.
+		missed: func(name string, err error) error {
+			if !missed {
+				report(Verdict{Entry: &Entry{Name: "/", Kind: Other}, Err: fmt.Errorf("%s: %w", name, err)})
+			}
+			missed = true
+			return nil
+		},
 	})
 }

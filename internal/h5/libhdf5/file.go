@@ -20,10 +20,11 @@ type File struct {
 	storage h5.Storage // nil if only read
 	size    int64      // when opened
 
-	readErr  error // of the current call
-	writeErr error // the first, for good
-	template template
-	names    int // that were listed or created
+	readErr   error // of the current call
+	writeErr  error // the first, for good
+	template  template
+	names     int      // that were listed or created
+	cacheSize C.size_t // 0 until it is changed
 }
 
 // Create starts a file in the 1.8 format in empty storage. The index of each
@@ -118,10 +119,24 @@ func fixedAt(cache *C.H5AC_cache_config_t, size C.size_t) *C.H5AC_cache_config_t
 func (f *File) countName() {
 	f.names++
 	if f.names == manyNames {
-		cache := C.H5AC_cache_config_t{version: C.H5AC__CURR_CACHE_CONFIG_VERSION}
-		must(C.H5Fget_mdc_config(f.id, &cache))
-		must(C.H5Fset_mdc_config(f.id, fixedAt(&cache, largeCache)))
+		f.setCache(largeCache)
 	}
+}
+
+func (f *File) setCache(size C.size_t) {
+	f.cacheSize = size
+	cache := C.H5AC_cache_config_t{version: C.H5AC__CURR_CACHE_CONFIG_VERSION}
+	must(C.H5Fget_mdc_config(f.id, &cache))
+	must(C.H5Fset_mdc_config(f.id, fixedAt(&cache, size)))
+}
+
+// resizeCache is setCache outside a turn.
+func (f *File) resizeCache(size C.size_t) error {
+	return f.do("size its cache", func() {
+		if size != f.cacheSize {
+			f.setCache(size)
+		}
+	})
 }
 
 // Root returns the root group, which is closed with the file.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -57,16 +56,6 @@ func (r *Reader) with(name string, use func(Object) error) error {
 		r.open[name] = o
 		return use(o)
 	})
-}
-
-// Address returns the address of the object that the hard link called name leads to.
-func (r *Reader) Address(name string) (address uint64, err error) {
-	group, member := path.Split(name)
-	err = r.with("/"+group, func(o Object) error {
-		address, err = o.LinkAddress(member)
-		return err
-	})
-	return address, err
 }
 
 // Lookup implements [h5.Reader].

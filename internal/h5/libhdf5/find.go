@@ -1,0 +1,129 @@
+package libhdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/native/format"
+)
+
+const (
+	// A group's links lie in the order of their creation, so those of a batch of
+	// this many bytes fit into the cache together, beside the index.
+	largestBatch, findingCache = 5 << 19, 4 << 20
+	// The first batches are small, so that little is left for the end of a small job.
+	firstBatch = 16 << 10
+	// linkOverhead is about what a link takes beside its name.
+	linkOverhead = 20
+)
+
+// A Finder checks that the library finds objects by their names, at given addresses.
+//
+// It gathers names, and looks them up in the order of their group's index, which
+// goes by their hashes. In any other order, each of a million names would cost
+// several reads, or the cache would need 150 MB.
+type Finder struct {
+	reader *Reader
+	missed func(name string, err error) error
+
+	waiting      []wanted
+	folders      map[string]uint32 // numbers those of the waiting names
+	bytes, limit int
+}
+
+type wanted struct {
+	name    string
+	address uint64
+	order   uint64 // the number of its folder, then the hash of the rest
+}
+
+// NewFinder returns a finder that calls missed for each name which does not lead
+// to its address, and fails if that does.
+func (r *Reader) NewFinder(missed func(name string, err error) error) *Finder {
+	return &Finder{reader: r, missed: missed, folders: map[string]uint32{}, limit: firstBatch}
+}
+
+// Expect adds a name, which is looked up now or later.
+func (f *Finder) Expect(name string, address uint64) error {
+	folder, member := path.Split(name)
+	number, known := f.folders[folder]
+	if !known {
+		number = uint32(len(f.folders))
+		f.folders[folder] = number
+	}
+	f.waiting = append(f.waiting, wanted{name, address, uint64(number)<<32 | uint64(format.Checksum([]byte(member)))})
+	f.bytes += len(name) + linkOverhead
+	if f.bytes < f.limit {
+		return nil
+	}
+	f.limit = min(f.limit+f.limit/2, largestBatch)
+	return f.Flush()
+}
+
+// Flush looks up all names that wait.
+func (f *Finder) Flush() error {
+	waiting := f.waiting
+	f.waiting = f.waiting[:0]
+	f.bytes = 0
+	clear(f.folders)
+	slices.SortFunc(waiting, func(a, b wanted) int { return cmp.Compare(a.order, b.order) })
+
+	if err := f.reader.file.resizeCache(findingCache); err != nil {
+		return err
+	}
+	for len(waiting) > 0 {
+		found, err := f.reader.findInOneGroup(waiting)
+		waiting = waiting[found:]
+		if err == nil {
+			continue
+		}
+		if !h5.IsDamage(err) {
+			return err
+		}
+		if err := f.missed(waiting[0].name, err); err != nil {
+			return err
+		}
+		waiting = waiting[1:]
+	}
+	return f.reader.file.resizeCache(largeCache)
+}
+
+// Find is what a [Finder] does, for one name and at once.
+func (r *Reader) Find(name string, address uint64) error {
+	if err := r.file.resizeCache(largeCache); err != nil {
+		return err
+	}
+	_, err := r.findInOneGroup([]wanted{{name: name, address: address}})
+	return err
+}
+
+// findInOneGroup looks up the first names, as far as they are in one group, and
+// returns how many it found. Damage is that of the next.
+func (r *Reader) findInOneGroup(names []wanted) (found int, err error) {
+	folder, _ := path.Split(names[0].name)
+	isElsewhere := false
+	err = r.with("/"+folder, func(group Object) error {
+		return r.file.do("look up a name", func() {
+			for _, w := range names {
+				if w.order>>32 != names[0].order>>32 {
+					return
+				}
+				markBusy() // Each name is a step of its own for [Guard].
+				isElsewhere = uint64(must(C.shim_link_address(group.id, cString(w.name[len(folder):])))) != w.address
+				if isElsewhere {
+					return
+				}
+				found++
+			}
+		})
+	})
+	if err == nil && isElsewhere {
+		err = h5.Damagef("libhdf5 finds something else under its name")
+	}
+	return found, err
+}
