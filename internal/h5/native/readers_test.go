@@ -65,3 +65,27 @@ with netCDF4.Dataset(sys.argv[1]) as f:
     show(f)
 `, path))
 }
+
+func TestH5pyReadsComplexNumbersAsItStoresThem(t *testing.T) {
+	t.Parallel()
+	mixed := record(element.Field{Name: "t", Type: element.Float64}, element.Field{Name: "psi", Type: complexType})
+	path := save(t, expectTwins(t, []call{
+		{"table", filled(h5.Spec{Type: complexType, Shape: []int{2, 3}, Chunk: []int{2, 3}}, 0)},
+		{"records", filled(h5.Spec{Type: mixed, Shape: []int{2}, Chunk: []int{2}}, 0)},
+	}))
+	testenv.Python(t, "", `
+with h5py.File(sys.argv[1], "r+") as f:
+    assert f["table"].dtype == np.complex128
+    assert f["records"].dtype == np.dtype([("t", "f8"), ("psi", "c16")])
+    for name in ["table", "records"]:
+        f["/"].create_dataset("copy of " + name, data=f[name][...], shuffle=True, compression="gzip")
+`, path)
+	file := load(t, path)
+	types := map[string]element.Type{}
+	for _, d := range expectReadersAgree(t, file, twinOpener(file)) {
+		types[d.Name] = d.Type
+	}
+	expectSame(t, map[string]element.Type{
+		"table": complexType, "copy of table": complexType, "records": mixed, "copy of records": mixed,
+	}, types)
+}
