@@ -52,8 +52,11 @@ var (
 )
 
 // sealsOf finds the checksums of a sound file by trying, so it needs no reader.
-func sealsOf(file []byte) (seals []seal) {
-	for _, match := range sealedSignature.FindAllIndex(file, -1) {
+func sealsOf(file []byte) []seal { return sealsAt(file, sealedSignature.FindAllIndex(file, -1)) }
+
+// sealsAt is sealsOf for the structures that have their signatures here.
+func sealsAt(file []byte, signatures [][]int) (seals []seal) {
+	for _, match := range signatures {
 		start := match[0]
 		var candidates []seal
 		if string(file[start:match[1]]) == "FHDB" {
