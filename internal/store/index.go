@@ -24,6 +24,8 @@ const (
 // isPending reports whether the table waits for the next publication.
 func (f fate) isPending() bool { return adding <= f && f <= amending }
 
+func (f fate) isTakenBack() bool { return f == withdrawn || f == displaced }
+
 // slot is the little that is remembered of each table, old or new. There may be millions.
 type slot struct {
 	name     string
@@ -43,27 +45,27 @@ type slot struct {
 // index knows all names of a collection, and which table has each.
 type index struct {
 	slots   []slot
-	holders map[string]Ticket
+	holders holders
 	// salvaged holds the origins of the tables of this job that come from a cut bundle.
 	salvaged map[Ticket]string
 }
 
 func newIndex(expected int) *index {
-	return &index{slots: make([]slot, 0, expected), holders: make(map[string]Ticket, expected), salvaged: map[Ticket]string{}}
+	return &index{slots: make([]slot, 0, expected), holders: newHolders(expected), salvaged: map[Ticket]string{}}
 }
 
 // enter makes s the holder of its name.
 func (x *index) enter(s slot) Ticket {
 	ticket := Ticket(len(x.slots))
 	x.slots = append(x.slots, s)
-	x.holders[s.name] = ticket
+	x.holders.set(x.slots, ticket)
 	return ticket
 }
 
 // holder returns the table that has a name, or nil. The slot is valid until the next call of enter.
 func (x *index) holder(name string) (*slot, Ticket) {
-	ticket, taken := x.holders[name]
-	if !taken {
+	ticket, taken := x.holders.get(x.slots, name)
+	if !taken || x.slots[ticket].fate.isTakenBack() {
 		return nil, 0
 	}
 	return &x.slots[ticket], ticket
@@ -72,10 +74,8 @@ func (x *index) holder(name string) (*slot, Ticket) {
 // withdraw gives a pending table's name back to the one that had it before, if any.
 func (x *index) withdraw(t Ticket, as fate) {
 	s := &x.slots[t]
-	if s.fate == adding {
-		delete(x.holders, s.name)
-	} else {
-		x.holders[s.name] = s.previous
+	if s.fate != adding {
+		x.holders.set(x.slots, s.previous)
 	}
 	s.fate = as
 }
@@ -97,7 +97,7 @@ type Status struct {
 
 func (x *index) status(t Ticket) Status {
 	s := &x.slots[t]
-	held := s.fate != withdrawn && s.fate != displaced
+	held := !s.fate.isTakenBack()
 	status := Status{
 		Name:      s.name,
 		Held:      held,
@@ -106,8 +106,8 @@ func (x *index) status(t Ticket) Status {
 		Contested: held && s.contested,
 	}
 	if s.fate == displaced {
-		_, taken := x.holders[s.name]
-		status.Orphaned = !taken
+		holder, _ := x.holder(s.name)
+		status.Orphaned = holder == nil
 	}
 	return status
 }

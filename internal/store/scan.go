@@ -48,8 +48,8 @@ func (c *Collection) Scan(ctx context.Context, more int, visit func(*Entry, Tick
 
 // Has reports whether something is stored, or about to be, under name.
 func (s *Stored) Has(name string) bool {
-	_, taken := s.index.holders[name]
-	return taken
+	holder, _ := s.index.holder(name)
+	return holder != nil
 }
 
 // Plan is what must be decided before the first table is added.
