@@ -37,8 +37,10 @@ test-race: ## run the short tests under the race detector
 test-portable: ## test the code that stands in for assembly, here and on an emulated arm64
 	$(WITH) build,test,arm64 scripts/test-portable.sh
 
-test-hdf5: build ## test against HDF5 2, and read both layouts with h5dump 1.8
+test-hdf5: build ## test against HDF5 2, and read the output with HDF5 1.8 and jsfive
 	$(WITH) build,test,hdf5 $(DEPLOY) '^TestOldReader'
+	$(WITH) hdf5 npm install --silent --ignore-scripts --prefix .tools/jsfive jsfive@0.4.2
+	$(WITH) build,test,hdf5 $(TEST) -count=1 -tags deploy ./internal/h5/native -run '^TestOtherReaders'
 	HDF5_DIR='$(CURDIR)/.tools/hdf5-2' $(WITH) build,test $(TEST) -short ./...
 
 test-parquet: build ## read what the command table writes with DuckDB

@@ -56,6 +56,7 @@ catalogue() {
 		ruff     ruff              -             ruff               ruff       env:ruff
 		golangci golangci-lint     -             -                  golangci-lint env:golangci-lint=2.12.2
 		parquet  duckdb            -             -                  duckdb     env:duckdb-cli
+		hdf5     npm               npm           npm                node       env:nodejs
 		hdf5     hdf5-2/bin/h5dump   -           -                  -          hdf5-2:hdf5=2.*=nompi*
 		hdf5     hdf5-1.8/bin/h5dump -           -                  -          hdf5-1.8:hdf5=1.8.20
 	TABLE

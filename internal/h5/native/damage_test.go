@@ -23,7 +23,7 @@ import (
 func specimen(t testing.TB) []byte {
 	calls := []call{
 		{"table", table(0)},
-		{"compact/chunks", filled(h5.Spec{Type: complexType, Shape: []int{6}, Chunk: []int{1}}, 0)},
+		{"compact/chunks", filled(h5.Spec{Type: element.Complex128, Shape: []int{6}, Chunk: []int{1}}, 0)},
 		{"compact/empty", &h5.Contents{Spec: h5.Spec{Type: text(3), Shape: []int{0}}}},
 		{"compact/größe", scalar(1, attr.Attr{Name: "list", Value: []string{"a", "bc"}}, attr.Attr{Name: "grid", Value: opaque(element.Int32, 2)})},
 		{strings.Repeat("huge", 1020), scalar(2)},

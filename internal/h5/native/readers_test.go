@@ -68,9 +68,9 @@ with netCDF4.Dataset(sys.argv[1]) as f:
 
 func TestH5pyReadsComplexNumbersAsItStoresThem(t *testing.T) {
 	t.Parallel()
-	mixed := record(element.Field{Name: "t", Type: element.Float64}, element.Field{Name: "psi", Type: complexType})
+	mixed := record(element.Field{Name: "t", Type: element.Float64}, element.Field{Name: "psi", Type: element.Complex128})
 	path := save(t, expectTwins(t, []call{
-		{"table", filled(h5.Spec{Type: complexType, Shape: []int{2, 3}, Chunk: []int{2, 3}}, 0)},
+		{"table", filled(h5.Spec{Type: element.Complex128, Shape: []int{2, 3}, Chunk: []int{2, 3}}, 0)},
 		{"records", filled(h5.Spec{Type: mixed, Shape: []int{2}, Chunk: []int{2}}, 0)},
 	}))
 	testenv.Python(t, "", `
@@ -86,6 +86,6 @@ with h5py.File(sys.argv[1], "r+") as f:
 		types[d.Name] = d.Type
 	}
 	expectSame(t, map[string]element.Type{
-		"table": complexType, "copy of table": complexType, "records": mixed, "copy of records": mixed,
+		"table": element.Complex128, "copy of table": element.Complex128, "records": mixed, "copy of records": mixed,
 	}, types)
 }

@@ -31,14 +31,12 @@ func record(fields ...element.Field) element.Type {
 
 func text(size int) element.Type { return element.Type{Class: element.String, Size: size} }
 
-var complexType = record(element.Field{Name: "r", Type: element.Float64}, element.Field{Name: "i", Type: element.Float64})
-
 var elementTypes = []element.Type{
 	element.Float64, element.Float32, element.Int64, element.Int32, element.Uint64, element.Byte,
 	{Class: element.Int, Size: 1}, {Class: element.Int, Size: 2}, {Class: element.Uint, Size: 2}, {Class: element.Uint, Size: 4},
-	text(1), text(11), complexType,
+	text(1), text(11), element.Complex128,
 	record(element.Field{Name: "größe", Type: element.Int64}, element.Field{Name: "label", Type: text(300)}),
-	record(element.Field{Name: "t", Type: element.Float32}, element.Field{Name: "psi", Type: complexType}),
+	record(element.Field{Name: "t", Type: element.Float32}, element.Field{Name: "psi", Type: element.Complex128}),
 }
 
 // values returns count elements that are valid in any type, text included.
@@ -177,7 +175,7 @@ func (s *sampler) attrValue() any {
 		if s.rarely() {
 			return opaque(element.Float64, 9000)
 		}
-		return pick(s, opaque(element.Int32, 2, 3), opaque(element.Uint64), opaque(complexType), opaque(text(3), 2), opaque(element.Byte, 0))
+		return pick(s, opaque(element.Int32, 2, 3), opaque(element.Uint64), opaque(element.Complex128), opaque(text(3), 2), opaque(element.Byte, 0))
 	}
 	return s.text()
 }
