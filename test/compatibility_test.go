@@ -95,8 +95,9 @@ func TestTheReleasedExitCodesAndJSON(t *testing.T) {
 	}
 }
 
-// freeToChange matches the keys that hold a message or the size of an output. Only their type is promised.
-var freeToChange = regexp.MustCompile(`\.(reason|error|bytes|bytes_out|space_needed)$`)
+// freeToChange matches the keys that hold a message or the size of an output, which
+// is also what merge reads. Only their type is promised.
+var freeToChange = regexp.MustCompile(`\.(reason|error|bytes|bytes_out|space_needed)$|^merge .*\.bytes_in$`)
 
 // expectSuperset fails the test unless the JSON value got is the released one, but for keys that it adds.
 func expectSuperset(t *testing.T, path string, got, released any) {
