@@ -327,7 +327,7 @@ func TestUsageErrors(t *testing.T) {
 		Run(t, dir, append(strings.Fields(flags), "output_0.dat")...).Expect(t, 2, "--help")
 	}
 	ExpectFiles(t, dir, "output_0.dat")
-	if help := Run(t, dir, "--help").Expect(t, 0).Stdout; strings.Index(help, "Examples:") > strings.Index(help, "Flags:") {
+	if help := Run(t, dir, "--help").Expect(t, 0).Stdout; strings.Index(help, "Examples:") > strings.Index(help, "Everyday flags:") {
 		t.Errorf("the help does not lead with examples:\n%s", help)
 	}
 	if v := Run(t, dir, "--version").Expect(t, 0).Stdout; !strings.Contains(v, "libhdf5") {

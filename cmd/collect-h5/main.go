@@ -13,7 +13,6 @@ import (
 	"text/template"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/job/report"
@@ -85,7 +84,7 @@ func (a *app) run(args []string) int {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return report.Usagef("%w", err) })
 	root.SetUsageTemplate(usageTemplate)
 	root.Version = releaseName()
-	cobra.AddTemplateFuncs(template.FuncMap{"libhdf5": libhdf5.Version, "flags": flagUsages})
+	cobra.AddTemplateFuncs(template.FuncMap{"libhdf5": libhdf5.Version, "flagGroups": flagGroups})
 	root.SetVersionTemplate("collect-h5 {{.Version}} (libhdf5 {{libhdf5}})\n")
 
 	cmd, err := root.ExecuteC()
@@ -124,27 +123,3 @@ func releaseName() string {
 	}
 	return version
 }
-
-// flagUsages leaves out that a switch could be given a value.
-func flagUsages(set *pflag.FlagSet) string {
-	const value = "[=true|false]"
-	text := set.FlagUsagesWrapped(100)
-	return strings.TrimRight(strings.ReplaceAll(text, value, strings.Repeat(" ", len(value))), "\n")
-}
-
-// usageTemplate puts the examples first.
-const usageTemplate = `{{if .HasExample}}Examples:
-{{.Example}}
-
-{{end}}Usage:
-  {{.UseLine}}{{if .HasAvailableSubCommands}}
-  {{.CommandPath}} COMMAND [flags] ...
-
-Commands:{{range .Commands}}{{if .IsAvailableCommand}}
-  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
-
-Flags:
-{{flags .LocalFlags}}{{end}}{{with index .Annotations "after"}}
-
-{{.}}{{end}}
-`

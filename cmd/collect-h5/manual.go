@@ -55,7 +55,12 @@ func manual(root *cobra.Command) string {
 		}
 		page.prose(cmd.Long)
 		page.prose(cmd.Example)
-		cmd.LocalFlags().VisitAll(page.flag)
+		for _, group := range flagGroups(cmd.LocalFlags()) {
+			page.request(".SS " + group.Heading)
+			for _, f := range group.flags {
+				page.flag(f)
+			}
+		}
 		page.prose(cmd.Annotations["after"])
 	}
 	return page.String()
@@ -90,19 +95,10 @@ func (r *roff) prose(text string) {
 }
 
 func (r *roff) flag(f *pflag.Flag) {
-	if f.Hidden || f.Name == "help" {
+	if f.Name == "help" {
 		return
 	}
-	names := "--" + f.Name
-	if f.Shorthand != "" {
-		names = "-" + f.Shorthand + ", " + names
-	}
-	argument, usage := pflag.UnquoteUsage(f)
-	switch f.DefValue {
-	case "", "0", "0s", "false", "[]":
-	default:
-		usage += " (default " + f.DefValue + ")"
-	}
+	names, argument, usage := describeFlag(f)
 	r.request(fmt.Sprintf(".TP\n\\fB%s\\fR \\fI%s\\fR", roffEscapes.Replace(names), roffEscapes.Replace(argument)))
 	r.text(usage)
 }
