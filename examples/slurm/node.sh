@@ -14,11 +14,16 @@ wait $! || true # a signal cuts this short
 kill $! 2>/dev/null || true
 wait || true
 
-# A signal that comes while pack works makes it stop early, with exit code 4. The rest takes another bundle.
-part=1
-until collect-h5 pack -o "$home/node${SLURM_PROCID}_${SLURM_JOB_ID}_$part.tar.gz" 'output_*.dat'; do
-	(($? == 4)) || exit 1
-	part=$((part + 1))
+# A signal or a passing error can stop pack early. The rest takes another bundle.
+bundle=$home/node${SLURM_PROCID}_$SLURM_JOB_ID
+results_are_left() { compgen -G 'output_*.dat' >/dev/null; }
+for part in 1 2 3; do
+	results_are_left || break
+	collect-h5 pack -o "${bundle}_$part.tar.gz" 'output_*.dat' || true
 done
+if results_are_left; then # an unverified copy is better than none
+	find . -name 'output_*.dat' | tar czf "${bundle}_rest.tar.gz" --files-from -
+	exit 1
+fi
 find . -name '*.part' -delete # of the runs that did not finish
 rmdir "$scratch"

@@ -24,6 +24,15 @@ func TestByHand(t *testing.T) {
 	}
 }
 
+func TestByHandPBSFallsBackOnTar(t *testing.T) {
+	t.Parallel()
+	s := example(t, "pbs")
+	s.env = append(s.env, "SCRATCH_ROOT="+t.TempDir(), s.failingPacker())
+	s.process("bash", "sweep.pbs").With("PBS_JOBID=41.server", "PBS_O_WORKDIR="+s.dir, "NCPUS=2").Finish(t).Expect(t, 1)
+	s.run("sh", "-c", "qsub collect.pbs")
+	s.checkExample("pbs 42")
+}
+
 func TestByHandPBSPacksBeforeItsEnd(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(hold, *Process){

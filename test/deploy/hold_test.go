@@ -89,3 +89,8 @@ func (s *sweep) stoppedPacker() string {
 fi
 exec '%[1]s' "$@"`, inRepository("bin/collect-h5")))
 }
+
+// failingPacker returns the PATH=... of a collect-h5 whose pack always fails.
+func (s *sweep) failingPacker() string {
+	return s.standIn("collect-h5", fmt.Sprintf(`[[ $1 != pack ]] && exec '%s' "$@"`, inRepository("bin/collect-h5")))
+}

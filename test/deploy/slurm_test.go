@@ -27,6 +27,7 @@ func TestSlurm(t *testing.T) {
 		"nanny at the time limit":           testNannyAtTheTimeLimit,
 		"scratch at the time limit":         testScratchCutShort((*sweep).nearTimeLimit),
 		"scratch with a signal during pack": testScratchWithAStoppedPack,
+		"scratch when pack fails":           testScratchWithAFailingPack,
 		"scratch under scancel":             testScratchCutShort((*sweep).cancel),
 		"collect at the time limit":         testCollectCutShort((*sweep).nearTimeLimit),
 		"collect under scancel":             testCollectCutShort((*sweep).cancel),
@@ -207,6 +208,14 @@ func testScratchCutShort(end func(s *sweep, job string)) func(*sweep) {
 func testScratchWithAStoppedPack(s *sweep) {
 	s.env = append(s.env, s.stoppedPacker())
 	testSubmit("submit_scratch.sh")(s)
+}
+
+func testScratchWithAFailingPack(s *sweep) {
+	s.env = append(s.env, "TMPDIR="+s.TempDir(), s.failingPacker())
+	s.run("bash", "submit_scratch.sh")
+	s.awaitAll()
+	ExpectSame(s, len(s.jobs("failed", "--name=sweep")), 1)
+	s.checkExample("slurm ")
 }
 
 func testNanny(s *sweep) {
