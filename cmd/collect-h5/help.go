@@ -34,7 +34,7 @@ var headings = []struct{ text, flags string }{
 	{"Safety", "strict replace part-size thorough"},
 	{"What is stored", "layout precision dtype level ndmin"},
 	{"Bundles", "store-other salvage"},
-	{"Reading the text", "delimiter decimal comments skip-rows widths missing split-rows"},
+	{"Reading the text", "delimiter decimal comments skip-rows widths wrap missing split-rows"},
 	{"What is drawn", "x y rows per-run by color-by"},
 	{"Axes and labels", "logx logy title xlabel ylabel"},
 	{"Resources and messages", "jobs in-flight quiet verbose json cpuprofile version help"},
