@@ -100,7 +100,7 @@ func TestMoreShapesThanTheCatalogHolds(t *testing.T) {
 	}
 }
 
-func TestCellsAndRowsOfAnySize(t *testing.T) {
+func TestFieldsAndRowsOfAnySize(t *testing.T) {
 	for width := 1; width < 80; width++ {
 		for _, format := range []string{"%*.2f %*d\n", "%-*.2f %-*d\n", "%0*.2f %0*d\n"} {
 			var text strings.Builder

@@ -10,11 +10,11 @@ type block struct {
 	framed   []byte   // the text, with bytesBefore and bytesAfter
 	text     []byte   // from the first row on
 	patterns []byte   // of that text
-	bounds   []uint16 // cell i lies between bounds i and i+1
-	shapes   []uint32 // of each cell, as offsets in the catalog
+	bounds   []uint16 // segment i lies between bounds i and i+1
+	shapes   []uint32 // of each segment, as offsets in the catalog
 
-	scrutiny []float64 // for each cell, the factor of its filled tolerance; empty if out of date
-	doubts   []uint32  // for each group of cells, a bit for each that convertLong doubts
+	scrutiny []float64 // for each segment, the factor of its filled tolerance; empty if out of date
+	doubts   []uint32  // for each group of segments, a bit for each that convertLong doubts
 	padded   []byte    // a copy of the text, where the kernels would reach outside it
 }
 
@@ -63,14 +63,14 @@ func (b *block) setText(text []byte, offset, size int) int {
 }
 
 // cutRows makes the patterns and the bounds of size bytes. It returns how many
-// rows of cols cells those would be, if they are rows.
+// rows of cols segments those would be, if they are rows.
 func (r *Reader) cutRows(size, cols int) (rows int) {
 	b := &r.block
-	b.patterns = sized(b.patterns, size+maxCell)
+	b.patterns = sized(b.patterns, size+maxSegment)
 	b.bounds = sized(b.bounds, 1+size/2+spareBounds)
 	fields := r.kernels.makePatterns(b, size, &r.plan.classes)
 
-	// The last cell of a row goes on to the end of the line.
+	// The last segment of a row goes on to the end of the line.
 	patterns, bounds := b.patterns[:size], b.bounds[:1+fields]
 	bounds[0] = 0
 	for last := cols; last < len(bounds); last += cols {
@@ -84,9 +84,9 @@ func (r *Reader) cutRows(size, cols int) (rows int) {
 	return rows
 }
 
-// lineEndFrom returns the index after the next LF from text[i] on, if one cell can reach it.
+// lineEndFrom returns the index after the next LF from text[i] on, if one segment can reach it.
 func lineEndFrom(text []byte, i int) (end int, found bool) {
-	for limit := min(i+maxCell, len(text)); i < limit; i++ {
+	for limit := min(i+maxSegment, len(text)); i < limit; i++ {
 		if text[i] == '\n' {
 			return i + 1, true
 		}
@@ -94,7 +94,7 @@ func lineEndFrom(text []byte, i int) (end int, found bool) {
 	return 0, false
 }
 
-// findShapes finds the shapes of up to count cells, and returns how many it could.
+// findShapes finds the shapes of up to count segments, and returns how many it could.
 func (r *Reader) findShapes(count int) (done int) {
 	b, c := &r.block, r.catalog
 	b.shapes = sized(b.shapes, count+groupSize)
@@ -109,7 +109,7 @@ func (r *Reader) findShapes(count int) (done int) {
 	}
 }
 
-// pattern returns that of cell i.
+// pattern returns that of segment i.
 func (b *block) pattern(i int) []byte { return b.patterns[b.bounds[i]:b.bounds[i+1]] }
 
 // summarize adds the shapes of so many rows to the summaries, and their unions to
@@ -136,11 +136,11 @@ func (r *Reader) summarize(rows int) (needsLong bool) {
 	return needsLong
 }
 
-// convert stores the values of count cells in the sink's room.
+// convert stores the values of count segments in the sink's room.
 func (r *Reader) convert(count int, needsLong bool) {
 	b := &r.block
 	groups := (count + groupSize - 1) / groupSize
-	// Cells that have no shape fill up the last group.
+	// Segments that have no shape fill up the last group.
 	clear(b.bounds[1+count : 1+groups*groupSize])
 	clear(b.shapes[count : groups*groupSize])
 	values := r.Sink.Room(groups * groupSize)

@@ -8,14 +8,14 @@ const (
 	maxPlaces = 256
 	shapeSize = uint32(unsafe.Sizeof(shape{}))
 
-	// A tag is a multiple of this, so that adding the size of a cell keeps it apart from others.
-	tagStep = 2 * maxCell
+	// A tag is a multiple of this, so that adding the size of a segment keeps it apart from others.
+	tagStep = 2 * maxSegment
 )
 
 // A catalog holds the shapes and the places that were met lately.
 type catalog struct {
 	slots  [slotCount]uint32 // a hash table of offsets in shapes, in bytes; 0 if free
-	shapes []shape           // the first is that of no cell
+	shapes []shape           // the first is that of no segment
 	places []place
 }
 
@@ -59,7 +59,7 @@ func (c *catalog) shapeAt(offset uint32) *shape { return &c.shapes[offset/shapeS
 // reports whether it could.
 func (c *catalog) learn(pattern []byte, tag uint32, slot int) bool {
 	var s shape
-	if len(pattern) > maxCell || c.isFull() || !s.learn(pattern, &c.places[tag/tagStep]) {
+	if len(pattern) > maxSegment || c.isFull() || !s.learn(pattern, &c.places[tag/tagStep]) {
 		return false
 	}
 	s.tag = tag + uint32(len(pattern))

@@ -8,7 +8,7 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 )
 
-// convertLong fills values, of which count belong to cells and the others to no cell.
+// convertLong fills values, of which count belong to segments and the others to no segment.
 func (r *Reader) convertLong(values []float64, count int) {
 	b := &r.block
 	if len(b.scrutiny) == 0 {
@@ -31,7 +31,7 @@ var scrutinyFactors = [...]float64{
 	profile.AllNumbers: -1,
 }
 
-// settleDoubts reads the cells that convertLong doubts as the plain path does.
+// settleDoubts reads the segments that convertLong doubts as the plain path does.
 func (r *Reader) settleDoubts(values []float64) {
 	for group, doubts := range r.block.doubts {
 		for ; doubts != 0; doubts &= doubts - 1 {
@@ -48,7 +48,7 @@ func (r *Reader) settleDoubts(values []float64) {
 	}
 }
 
-// settle sets the value of cell i, and shows its number to the profile. It
+// settle sets the value of segment i, and shows its number to the profile. It
 // reports whether that has made the profile want numbers that are not in doubt.
 func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
 	b, p := &r.block, r.Profile

@@ -20,10 +20,10 @@ func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, end
 //go:noescape
 func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
 
-// findShapes stores the offset in shapes of the shape of each of count > 0 cells.
-// Cell i lies between bounds i and i+1. It stops at the first cell whose shape is
-// missing, and then returns the slot for that shape, unless the cell is too long.
-// It reads 64 bytes from the start of a cell.
+// findShapes stores the offset in shapes of the shape of each of count > 0 segments.
+// Segment i lies between bounds i and i+1. It stops at the first segment whose shape is
+// missing, and then returns the slot for that shape, unless the segment is too long.
+// It reads 64 bytes from the start of a segment.
 //
 //go:noescape
 func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
@@ -34,14 +34,14 @@ func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots
 //go:noescape
 func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
 
-// convertShort stores the values of count > 0 cells, of which none is long. It
+// convertShort stores the values of count > 0 segments, of which none is long. It
 // works in groups of four. It reads from 32 bytes before text.
 //
 //go:noescape
 func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)
 
-// convertLong is like convertShort, for any cells. For each group it stores a mask
-// of the cells in doubt, whose value is not surely right or lies too far from the
+// convertLong is like convertShort, for any segments. For each group it stores a mask
+// of the segments in doubt, whose value is not surely right or lies too far from the
 // number that they spell.
 //
 //go:noescape

@@ -267,7 +267,7 @@ TEXT ·findShapes(SB), NOSPLIT, $0-72
 	LEAQ prefixes<>+32(SB), R9
 	MOVL $0x00000000, R14
 
-cell:
+segment:
 	MOVWLZX      (AX)(R14*2), R10
 	MOVWLZX      2(AX)(R14*2), R12
 	MOVQ         R10, R13
@@ -300,7 +300,7 @@ found:
 	MOVL R10, (BX)(R14*4)
 	INCQ R14
 	CMPQ R14, DX
-	JB   cell
+	JB   segment
 
 done:
 	MOVQ R14, done+56(FP)

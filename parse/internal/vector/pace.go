@@ -2,7 +2,7 @@ package vector
 
 const (
 	usualBlockSize = 8 << 10  // with its patterns and its shapes it fits the first cache
-	maxBlockSize   = 60 << 10 // the end of a cell is a 16-bit offset
+	maxBlockSize   = 60 << 10 // the end of a segment is a 16-bit offset
 
 	firstBlockRows = 16
 	leastBlockRows = 4 // some work is done once for each column of a block

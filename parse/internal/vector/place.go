@@ -78,7 +78,7 @@ func (g *grammar) classes() byteClasses {
 	return classes
 }
 
-// A place is all that decides whether a cell can stand in a column. Columns
+// A place is all that decides whether a segment can stand in a column. Columns
 // with equal places share their shapes, also across tables.
 type place struct {
 	grammar
@@ -122,18 +122,18 @@ func isPlainWord(word string) bool {
 	return word != ""
 }
 
-// A cell is a field with what stands around it.
-type cell struct {
+// A segment is a field with what stands around it.
+type segment struct {
 	gap, field []byte
 	endGap     []byte // before the line end, in the last column
 }
 
 // cut takes text apart, and reports whether all but its field fits the place.
-func (at *place) cut(text []byte) (c cell, fits bool) {
+func (at *place) cut(text []byte) (parts segment, fits bool) {
 	if at.isLast {
 		text, fits = bytes.CutSuffix(text, []byte(at.lineEnd))
 		if !fits {
-			return c, false
+			return parts, false
 		}
 	}
 	start, end := 0, len(text)
@@ -143,9 +143,9 @@ func (at *place) cut(text []byte) (c cell, fits bool) {
 	for end > start && at.isGapByte(text[end-1]) {
 		end--
 	}
-	c = cell{gap: text[:start], field: text[start:end], endGap: text[end:]}
-	fits = len(c.field) > 0 && at.takesGap(c.gap, !at.isFirst, at.core)
-	return c, fits && (!at.isLast || at.takesGap(c.endGap, at.openEnd, at.endCore))
+	parts = segment{gap: text[:start], field: text[start:end], endGap: text[end:]}
+	fits = len(parts.field) > 0 && at.takesGap(parts.gap, !at.isFirst, at.core)
+	return parts, fits && (!at.isLast || at.takesGap(parts.endGap, at.openEnd, at.endCore))
 }
 
 func (g *grammar) isGapByte(c byte) bool { return c == ' ' || c == '\t' || c == g.separator }

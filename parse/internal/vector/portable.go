@@ -70,7 +70,7 @@ func (*portable) findShapes(b *block, c *catalog, tags []uint32, first int) (end
 	for i := first; i < len(tags); i++ {
 		pattern := b.pattern(i)
 		tag := tags[i] + uint32(len(pattern))
-		if len(pattern) > maxCell {
+		if len(pattern) > maxSegment {
 			return i, 0
 		}
 		slot := (uint32(xxh3.Hash(pattern)) ^ tag) % slotCount
@@ -94,7 +94,7 @@ func (p *portable) beginSummaries() { p.summarized.Reset() }
 func (p *portable) summarize(b *block, c *catalog, rows int, summaries []summary) {
 	cols := len(summaries) - 1
 	for row := range rows {
-		var before uint32 // the shape of no cell
+		var before uint32 // the shape of no segment
 		for column, offset := range b.shapes[row*cols:][:cols] {
 			s, sum := c.shapeAt(offset), &summaries[column]
 			sum.union.traits |= s.union.traits
@@ -151,7 +151,7 @@ func (*portable) convertLong(b *block, c *catalog, values []float64) {
 // A window is text that ends with the last digit of a mantissa.
 type window = [bytesBefore]byte
 
-// upToLastDigit returns the window of cell i, which has the shape s.
+// upToLastDigit returns the window of segment i, which has the shape s.
 func (b *block) upToLastDigit(i int, s *shape) *window {
 	return (*window)(b.framed[uint32(b.bounds[i+1])-s.tail:])
 }

@@ -18,13 +18,13 @@ type state struct {
 	summaries []summary // one for each column, and one for the end of the line
 }
 
-// A plan says what the cells of a block must be like. It holds as long as its
+// A plan says what the segments of a block must be like. It holds as long as its
 // grammar and its count of words are those of the profile.
 type plan struct {
 	grammar  grammar
 	wordsMet int
 	classes  byteClasses
-	tags     []uint32 // of the place of each cell
+	tags     []uint32 // of the place of each segment
 }
 
 // A summary holds what the shapes of some rows say about one column and the gap before it.

@@ -11,17 +11,17 @@ import (
 
 // The limits, in bytes. With them any measure of a gap fits an int8.
 const (
-	maxCell  = 64
-	maxField = 60
+	maxSegment = 64
+	maxField   = 60
 )
 
-// A shape is what the cells of one pattern and one place have in common. The
+// A shape is what the segments of one pattern and one place have in common. The
 // generator in _asm knows the offsets of its fields.
 type shape struct {
-	pattern   [maxCell]byte
+	pattern   [maxSegment]byte
 	lowDigits digitGroup // the last of the mantissa
 	tail      uint32     // the count of bytes after the mantissa's last digit
-	tag       uint32     // that of the place, plus the size of the cell
+	tag       uint32     // that of the place, plus the size of the segment
 	divisor   float64    // of those digits, with the sign; for a word its value
 
 	union   union
@@ -29,12 +29,12 @@ type shape struct {
 	nextGap extremes // the field's share in the next gap; all of it, if that ends the line
 
 	// Only convertLong needs the rest.
-	power           literal.Power // the factor of all digits, with the sign; NaN if it is to doubt the cell
+	power           literal.Power // the factor of all digits, with the sign; NaN if it is to doubt the segment
 	tolerance       float64       // see literal.Number.Tolerance
 	filledTolerance float64
 	highDigits      digitGroup // those before the low ones
 
-	fieldStart, fieldEnd uint8 // in the cell
+	fieldStart, fieldEnd uint8 // in the segment
 	isWord               bool
 	_                    [13]byte // to a size of 256
 }
@@ -45,15 +45,15 @@ const (
 	highDigits = 7
 )
 
-// A union is what is joined by OR over the cells of a column.
+// A union is what is joined by OR over the segments of a column.
 type union struct {
 	traits literal.Traits
 	quirks literal.Quirks
-	isLong bool // convertShort cannot convert the cell
+	isLong bool // convertShort cannot convert the segment
 	_      [15]byte
 }
 
-// A digitGroup picks digits from 16 bytes of a cell. For each decimal place it
+// A digitGroup picks digits from 16 bytes of a segment. For each decimal place it
 // holds noDigit, or an index of those bytes: that of the place itself, or one
 // less if the decimal mark lies between.
 type digitGroup [16]uint8
@@ -62,7 +62,7 @@ const noDigit = 0x80
 
 var noDigits = digitGroup(bytes.Repeat([]byte{noDigit}, len(digitGroup{})))
 
-// set makes g pick the digits at these indexes of a cell. Its bytes are those before the index end.
+// set makes g pick the digits at these indexes of a segment. Its bytes are those before the index end.
 func (g *digitGroup) set(indexes []int, end int) {
 	*g = noDigits
 	places := g[len(g)-len(indexes):]
@@ -71,34 +71,34 @@ func (g *digitGroup) set(indexes []int, end int) {
 	}
 }
 
-// learn fills in the zero shape s from a pattern. It reports false if cells of
+// learn fills in the zero shape s from a pattern. It reports false if segments of
 // that pattern need the plain path in this place.
 func (s *shape) learn(pattern []byte, at *place) bool {
-	c, fits := at.cut(pattern)
-	if !fits || len(c.field) > maxField {
+	parts, fits := at.cut(pattern)
+	if !fits || len(parts.field) > maxField {
 		return false
 	}
 	copy(s.pattern[:], pattern)
-	s.fieldStart = uint8(len(c.gap))
-	s.fieldEnd = uint8(len(c.gap) + len(c.field))
+	s.fieldStart = uint8(len(parts.gap))
+	s.fieldEnd = uint8(len(parts.gap) + len(parts.field))
 	s.power = literal.Power{High: math.NaN()}
 
 	var n literal.Number
-	which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(c.field) })
+	which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(parts.field) })
 	switch {
 	case which >= 0:
 		n = literal.NaN
 		s.isWord = true
 		s.union.isLong = true
 		s.divisor = wordValues[which]
-	case n.Scan(c.field, at.mark) == len(c.field) && at.takes(&n):
+	case n.Scan(parts.field, at.mark) == len(parts.field) && at.takes(&n):
 		s.planConversion(&n, len(pattern))
 	default:
 		return false
 	}
 	s.union.traits = n.Traits
 	s.union.quirks = n.Quirks
-	s.measure(c, profile.ExtentOf(&n, len(c.field)), at.isLast)
+	s.measure(parts, profile.ExtentOf(&n, len(parts.field)), at.isLast)
 	return true
 }
 
@@ -113,33 +113,33 @@ func (g *grammar) takes(n *literal.Number) bool {
 }
 
 // planConversion sets the digit groups and what they are multiplied by.
-func (s *shape) planConversion(n *literal.Number, cellSize int) {
-	digits, place := int(n.Digits), int(n.Place)
+func (s *shape) planConversion(n *literal.Number, segmentSize int) {
+	digits, exponent := int(n.Digits), int(n.Place)
 	if digits == 0 {
-		place = 0
+		exponent = 0
 	}
 	const lowestExactPower = -22
-	s.union.isLong = digits > lowDigits || place > 0 || place < lowestExactPower
-	if digits > lowDigits+highDigits || place <= literal.MinPower || place+digits > literal.MaxPower {
+	s.union.isLong = digits > lowDigits || exponent > 0 || exponent < lowestExactPower
+	if digits > lowDigits+highDigits || exponent <= literal.MinPower || exponent+digits > literal.MaxPower {
 		return // the power stays NaN
 	}
 
 	var buffer [lowDigits + highDigits]int
 	indexes := s.appendSignificantIndexes(buffer[:0], digits)
 	high := max(digits-lowDigits, 0)
-	end := cellSize
+	end := segmentSize
 	if digits > 0 {
 		end = indexes[digits-1] + 1
 	}
-	s.tail = uint32(cellSize - end)
+	s.tail = uint32(segmentSize - end)
 	s.lowDigits.set(indexes[high:], end)
 	s.highDigits.set(indexes[:high], end-lowDigits)
 
 	sign := math.Copysign(1, n.Value)
-	power := literal.PowerOfTen(place)
+	power := literal.PowerOfTen(exponent)
 	s.power = literal.Power{High: sign * power.High, Low: sign * power.Low}
 	if !s.union.isLong {
-		s.divisor = sign * literal.PowerOfTen(-place).High
+		s.divisor = sign * literal.PowerOfTen(-exponent).High
 	}
 	s.tolerance = math.Inf(1)
 	s.filledTolerance = 1
@@ -161,13 +161,13 @@ func (s *shape) appendSignificantIndexes(indexes []int, count int) []int {
 	return indexes
 }
 
-// measure sets the shares of a cell in the gaps on both sides of its field.
-func (s *shape) measure(c cell, field profile.Extent, endsLine bool) {
+// measure sets the shares of a segment in the gaps on both sides of its field.
+func (s *shape) measure(parts segment, field profile.Extent, endsLine bool) {
 	before, after := profile.NoSpacing, profile.NoSpacing
-	before.Add(c.gap, 0, field)
-	after.Add(c.endGap, field, 0)
+	before.Add(parts.gap, 0, field)
+	after.Add(parts.endGap, field, 0)
 	if !endsLine {
-		clear(after[profile.GapSize:]) // these are the next cell's alone
+		clear(after[profile.GapSize:]) // these are the next segment's alone
 	}
 	s.gap.set(&before)
 	s.nextGap.set(&after)

@@ -1,19 +1,19 @@
 // Package vector reads rows of plain numbers in bulk. It leaves every other
 // line to the plain path, which would give the same result for all.
 //
-// A cell is a field with the gap before it and, in the last column, the end of
-// the line. Its pattern is the cell with 1 for each digit that tells nothing
-// about the spelling:
+// A segment is a field with the gap before it and, in the last column, the end
+// of the line. Its pattern has a 1 for each digit that tells nothing about the
+// spelling:
 //
-//	cell     "  -0.00472950e-07\n"
+//	segment  "  -0.00472950e-07\n"
 //	pattern  "  -0.00111110e-07\n"
 //
 // A file has few patterns, and its siblings have the same. A pattern is itself a
-// cell, so it is read once, by the code of the plain path, and what that finds is
-// kept as a shape. The kernels know no grammar. For a block of rows they
+// segment, so it is read once, by the code of the plain path, and what that finds
+// is kept as a shape. The kernels never parse. For a block of rows they
 //
-//  1. make the patterns, and find where the cells end,
-//  2. look up the shape of each cell, which shows that the cells are rows,
+//  1. make the patterns, and find where the segments end,
+//  2. look up the shape of each segment, which shows that the segments are rows,
 //  3. sum up the shapes of each column, for the profile, and
 //  4. convert the digits, which stand where their shape says.
 //

@@ -8,8 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// fourCells holds the registers of a loop that converts four cells at a time.
-type fourCells struct {
+// fourSegments holds the registers of a loop that converts four segments at a time.
+type fourSegments struct {
 	text, ends, shapes, found Register
 	i                         GPVirtual    // the index of the first
 	offsets                   [4]GPVirtual // of their shapes
@@ -17,8 +17,8 @@ type fourCells struct {
 }
 
 // startLoop loads the arguments that both conversions have, and starts the loop.
-func startLoop() *fourCells {
-	f := &fourCells{
+func startLoop() *fourSegments {
+	f := &fourSegments{
 		text: argument("text"), ends: argument("ends"), shapes: argument("shapes"), found: argument("found"), i: number(0),
 	}
 	Label("four")
@@ -33,19 +33,19 @@ func startLoop() *fourCells {
 }
 
 // endLoop stores the four values, and goes on with the next.
-func (f *fourCells) endLoop(values VecVirtual) {
+func (f *fourSegments) endLoop(values VecVirtual) {
 	VMOVDQU(values, indexed(argument("values"), f.i, 8, 0))
 	ADDQ(U8(4), f.i)
 	CMPQ(f.i, argument("count"))
 	JB(LabelRef("four"))
 }
 
-// inShape returns a field of the shape of cell k.
-func (f *fourCells) inShape(k, field int) Mem { return indexed(f.shapes, f.offsets[k], 1, field) }
+// inShape returns a field of the shape of segment k.
+func (f *fourSegments) inShape(k, field int) Mem { return indexed(f.shapes, f.offsets[k], 1, field) }
 
 // digits returns, as floats, the integers that a digitGroup of each shape picks
 // from the 16 bytes that end so many before its mantissa does.
-func (f *fourCells) digits(shuffleField, before int) VecVirtual {
+func (f *fourSegments) digits(shuffleField, before int) VecVirtual {
 	window := func(k int) Mem { return indexed(f.text, f.digitEnds[k], 1, -before-16) }
 	var pairs [2]VecVirtual
 	for k := range pairs {
@@ -69,7 +69,7 @@ func (f *fourCells) digits(shuffleField, before int) VecVirtual {
 }
 
 // pairOfFloats returns the float at field in each shape, and the one after it.
-func (f *fourCells) pairOfFloats(field int) (first, second VecVirtual) {
+func (f *fourSegments) pairOfFloats(field int) (first, second VecVirtual) {
 	even := twoHalves(f.inShape(0, field), f.inShape(2, field))
 	odd := twoHalves(f.inShape(1, field), f.inShape(3, field))
 	first, second = YMM(), YMM()
@@ -80,7 +80,7 @@ func (f *fourCells) pairOfFloats(field int) (first, second VecVirtual) {
 
 func convertShort() {
 	kernel("convertShort", "func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)",
-		"convertShort stores the values of count > 0 cells, of which none is long. It",
+		"convertShort stores the values of count > 0 segments, of which none is long. It",
 		"works in groups of four. It reads from 32 bytes before text.")
 	f := startLoop()
 	values := f.digits(shapeLowDigits, 0)
@@ -95,8 +95,8 @@ func convertShort() {
 func convertLong() {
 	kernel("convertLong",
 		"func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values, scrutiny *float64, doubts *uint32)",
-		"convertLong is like convertShort, for any cells. For each group it stores a mask",
-		"of the cells in doubt, whose value is not surely right or lies too far from the",
+		"convertLong is like convertShort, for any segments. For each group it stores a mask",
+		"of the segments in doubt, whose value is not surely right or lies too far from the",
 		"number that they spell.")
 	f := startLoop()
 	Comment("All the digits, exactly, as high + low.")

@@ -22,10 +22,10 @@ type search struct {
 func findShapes() {
 	kernel("findShapes",
 		"func(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done, freeSlot int)",
-		"findShapes stores the offset in shapes of the shape of each of count > 0 cells.",
-		"Cell i lies between bounds i and i+1. It stops at the first cell whose shape is",
-		"missing, and then returns the slot for that shape, unless the cell is too long.",
-		"It reads 64 bytes from the start of a cell.")
+		"findShapes stores the offset in shapes of the shape of each of count > 0 segments.",
+		"Segment i lies between bounds i and i+1. It stops at the first segment whose shape is",
+		"missing, and then returns the slot for that shape, unless the segment is too long.",
+		"It reads 64 bytes from the start of a segment.")
 	bounds, places, count, found := argument("bounds"), argument("places"), argument("count"), argument("found")
 	s := search{
 		patterns: argument("patterns"), slots: argument("slots"), shapes: argument("shapes"), prefixes: GP64(),
@@ -35,7 +35,7 @@ func findShapes() {
 	LEAQ(constant("prefixes", all, all, all, all, 0, 0, 0, 0).Offset(32), s.prefixes)
 	i := number(0)
 
-	Label("cell")
+	Label("segment")
 	end := GP64()
 	MOVWLZX(indexed(bounds, i, 2, 0), s.start.As32())
 	MOVWLZX(indexed(bounds, i, 2, 2), end.As32())
@@ -50,7 +50,7 @@ func findShapes() {
 	MOVL(s.shape.As32(), indexed(found, i, 4, 0))
 	INCQ(i)
 	CMPQ(i, count)
-	JB(LabelRef("cell"))
+	JB(LabelRef("segment"))
 	Label("done")
 	leave(i, s.slot)
 
@@ -63,15 +63,15 @@ func findShapes() {
 	s.tryNextSlot(2)
 }
 
-// lookUp finds the shape of a cell that fills so many vectors.
+// lookUp finds the shape of a segment that fills so many vectors.
 func (s *search) lookUp(vectors int) {
-	var cell []VecVirtual
+	var segment []VecVirtual
 	for k := range vectors {
-		cell = append(cell, vector(indexed(s.patterns, s.start, 1, 32*k)))
+		segment = append(segment, vector(indexed(s.patterns, s.start, 1, 32*k)))
 	}
-	last := cell[vectors-1]
+	last := segment[vectors-1]
 	VPAND(indexed(s.prefixes, s.minusSize, 1, 32*(vectors-1)), last, last)
-	VMOVD(hash(cell), s.slot.As32())
+	VMOVD(hash(segment), s.slot.As32())
 	Comment("The tag keeps apart the same pattern in different places.")
 	XORL(s.tag.As32(), s.slot.As32())
 
@@ -81,7 +81,7 @@ func (s *search) lookUp(vectors int) {
 	other := LabelRef(fmt.Sprint("other", vectors))
 	CMPL(s.tag.As32(), indexed(s.shapes, s.shape, 1, shapeTag))
 	JNE(other)
-	for k, part := range cell {
+	for k, part := range segment {
 		difference := YMM()
 		VPXOR(indexed(s.shapes, s.shape, 1, shapePattern+32*k), part, difference)
 		VPTEST(difference, difference)
@@ -98,10 +98,10 @@ func (s *search) tryNextSlot(vectors int) {
 	JMP(LabelRef(fmt.Sprint("probe", vectors)))
 }
 
-// hash mixes the bytes of cell. Two rounds of AES let each byte reach every other.
-func hash(cell []VecVirtual) VecVirtual {
+// hash mixes the bytes of segment. Two rounds of AES let each byte reach every other.
+func hash(segment []VecVirtual) VecVirtual {
 	state := XMM()
-	for k, part := range cell {
+	for k, part := range segment {
 		high := XMM()
 		VEXTRACTI128(U8(1), part, high)
 		if k == 0 {
@@ -132,19 +132,19 @@ func summarize() {
 	stride := copyOf(cols)
 	SHLQ(U8(2), stride)
 
-	column := func(label string, hasCell, hasCellBefore bool) {
+	column := func(label string, hasSegment, hasSegmentBefore bool) {
 		union, widest := vector(at(summary, summaryUnion)), vector(at(summary, summaryGap))
 		found, left := copyOf(top), copyOf(rows)
 		Label(label)
 		shape, gap := GP64(), YMM()
-		if hasCell {
+		if hasSegment {
 			MOVL(at(found, 0), shape.As32())
 			VPOR(indexed(shapes, shape, 1, shapeUnion), union, union)
 			VMOVDQU(indexed(shapes, shape, 1, shapeGap), gap)
 		}
-		if hasCellBefore {
+		if hasSegmentBefore {
 			MOVL(at(found, -4), shape.As32())
-			if share := indexed(shapes, shape, 1, shapeNextGap); hasCell {
+			if share := indexed(shapes, shape, 1, shapeNextGap); hasSegment {
 				VPADDB(share, gap, gap)
 			} else {
 				VMOVDQU(share, gap)
