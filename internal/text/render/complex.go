@@ -13,13 +13,13 @@ import (
 // appendComplex appends a complex value of column c.
 func (s *speller) appendComplex(b, value []byte, c *column) []byte {
 	const mark = string(textformat.ComplexPart)
-	form := cmp.Or(c.cell.Value.Complex, textformat.PlainComplex)
+	form := cmp.Or(c.span.Value.Complex, textformat.PlainComplex)
 	if s.plain {
 		form = textformat.PlainComplex
 	}
 	before, rest, _ := strings.Cut(form, mark)
 	between, after, _ := strings.Cut(rest, mark)
-	part := column{cell: c.cell, kind: parse.Float64}
+	part := column{span: c.span, kind: parse.Float64}
 
 	b = append(b, before...)
 	b, _ = s.appendField(b, value[:8], &part)

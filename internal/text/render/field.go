@@ -28,7 +28,7 @@ type speller struct {
 func (s *speller) appendField(b, value []byte, c *column) (_ []byte, blanks int) {
 	if c.shortcut != nil {
 		x := math.Float64frombits(binary.LittleEndian.Uint64(value))
-		if longer, ok := c.shortcut(b, x, c.cell.Value.Digits); ok {
+		if longer, ok := c.shortcut(b, x, c.span.Value.Digits); ok {
 			return longer, 0
 		}
 	}
@@ -36,10 +36,10 @@ func (s *speller) appendField(b, value []byte, c *column) (_ []byte, blanks int)
 		return s.appendComplex(b, value, c), 0
 	}
 	if c.kind == parse.Text {
-		inQuotes := strings.HasSuffix(c.cell.Gap.Text, `"`)
+		inQuotes := strings.HasSuffix(c.span.Gap.Text, `"`)
 		return s.appendText(b, bytes.TrimRight(value, "\x00"), inQuotes), 0
 	}
-	v := &c.cell.Value
+	v := &c.span.Value
 	start := len(b)
 	word := binary.LittleEndian.Uint64(value)
 	x := math.Float64frombits(word)

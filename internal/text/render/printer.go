@@ -76,7 +76,7 @@ func (p *Printer) PrintPlain(w io.Writer, t *parse.Table, rows Rows) error {
 	if err := checkColumns(t); err != nil {
 		return err
 	}
-	format := textformat.Format{Cells: []textformat.Cell{{Count: t.Cols}}}
+	format := textformat.Format{Spans: []textformat.Span{{Count: t.Cols}}}
 	if p.readFormat(t) == nil {
 		format = *p.format
 		format.Flags &= textformat.EmptyHeader | textformat.EmptyFooter

@@ -10,7 +10,7 @@ import (
 
 // A column is all that is needed to print one field of each row.
 type column struct {
-	cell *textformat.Cell
+	span *textformat.Span
 	kind parse.Kind
 	size int // of a value, in bytes
 
@@ -28,10 +28,10 @@ type column struct {
 
 func (p *Printer) planColumns(format *textformat.Format, style Style) {
 	p.columns = p.columns[:0]
-	for i := range format.Cells {
-		cell := &format.Cells[i]
-		gap := &cell.Gap
-		alike := column{cell: cell, kind: p.table.Kind, size: p.table.Kind.Size()}
+	for i := range format.Spans {
+		span := &format.Spans[i]
+		gap := &span.Gap
+		alike := column{span: span, kind: p.table.Kind, size: p.table.Kind.Size()}
 		switch {
 		case p.plain:
 			alike.steady = true
@@ -40,7 +40,7 @@ func (p *Printer) planColumns(format *textformat.Format, style Style) {
 			alike.steady = true
 			alike.steadyGap = p.appendGap(nil, gap, gap.Min, lastField{})
 		}
-		for range cell.Count {
+		for range span.Count {
 			p.columns = append(p.columns, alike)
 		}
 	}
@@ -86,7 +86,7 @@ func (p *Printer) addRow(row []byte) {
 			p.field, blanks = p.speller.appendField(p.field[:0], value, c)
 			field = p.field
 			width := c.gapWidth(last.length, field, blanks)
-			text = p.appendGap(text, &c.cell.Gap, width, last)
+			text = p.appendGap(text, &c.span.Gap, width, last)
 			text = append(text, field...)
 		}
 
@@ -129,7 +129,7 @@ func (p *Printer) appendRowEnd(text []byte, last lastField, comment string) []by
 // gapWidth returns the width of the gap between a field of the length before, and
 // this column's field with its blanks.
 func (c *column) gapWidth(before int, field []byte, blanks int) int {
-	gap := &c.cell.Gap
+	gap := &c.span.Gap
 	width := gap.Width(before, len(field)+blanks)
 	if c.spaced && !startsWithMinus(field) {
 		return max(width, gap.Min+1)

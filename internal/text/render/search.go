@@ -22,13 +22,13 @@ func choicesFor(format *textformat.Format) choices {
 		}
 	}
 	considerGap(&format.End)
-	for i := range format.Cells {
-		cell := &format.Cells[i]
-		considerGap(&cell.Gap)
-		switch cell.Value.Verb {
+	for i := range format.Spans {
+		span := &format.Spans[i]
+		considerGap(&span.Gap)
+		switch span.Value.Verb {
 		case textformat.General:
 			c.generals = []general{byPrintf, byPython, byShortest, byR, byJulia}
-			if cell.Value.Options&textformat.KeepZeros != 0 && len(c.scales) == 1 {
+			if span.Value.Options&textformat.KeepZeros != 0 && len(c.scales) == 1 {
 				c.scales = append(c.scales, scale0)
 			}
 		case textformat.FortranG:

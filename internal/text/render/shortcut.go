@@ -20,7 +20,7 @@ const wordDigits = 8
 
 // shortcutFor returns the shortcut for a column, or nil.
 func (s *speller) shortcutFor(c *column) shortcut {
-	v := &c.cell.Value
+	v := &c.span.Value
 	const otherLooks = decorations | textformat.KeepZeros
 	isBare := v.Options&otherLooks == 0 && v.Width == 0 && !s.decimalComma && !s.plain
 	switch {

@@ -13,7 +13,7 @@ func TestShortcutsAgreeWithTheSpeller(t *testing.T) {
 	var s speller
 	for _, verb := range []textformat.Verb{textformat.General, textformat.Fixed, textformat.Integer} {
 		for digits := range wordDigits + 1 {
-			c := column{kind: parse.Float64, cell: &textformat.Cell{Value: textformat.Value{Verb: verb, Digits: digits}}}
+			c := column{kind: parse.Float64, span: &textformat.Span{Value: textformat.Value{Verb: verb, Digits: digits}}}
 			short := s.shortcutFor(&c)
 			if short == nil {
 				continue

@@ -15,11 +15,11 @@ func (f *Format) Append(b []byte) []byte {
 		b = strconv.AppendQuoteToASCII(b, string(rune(f.Separator)))
 		b = append(b, ' ')
 	}
-	for i := range f.Cells {
+	for i := range f.Spans {
 		if i > 0 {
 			b = append(b, ' ')
 		}
-		b = f.Cells[i].append(b)
+		b = f.Spans[i].append(b)
 	}
 	if f.End != (Gap{}) {
 		b = append(b, ' ')
@@ -29,13 +29,13 @@ func (f *Format) Append(b []byte) []byte {
 	return b
 }
 
-func (c *Cell) append(b []byte) []byte {
-	if c.Count > 1 {
-		b = strconv.AppendInt(b, int64(c.Count), 10)
+func (s *Span) append(b []byte) []byte {
+	if s.Count > 1 {
+		b = strconv.AppendInt(b, int64(s.Count), 10)
 		b = append(b, '*')
 	}
-	b = c.Gap.append(b)
-	return c.Value.append(b)
+	b = s.Gap.append(b)
+	return s.Value.append(b)
 }
 
 func (g *Gap) append(b []byte) []byte {

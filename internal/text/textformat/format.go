@@ -15,7 +15,7 @@ import (
 type Format struct {
 	Flags     Flags
 	Separator byte // 0 for blanks
-	Cells     []Cell
+	Spans     []Span
 	End       Gap // between the last field and the line end
 }
 
@@ -40,8 +40,8 @@ var flagNames = [...]string{
 	"crlf", "cr", "unterminated", "bom", "utf16le", "utf16be", "latin1", "decimal-comma", "empty-header", "empty-footer",
 }
 
-// A Cell stands for Count neighbouring columns that look alike.
-type Cell struct {
+// A Span stands for Count neighbouring columns that look alike.
+type Span struct {
 	Count int
 	Gap   Gap // before each
 	Value Value
@@ -147,12 +147,12 @@ func WordIndex(x float64) int {
 
 // Add appends a column to f.
 func (f *Format) Add(gap Gap, value Value) {
-	if len(f.Cells) > 0 {
-		last := &f.Cells[len(f.Cells)-1]
+	if len(f.Spans) > 0 {
+		last := &f.Spans[len(f.Spans)-1]
 		if last.Gap == gap && last.Value == value {
 			last.Count++
 			return
 		}
 	}
-	f.Cells = append(f.Cells, Cell{Count: 1, Gap: gap, Value: value})
+	f.Spans = append(f.Spans, Span{Count: 1, Gap: gap, Value: value})
 }

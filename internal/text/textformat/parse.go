@@ -32,8 +32,8 @@ func Parse(line string, cols int) (*Format, error) {
 
 func (f *Format) columns() int {
 	n := 0
-	for i := range f.Cells {
-		n += f.Cells[i].Count
+	for i := range f.Spans {
+		n += f.Spans[i].Count
 	}
 	return n
 }
@@ -41,9 +41,9 @@ func (f *Format) columns() int {
 // hasHugeRows reports whether the padding and digits of one row pass maxRow.
 func (f *Format) hasHugeRows() bool {
 	size := 0
-	for i := range f.Cells {
-		c := &f.Cells[i]
-		size += c.Count * (c.Gap.Width(0, 0) + c.Value.Width + c.Value.Digits + c.Value.ExpDigits)
+	for i := range f.Spans {
+		span := &f.Spans[i]
+		size += span.Count * (span.Gap.Width(0, 0) + span.Value.Width + span.Value.Digits + span.Value.ExpDigits)
 		if size > maxRow {
 			return true
 		}
@@ -74,7 +74,7 @@ func (s *scanner) item(f *Format) {
 		f.End = gap
 		return
 	}
-	f.Cells = append(f.Cells, Cell{Count: count, Gap: gap, Value: s.value()})
+	f.Spans = append(f.Spans, Span{Count: count, Gap: gap, Value: s.value()})
 }
 
 func (s *scanner) separator() byte {
@@ -86,7 +86,7 @@ func (s *scanner) separator() byte {
 	return text[0]
 }
 
-// repetition takes the "5*" before a cell. Without one, the cell stands for one column.
+// repetition takes the "5*" before a span. Without one, the span stands for one column.
 func (s *scanner) repetition() int {
 	if !s.startsWithAny("123456789") {
 		return 1

@@ -43,8 +43,8 @@ func Text(t *parse.Table, rows []byte) {
 // other columns are the best witness of it.
 func leastDigits(format *textformat.Format) int {
 	least := minDigits
-	for i := range format.Cells {
-		v := &format.Cells[i].Value
+	for i := range format.Spans {
+		v := &format.Spans[i].Value
 		if v.Verb == textformat.General && v.Options&textformat.KeepZeros == 0 {
 			least = max(least, v.Digits)
 		}
@@ -71,7 +71,7 @@ func printedDigits(v *textformat.Value) rule {
 func Digits(t *parse.Table, rows []byte, n int) {
 	format, err := textformat.Parse(t.Format, t.Cols)
 	if err != nil {
-		format = &textformat.Format{Cells: []textformat.Cell{{Count: t.Cols}}}
+		format = &textformat.Format{Spans: []textformat.Span{{Count: t.Cols}}}
 	}
 	r := rule{digits: max(n, 1), place: noPlace, keepsWholeNumbers: true}
 	eachColumn(t, format, rows, func(*textformat.Value) rule { return r })
@@ -84,13 +84,13 @@ func eachColumn(t *parse.Table, format *textformat.Format, rows []byte, ruleFor 
 	}
 	column := 0
 	offset := 0 // of that column in a row
-	for i := range format.Cells {
-		cell := &format.Cells[i]
-		r := ruleFor(&cell.Value)
-		for range cell.Count {
+	for i := range format.Spans {
+		span := &format.Spans[i]
+		r := ruleFor(&span.Value)
+		for range span.Count {
 			field := fieldOf(t, column)
 			hasFloats := field.Kind == parse.Float64 || field.Kind == parse.Complex128
-			for part := 0; hasFloats && cell.Value.Verb != textformat.Integer && part < field.Size; part += floatSize {
+			for part := 0; hasFloats && span.Value.Verb != textformat.Integer && part < field.Size; part += floatSize {
 				r.roundColumn(rows, offset+part, t.RowSize())
 			}
 			column++

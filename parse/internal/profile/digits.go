@@ -84,8 +84,8 @@ func (p *Profile) rememberFirstNumber(c int) {
 	if p.Rows == 0 {
 		return
 	}
-	span := p.Layout.FirstFields[c]
-	text := p.Layout.First[span.Start:span.End]
+	bounds := p.Layout.FirstFields[c]
+	text := p.Layout.First[bounds.Start:bounds.End]
 	var n literal.Number
 	if n.Scan(text, literal.AnyMark) == len(text) {
 		p.merges.add(c, n.Value, text)

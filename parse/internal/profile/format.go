@@ -31,7 +31,7 @@ const (
 // columns cannot share one notation.
 func (p *Profile) Format(flags textformat.Flags, storage Storage) (line string, reprints bool) {
 	f := &p.format
-	*f = textformat.Format{Flags: flags | p.flags(), Cells: f.Cells[:0]}
+	*f = textformat.Format{Flags: flags | p.flags(), Spans: f.Spans[:0]}
 	if p.Dialect.Separator != split.Blanks {
 		f.Separator = p.Dialect.Separator
 	}
@@ -62,13 +62,13 @@ func (p *Profile) flags() (flags textformat.Flags) {
 	return flags
 }
 
-// describeEachColumn adds the columns to f. It gives up after more than limit cells.
+// describeEachColumn adds the columns to f. It gives up after more than limit spans.
 func (p *Profile) describeEachColumn(f *textformat.Format, limit int) {
 	var before textformat.Value
 	for c := range p.Columns {
 		value := p.describeColumn(c)
 		f.Add(p.gap(c, &before, &value), value)
-		if len(f.Cells) > limit {
+		if len(f.Spans) > limit {
 			return
 		}
 		before = value
@@ -91,10 +91,10 @@ func (p *Profile) describeAllAlike(f *textformat.Format) {
 	all, _ := p.AllTraits()
 	value := notation(all)
 	value.Complex = p.complexForms[0]
-	f.Cells = f.Cells[:0]
+	f.Spans = f.Spans[:0]
 	f.Add(p.Layout.gap(0, &p.texts), value)
 	if cols > 1 {
-		f.Cells = append(f.Cells, textformat.Cell{Count: cols - 1, Gap: p.Layout.gap(1, &p.texts), Value: value})
+		f.Spans = append(f.Spans, textformat.Span{Count: cols - 1, Gap: p.Layout.gap(1, &p.texts), Value: value})
 	}
 	f.End = p.Layout.gap(cols, &p.texts)
 }

@@ -17,14 +17,14 @@ type Layout struct {
 	Spacings []Spacing
 
 	First       []byte // the first row, less any comment
-	FirstFields []Span
+	FirstFields []Bounds
 	FirstQuoted bool // its first field is
 
 	measured recent.Set // the keys of gaps
 }
 
-// A Span is the place of a field in its line.
-type Span struct{ Start, End int }
+// Bounds are where a field starts and ends in its line.
+type Bounds struct{ Start, End int }
 
 // start keeps the first row.
 func (l *Layout) start(s *split.Splitter) {
@@ -35,7 +35,7 @@ func (l *Layout) start(s *split.Splitter) {
 	}
 	l.FirstFields = l.FirstFields[:0]
 	for i := range s.Fields {
-		l.FirstFields = append(l.FirstFields, Span{int(s.Fields[i].Start), int(s.Fields[i].End)})
+		l.FirstFields = append(l.FirstFields, Bounds{int(s.Fields[i].Start), int(s.Fields[i].End)})
 	}
 	l.First = append(l.First[:0], s.Line[:s.Content]...)
 	l.FirstQuoted = s.Fields[0].Quoted

@@ -32,13 +32,13 @@ func (p *Profile) reprints(f *textformat.Format, storage Storage) bool {
 	}
 	c := 0
 	before := &textformat.Value{}
-	for i := range f.Cells {
-		cell := &f.Cells[i]
-		for range cell.Count {
-			if !p.printsColumn(c, &cell.Value, storage) || !p.printsGap(c, &cell.Gap, before, &cell.Value) {
+	for i := range f.Spans {
+		span := &f.Spans[i]
+		for range span.Count {
+			if !p.printsColumn(c, &span.Value, storage) || !p.printsGap(c, &span.Gap, before, &span.Value) {
 				return false
 			}
-			before = &cell.Value
+			before = &span.Value
 			c++
 		}
 	}
