@@ -48,10 +48,13 @@ func (p *Profile) printsGapOfG(c int, g *textformat.Gap, before, after *textform
 	if before.Verb == textformat.FortranG {
 		blanks = before.Padding()
 	}
-	measure := StepOfG4
-	if blanks == 5 {
+	var measure Measure
+	switch blanks {
+	case 4:
+		measure = StepOfG4
+	case 5:
 		measure = StepOfG5
-	} else if blanks != 4 {
+	default:
 		return false
 	}
 	extraBefore, okBefore := p.blanksInVain(c-1, before, blanks)

@@ -41,20 +41,19 @@ func (s *Splitter) walkBrackets(d Dialect, open bool) bool {
 			numbers = 0
 		}
 		isBare := f.Start == f.End
-		if depth > 0 && !isBare && f.Class.IsValue() {
-			numbers++
-		} else if depth > 0 && !isBare {
-			s.scanWhole(&f, int(f.End), d.Marks)
+		if depth > 0 && !isBare {
+			if !f.Class.IsValue() {
+				s.scanWhole(&f, int(f.End), d.Marks)
+			}
 			numbers++
 		}
 		onlyBrackets := isBare && opened+closed > 0
-		isComplex := closed > 0 && numbers == 2 && d.Separator == ',' && bytes.IndexByte(s.Line, ')') >= 0 && !bytes.Contains(s.Line, []byte("np."))
 		switch {
 		case onlyBrackets && d.Separator != Blanks,
 			!onlyBrackets && depth > 0 && (isBare || !f.Class.IsValue()),
 			closed > depth,
 			closed > 0 && numbers < 2,
-			isComplex:
+			closed > 0 && numbers == 2 && s.pairsAreComplex(d):
 			return false
 		}
 		depth -= closed
@@ -66,6 +65,12 @@ func (s *Splitter) walkBrackets(d Dialect, open bool) bool {
 		s.Fields = kept
 	}
 	return depth == 0
+}
+
+// pairsAreComplex reports whether two numbers in brackets may be one complex
+// number in this line. The round brackets of NumPy's scalars do not count.
+func (s *Splitter) pairsAreComplex(d Dialect) bool {
+	return d.Separator == ',' && bytes.IndexByte(s.Line, ')') >= 0 && !bytes.Contains(s.Line, []byte("np."))
 }
 
 // stripBrackets takes the opening brackets off the start of f and, inside

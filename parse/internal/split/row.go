@@ -51,22 +51,31 @@ func (s *Splitter) SplitRow(line []byte, d Dialect, roles []Role, openEnd bool) 
 	cols := len(roles)
 	lastHasValues := roles[cols-1] != Undecided
 	s.Split(line, d)
-	if n := len(s.Fields); n > 1 && d.Separator != ByWidths && s.Fields[n-1].IsEmpty() {
+	if d.Separator != ByWidths && s.endsWithSeparator() {
 		// A separator that was not expected is overlooked only where it cannot
 		// hide a shifted field.
-		if openEnd || n == cols+1 && lastHasValues && s.Census().Empty == 1 {
-			s.Fields = s.Fields[:n-1]
+		if openEnd || len(s.Fields) == cols+1 && lastHasValues && s.Census().Empty == 1 {
+			s.Fields = s.Fields[:len(s.Fields)-1]
 		}
 	}
 	tabsWereDetected := d.Separator == '\t' && s.Options.Delimiter == 0
-	if !tabsWereDetected || !lastHasValues && !openEnd {
-		return len(s.Fields) == cols
+	if tabsWereDetected && (lastHasValues || openEnd) {
+		return s.fitsAtTabsOrBlanks(line, d, cols)
 	}
+	return len(s.Fields) == cols
+}
+
+func (s *Splitter) endsWithSeparator() bool {
+	return len(s.Fields) > 1 && s.Fields[len(s.Fields)-1].IsEmpty()
+}
+
+// fitsAtTabsOrBlanks reports whether line, which was just cut at tabs, has cols
+// fields. Tabs may be mixed with spaces, or doubled to line columns up, so it
+// cuts the line at all blanks if only that gives a row of numbers.
+func (s *Splitter) fitsAtTabsOrBlanks(line []byte, d Dialect, cols int) bool {
 	if len(s.Fields) == cols && s.Census().Flaws == 0 {
 		return true
 	}
-
-	// Such tabs may be mixed with spaces, or doubled to line columns up.
 	fields := len(s.Fields)
 	s.Split(line, Dialect{Blanks, d.Marks})
 	if len(s.Fields) == cols && s.Census().Numbers == cols {

@@ -156,7 +156,8 @@ func (s *Splitter) splitAtBlanks(marks literal.Traits) {
 		scanned := end > i
 		switch {
 		case scanned && (end == len(line) || isBlank[line[end]]),
-			scanned && (touchesNext(f.Traits, line[end:], marks) || s.commentAfterNumber(end, end)):
+			scanned && touchesNext(f.Traits, line[end:], marks),
+			scanned && s.commentAfterNumber(end, end):
 			f.endNumber(end)
 			i = end
 		case scanned && len(s.Fields) > 1 && endsMatrixRow(line[end:], marks):
@@ -275,7 +276,11 @@ func (s *Splitter) endsField(i int, separator byte) bool {
 	if separator != Blanks {
 		next = skipPadding(line, i, separator)
 	}
-	return next == len(line) || line[next] == separator || isBlank[line[next]] || next > i && s.commentMark(line[next:]) != ""
+	if next == len(line) || line[next] == separator || isBlank[line[next]] {
+		return true
+	}
+	hasPadding := next > i
+	return hasPadding && s.commentMark(line[next:]) != ""
 }
 
 // HasOpenQuote reports whether f starts with a quote that does not close.
