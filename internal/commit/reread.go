@@ -95,7 +95,7 @@ func (r *rereader) follow(number int64) {
 		b := r.block(next)
 		off := next * blockSize
 		b.loading.Go(func() {
-			parallel.NotSerial()
+			parallel.OneOfMany()
 			n, _ := r.direct.ReadAt(b.data[:blockSize], off)
 			b.data = b.data[:n]
 		})

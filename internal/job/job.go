@@ -51,7 +51,7 @@ func Run(ctx context.Context, s Settings, rep *report.Report, work func(*Job) er
 	s.Inputs.InFlight = withinOpenFiles(s.Inputs.InFlight)
 	j := &Job{Settings: s, Report: rep, Abort: ctx}
 
-	err := work(j)
+	err := parallel.Serially(func() error { return work(j) })
 	wasStopped := stop.Err() != nil && (errors.Is(err, ErrStopped) || errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(stop)))
 	switch {
 	case ctx.Err() != nil:

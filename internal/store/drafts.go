@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // Drafts are the next versions of a collection's files, with all their tables
@@ -70,7 +69,7 @@ func (d *Drafts) finish(f *file) error {
 
 	attrs := root.allAttrs()
 	f.draft.root = attrsDigest(attrs, false)
-	return parallel.Serially(func() error { return f.writeError(f.draft.builder.Finish(root.changedAttrs(attrs))) })
+	return f.writeError(f.draft.builder.Finish(root.changedAttrs(attrs)))
 }
 
 // optionsToRecord never lets a lossy option into a file that was made without one, or later jobs would round unasked.

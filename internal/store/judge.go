@@ -6,7 +6,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/store/cube"
-	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // sampleEvery says of how many entries the judge reads one in full.
@@ -108,7 +107,7 @@ func (r *Reader) hear(ctx context.Context, h hearing) error {
 	if err != nil {
 		return err
 	}
-	return parallel.Serially(finder.Flush)
+	return finder.Flush()
 }
 
 // sample has libhdf5 read b in full, if it is the turn of b.

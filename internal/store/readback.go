@@ -56,10 +56,11 @@ func (r *Reader) readAll(ctx context.Context, jobs int, skip func(*Entry) bool, 
 	var readers errgroup.Group
 	readers.Go(func() error {
 		defer close(found)
-		return parallel.Serially(func() error { return r.findBatches(ctx, found) })
+		return r.findBatches(ctx, found)
 	})
 	for range jobs + 1 { // One is usually waiting for the disk.
 		readers.Go(func() error {
+			parallel.OneOfMany()
 			u := unpackers.Get()
 			defer unpackers.Put(u)
 			for batch := range found {
@@ -78,16 +79,14 @@ func (r *Reader) readAll(ctx context.Context, jobs int, skip func(*Entry) bool, 
 		close(done)
 	}()
 
-	return parallel.Serially(func() error {
-		for batch := range done {
-			for i := 0; i < len(batch) && ctx.Err() == nil; i++ {
-				if err := visit(&batch[i]); err != nil {
-					cancel(err)
-				}
+	for batch := range done {
+		for i := 0; i < len(batch) && ctx.Err() == nil; i++ {
+			if err := visit(&batch[i]); err != nil {
+				cancel(err)
 			}
 		}
-		return context.Cause(ctx)
-	})
+	}
+	return context.Cause(ctx)
 }
 
 // findBatches walks the file. All that it leaves to the workers can be done for many entries at once.

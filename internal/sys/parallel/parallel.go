@@ -17,6 +17,9 @@ func Each(n, workers int, work func(i int) error) error {
 		wg       sync.WaitGroup
 	)
 	worker := func() {
+		if n > 1 && workers > 1 {
+			OneOfMany()
+		}
 		for firstErr.Load() == nil {
 			i := int(started.Add(1)) - 1
 			if i >= n {

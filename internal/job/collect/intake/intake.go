@@ -16,6 +16,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 	"github.com/collecth5/collect-h5/internal/sys/sched"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -124,6 +125,7 @@ func (in *intake) run(ctx context.Context, l limits, consume func(*Item) error) 
 
 // readInputs is the life of one reader.
 func (in *intake) readInputs(ctx context.Context, q *queue) {
+	parallel.OneOfMany()
 	r := reader{intake: in, ctx: ctx, queue: q}
 	for {
 		input, ok := q.claim()
