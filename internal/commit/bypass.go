@@ -10,10 +10,13 @@ import (
 )
 
 const (
-	bypassBlocks = 4
+	// Most of the cost of a direct write is the same whatever its size.
+	bypassBlock = 2 << 20
+	// This many blocks are being filled or written.
+	bypassDepth = 3
 	// Going back to a page that was written past the cache waits for the disk. A
-	// bypass pays if that happens a few times at first, and then once in so many blocks.
-	freeReturns, blocksPerReturn = 8, 2
+	// bypass pays if that happens a few times at first, and then once for each block.
+	freeReturns = 8
 )
 
 // A bypass writes whole blocks past the page cache, in the background. That
@@ -21,7 +24,7 @@ const (
 type bypass struct {
 	direct, plain fsys.File
 
-	ring    [bypassBlocks]outgoing
+	ring    [bypassDepth]outgoing
 	started int // how many blocks
 	returns int
 	err     error // the first
@@ -36,23 +39,23 @@ type outgoing struct {
 // newBypass takes over direct, which is the same file as plain.
 func newBypass(direct, plain fsys.File) *bypass {
 	b := &bypass{direct: direct, plain: plain}
-	memory := fsys.DirectBuffer(bypassBlocks * blockSize)
+	memory := fsys.DirectBuffer(bypassDepth * bypassBlock)
 	for i := range b.ring {
-		b.ring[i].data = memory[i*blockSize:][:blockSize:blockSize]
+		b.ring[i].data = memory[i*bypassBlock:][:bypassBlock:bypassBlock]
 	}
 	return b
 }
 
 // emptyBlock returns the memory of the next block, once that is free.
 func (b *bypass) emptyBlock() ([]byte, error) {
-	block := &b.ring[b.started%bypassBlocks]
+	block := &b.ring[b.started%bypassDepth]
 	b.waitFor(block)
 	return block.data[:0], b.err
 }
 
 // start starts to write the block that emptyBlock returned, which is full.
 func (b *bypass) start(off int64) {
-	block := &b.ring[b.started%bypassBlocks]
+	block := &b.ring[b.started%bypassDepth]
 	b.started++
 	block.writing.Go(func() {
 		_, block.err = b.direct.WriteAt(block.data, off)
@@ -82,7 +85,7 @@ func (b *bypass) wait() error {
 // paysAfterReturn counts one return to the earlier bytes of the file, and reports whether to go on.
 func (b *bypass) paysAfterReturn() bool {
 	b.returns++
-	return b.returns <= freeReturns+b.started/blocksPerReturn
+	return b.returns <= freeReturns+b.started
 }
 
 func (b *bypass) close() error { return cmp.Or(b.wait(), b.direct.Close()) }

@@ -74,9 +74,9 @@ func (w *tailWriter) writeAt(p []byte, off int64) error {
 
 // flushFull writes a tail that has no more room, and chooses the way for the next.
 func (w *tailWriter) flushFull() (err error) {
-	if w.bypass != nil && len(w.tail) == blockSize {
+	if w.bypass != nil && len(w.tail) == bypassBlock {
 		w.bypass.start(w.base)
-		w.base += blockSize
+		w.base += bypassBlock
 		w.tail, err = w.bypass.emptyBlock()
 		return err
 	}
@@ -84,7 +84,7 @@ func (w *tailWriter) flushFull() (err error) {
 		return err
 	}
 	// A small file is not worth the memory of a bypass.
-	if w.openDirect == nil || w.unsynced < blockSize {
+	if w.openDirect == nil || w.unsynced < bypassBlock {
 		return nil
 	}
 	direct := w.openDirect()

@@ -27,7 +27,7 @@ func openTailWriter(t *testing.T, files fsys.FS) (w *tailWriter, path string) {
 // withBypass returns a writer that has just opened its bypass through files, and what it has written.
 func withBypass(t *testing.T, files fsys.FS) (w *tailWriter, path string, written []byte) {
 	w, path = openTailWriter(t, files)
-	written = bytes.Repeat([]byte{1}, blockSize)
+	written = bytes.Repeat([]byte{1}, bypassBlock)
 	if err := w.writeAt(written, 0); err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func withBypass(t *testing.T, files fsys.FS) (w *tailWriter, path string, writte
 }
 
 func TestAFailedDirectWriteFailsTheFile(t *testing.T) {
-	const blocks = bypassBlocks + 2
+	const blocks = bypassDepth + 2
 	for failing := range int64(blocks + 1) {
 		var calls atomic.Int64
 		w, _, _ := withBypass(t, fsystest.Hook(func(op, _ string) error {
@@ -48,7 +48,7 @@ func TestAFailedDirectWriteFailsTheFile(t *testing.T) {
 			}
 			return nil
 		}))
-		_ = w.writeAt(make([]byte, blocks*blockSize), w.size())
+		_ = w.writeAt(make([]byte, blocks*bypassBlock), w.size())
 		if err := w.finish(); !errors.Is(err, syscall.EDQUOT) {
 			t.Errorf("call %d failed, and the file ends with %v", failing, err)
 		}
@@ -62,7 +62,7 @@ func TestWhatCannotBeWrittenDirectlyGoesThePlainWay(t *testing.T) {
 		}
 		return nil
 	}))
-	more := bytes.Repeat([]byte{2}, 2*blockSize+5)
+	more := bytes.Repeat([]byte{2}, 2*bypassBlock+5)
 	if err := errors.Join(w.writeAt(more, w.size()), w.finish()); err != nil {
 		t.Fatal(err)
 	}
