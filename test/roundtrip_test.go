@@ -27,6 +27,11 @@ type typist struct {
 	slips float64 // the chance of each choice being made anew
 }
 
+// newTypist returns the ith of a series that ranges from regular to wild.
+func newTypist(seed uint64, i int) typist {
+	return typist{rand.New(rand.NewPCG(seed, uint64(i))), []float64{0, 0.02, 0.2, 0.7}[i%4]}
+}
+
 var (
 	floatVerbs   = []string{"%g", "%.6g", "%.17g", "%.3f", "%.9f", "%.22f", "%+.2f", "%09.3f", "%e", "%.7E", "%.18e", "%#.4g", "%15.7E", "%-12.4f"}
 	integerVerbs = []string{"%d", "%04d", "%+d", "%7d", "%d.", "%d.0", "%de0"}
@@ -93,14 +98,13 @@ func (t typist) table() string {
 	return text + t.pick([]string{"", "", end(), "# done", "# done" + end()})
 }
 
-// typedTables returns tables that range from regular to wild. It leaves out the few
+// typedTables returns the tables of many typists. It leaves out the few
 // that are refused as ambiguous, since they would keep a whole bundle in place.
 func typedTables(t *testing.T, seed uint64, count int) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
 	for i := range count {
-		writer := typist{rand.New(rand.NewPCG(seed, uint64(i))), []float64{0, 0.02, 0.2, 0.7}[i%4]}
-		texts["t_"+strconv.Itoa(i)+".dat"] = writer.table()
+		texts["t_"+strconv.Itoa(i)+".dat"] = newTypist(seed, i).table()
 	}
 	refused := Run(t, WriteFiles(t, t.TempDir(), texts), "--dry-run", "--json", "*.dat").Outcome(t).Refused
 	if len(refused) > count/10 {
@@ -177,6 +181,41 @@ func TestEveryDeletedByteComesBack(t *testing.T) {
 }
 
 var roundTripSeed = flag.Uint64("round-trip-seed", 13, "the first seed for the tables that must come back")
+
+// blocks returns a text of three tables under headings, with some complex numbers.
+func (t typist) blocks() string {
+	gap, end := t.habit(blankGaps), t.habit(lineEnds)
+	pair := t.habit([]string{"(%g,%g)", "(%.3f,%.3f)", "(%.18e,%.2e)"})
+	first, second := t.column(true), t.column(false)
+	if t.IntN(3) == 0 {
+		second = func() string { return fmt.Sprintf(pair(), t.NormFloat64(), t.NormFloat64()) }
+	}
+	text := ""
+	for _, species := range []string{"Fe", "Cu", "Ni"} {
+		text += "Species: " + species + end()
+		for range typedRows {
+			text += first() + gap() + second() + end()
+		}
+	}
+	return text
+}
+
+// With --all nothing stays: what is not read as tables is kept as bytes.
+func TestFilesOfSeveralTablesComeBack(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{}
+	for i := range 120 {
+		texts["t_"+strconv.Itoa(i)+".dat"] = newTypist(*roundTripSeed, i).blocks()
+	}
+	for _, flag := range []string{"--layout=tree", "--precision=text"} {
+		dir := collected(t, texts, "--all", flag)
+		ExpectSame(t, expectAllBack(t, dir, "", texts), len(texts))
+		listing := Run(t, dir, "ls", "collect.h5").Stdout
+		if n := strings.Count(listing, ".dat/2 "); n < len(texts)/2 {
+			t.Errorf("%s: only %d files were read as three tables", flag, n)
+		}
+	}
+}
 
 func TestLookalikesComeBack(t *testing.T) {
 	t.Parallel()

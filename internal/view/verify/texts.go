@@ -13,7 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
 
-// printsBack reports whether the file that ends with e is to be printed back.
+// printsBack reports whether e makes it worth printing its file back.
 func (v *Verifier) printsBack(e *store.Entry) bool {
 	return e.Kind == store.Numbers && (v.Thorough || e.Difference != "")
 }
@@ -45,7 +45,8 @@ func (v *Verifier) checkTexts(ctx context.Context, path string, h *Health) error
 		},
 	}
 	joiner := origin.Joiner{Visit: func(f *origin.File) error {
-		if !f.IsPromised() || !v.printsBack(f.Last().Entry) {
+		wanted := slices.ContainsFunc(f.Runs, func(run view.Run) bool { return v.printsBack(run.Entry) })
+		if !wanted || !f.IsPromised() {
 			return nil
 		}
 		return batch.Add(f, f.Footprint())
