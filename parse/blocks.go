@@ -115,7 +115,10 @@ func (p *Parser) begin(from source) error {
 func (p *Parser) findBlocks(from source) ([]Block, error) {
 	defer p.pass.close()
 	blocks, err := p.tryReadings(from)
-	return blocks, publicError(err)
+	if err != nil {
+		return nil, p.withWorkingRemedies(err, from)
+	}
+	return blocks, nil
 }
 
 // tryReadings reads a text as one plain table. Only if that fails, or the table

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/detect"
@@ -13,55 +14,82 @@ import (
 )
 
 // whyNoRow says what is wrong with the line just split.
-func (r *rowReader) whyNoRow(misfit int) string {
+func (r *rowReader) whyNoRow(misfit int) *message.Refusal {
 	s := r.split
-	if message.IsCrash(s.Line) {
-		return "an error message has broken into this row: " + message.Quote(s.Line)
-	}
-	if misfit >= 0 {
+	switch {
+	case message.IsCrash(s.Line):
+		return message.Refuse(r.in.Line, "an error message has broken into this row: "+message.Quote(s.Line))
+	case misfit >= 0:
 		return r.whyMisfit(misfit)
-	}
-	if f := s.FirstFlaw(); f != nil {
-		return split.WhyNoNumber(f, s.Text(f))
+	case s.FirstFlaw() != nil:
+		return r.withFirstWidths(s.RefuseField(s.FirstFlaw(), r.in.Line))
 	}
 	return r.whyWrongWidth()
 }
 
 // whyMisfit says why field i cannot stand in its column.
-func (r *rowReader) whyMisfit(i int) string {
+func (r *rowReader) whyMisfit(i int) *message.Refusal {
 	s := r.split
 	f := &s.Fields[i]
 	text := s.Text(f)
-	if f.Class == split.Finite {
-		return fmt.Sprintf("column %d holds text above and the number %s here; if that text stands for no value, --missing makes it NaN",
-			i+1, message.Quote(text))
+	if f.Class == split.Finite && r.profile.Rows > 0 {
+		top := r.profile.Layout.FirstFields[i]
+		above := string(r.profile.Layout.First[top.Start:top.End])
+		return message.Refusef(r.in.Line, "column %d holds text above and the number %s here", i+1, message.Quote(text)).
+			With(message.NewRemedy("if that text stands for no value, %s makes it NaN", message.Missing, above))
 	}
 	if s.HasOpenQuote(f) {
-		return message.Quote(text) + split.OpenQuote
+		return message.Refuse(r.in.Line, message.Quote(text)+split.OpenQuote)
 	}
 	endsText := r.in.End == "" && int(f.End) == len(s.Line)
 	if endsText && f.Class == split.Word && startsNumber(text) {
 		f.Class = split.CutOff
 	}
-	return split.WhyNoNumber(f, text)
+	return s.RefuseField(f, r.in.Line)
 }
 
-func (r *rowReader) whyWrongWidth() string {
-	fields, cols := len(r.split.Fields), len(r.profile.Columns)
+func (r *rowReader) whyWrongWidth() *message.Refusal {
+	s, rows := r.split, r.profile.Rows
+	fields, cols := len(s.Fields), len(r.profile.Columns)
 	kind := "long"
 	if fields < cols {
 		kind = "short"
 	}
-	hint := "; if its fields are cut wrongly, use --delimiter or --widths"
-	switch {
-	case r.laterStart != 0: // the hint for --skip-rows is the better one
-		hint = ""
-	case r.in.End == "" && fields < cols:
-		hint = "; the file was cut short"
-	case r.in.End != "" && r.profile.Rows <= detect.MaxNumericLines:
-		hint += ", and if the lines above are header, --skip-rows"
+	refusal := message.Refusef(r.in.Line, "%s row: the table has %d columns, this row %d", kind, cols, fields)
+	if r.in.End == "" && fields < cols {
+		refusal.Reason += "; the file was cut short"
+		return refusal
 	}
-	return fmt.Sprintf("%s row: the table has %d columns, this row %d%s", kind, cols, fields, hint)
+	if fields < cols && rows > 0 && r.profile.Dialect.Separator == split.Blanks && len(s.Line) == len(r.profile.Layout.First) {
+		refusal.With(r.firstWidths()) // A field may be blank.
+	}
+	if r.profile.Dialect.Separator == '\t' || bytes.IndexByte(s.Line, '\t') >= 0 {
+		refusal.With(message.NewRemedy("if each tab separates, use %s", message.Delimiter, "tab"))
+	}
+	if 0 < rows && rows <= detect.MaxNumericLines && !r.isBlock {
+		refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), message.Wrap, strconv.Itoa(rows+1)))
+		if r.laterStart == 0 {
+			refusal.With(message.SkipLines(r.in.Line - 1))
+		}
+	}
+	return refusal
+}
+
+// withFirstWidths adds the widths of the first row to a refusal that names other widths.
+func (r *rowReader) withFirstWidths(refusal *message.Refusal) *message.Refusal {
+	if r.profile.Rows > 0 && slices.ContainsFunc(refusal.Remedies, func(m message.Remedy) bool { return m.Flag == message.Widths }) {
+		refusal.With(r.firstWidths())
+	}
+	return refusal
+}
+
+// firstWidths returns the remedy that cuts each row where the fields of the first one end.
+func (r *rowReader) firstWidths() message.Remedy {
+	var ends []int
+	for _, span := range r.profile.Layout.FirstFields {
+		ends = append(ends, span.End)
+	}
+	return split.CutAt(ends)
 }
 
 // startsNumber reports whether one more digit would make text a number.
@@ -115,8 +143,8 @@ func startsLikeRow(s *split.Splitter, roles []split.Role, c split.Census) bool {
 
 // interruption refuses what seemed to be the footer, since a row follows it.
 func (r *rowReader) interruption() error {
-	return message.Refusef(r.footerLine, "text inside the table: %s; if it is a comment, name every comment mark with --comments%s",
-		r.footerQuote, r.split.SkipHint(r.laterStart))
+	return message.Refuse(r.footerLine, "text inside the table: "+message.Quote(r.footerStart)).
+		With(r.split.CommentRemedy(r.footerStart, r.kept.header)).With(r.split.SkipRemedy(r.laterStart)...)
 }
 
 // howCutShort says why the last value of the line just split seems incomplete,

@@ -60,6 +60,7 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	if p.in.End == "" {
 		p.warnings.Add(message.Unterminated, p.in.Line, nil)
 	}
+	p.warnings.CountHeader(p.firstLine)
 	d.warnings = d.warnings[:0]
 	d.footerWarning = Warning{}
 	for _, w := range p.warnings.Sorted() {
@@ -146,8 +147,8 @@ func checkRecords(t *Table, p *pass, o *Options) error {
 	case t.Rows == 2 && numbers == words && (named || t.Fields[0].Kind != Text):
 	default:
 		return message.Refusef(p.firstLine,
-			"%s is not a row of numbers, and too little like it follows to make a table with a text column; if it is one, name its separator with --delimiter",
-			message.Quote(p.profile.Layout.First))
+			"%s is not a row of numbers, and too little like it follows to make a table with a text column",
+			message.Quote(p.profile.Layout.First)).With(message.NewRemedy("if it is one, use %s", message.Delimiter, separatorName(p.profile.Dialect.Separator)))
 	}
 	if words > numbers && !named && !separated {
 		p.warnings.Add(message.Prose, p.firstLine, nil)
@@ -156,4 +157,15 @@ func checkRecords(t *Table, p *pass, o *Options) error {
 		return message.Refusef(p.firstLine, "padded to its longest text, the table would be more than %d times as large as the file", maxGrowth)
 	}
 	return nil
+}
+
+// separatorName returns what Options.Delimiter calls a separator.
+func separatorName(separator byte) string {
+	switch separator {
+	case split.Blanks:
+		return "space"
+	case '\t':
+		return "tab"
+	}
+	return string(rune(separator))
 }

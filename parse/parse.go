@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
@@ -86,12 +85,4 @@ func (p *Parser) convert(t *Table) bool {
 		return true
 	}
 	return t.Kind == Float64
-}
-
-// publicError turns a refusal into an *Error, and returns any other error as it is.
-func publicError(err error) error {
-	if refusal, ok := err.(*message.Refusal); ok {
-		return &Error{refusal.Line, refusal.Reason}
-	}
-	return err
 }

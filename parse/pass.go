@@ -238,7 +238,7 @@ func (p *pass) judgeLength(b *outline.Block) error {
 	case b.Fault != nil && !b.IsShort:
 		return b.Fault
 	case b.Fault != nil && !p.options.AcceptShort:
-		return message.Refuse(b.Fault.Line, "cut short: "+b.Fault.Reason+"; --accept-short takes it as it is")
+		return message.Refuse(b.Fault.Line, "cut short: "+b.Fault.Reason).With(message.TakeAsItIs)
 	case b.Fault != nil || b.IsUneven:
 		p.warnings.Add(message.ShortBlock, p.firstLine, p.profile.Layout.First)
 	}

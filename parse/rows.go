@@ -32,9 +32,9 @@ type rowReader struct {
 	emptyIsFooter bool
 
 	// The first line below a row that is neither a row nor a comment starts the footer.
-	footerLine    int // 0 until then
-	footerQuote   string
-	numericFooter int // the count of lines from there on that are mostly numbers
+	footerLine    int    // 0 until then
+	footerStart   []byte // that line
+	numericFooter int    // the count of lines from there on that are mostly numbers
 }
 
 // readRows reads to the end of the text.
@@ -150,16 +150,16 @@ func (r *rowReader) readOther(line []byte, wide bool, misfit int) error {
 		return r.kept.addNote(line, r.profile.Rows, false)
 	}
 	// The reason comes first, since isMeantAsRow may cut the line in another way.
-	reason := r.whyNoRow(misfit) + r.split.SkipHint(r.laterStart)
+	refusal := r.whyNoRow(misfit).With(r.split.SkipRemedy(r.laterStart)...)
 	if r.profile.Rows == 0 || r.isMeantAsRow(line, wide) {
 		if r.inFooter() {
 			return r.interruption()
 		}
-		return message.Refuse(r.in.Line, reason)
+		return refusal
 	}
 	if !r.inFooter() {
 		r.footerLine = r.in.Line
-		r.footerQuote = message.Quote(line)
+		r.footerStart = bytes.Clone(line)
 		r.warnings.Add(message.Footer, r.in.Line, line)
 	}
 	return r.kept.addNote(line, r.profile.Rows, false)
@@ -180,7 +180,7 @@ func (r *rowReader) takeRow() error {
 	if how := r.howCutShort(); how != "" {
 		last := s.Text(&s.Fields[len(s.Fields)-1])
 		if !r.acceptShort {
-			return message.Refusef(r.in.Line, "cut short: the last value, %s, %s; --accept-short takes it as it is", message.Quote(last), how)
+			return message.Refusef(r.in.Line, "cut short: the last value, %s, %s", message.Quote(last), how).With(message.TakeAsItIs)
 		}
 		r.warnings.Add(message.CutShort, r.in.Line, last)
 	}

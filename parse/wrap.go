@@ -121,11 +121,11 @@ func (r *rowReader) readJoined(j *joiner) error {
 			return r.takeRow()
 		}
 	}
-	line := r.in.Line
+	refusal := r.whyNoRow(misfit)
 	for _, part := range j.parts {
 		if misfit >= 0 && part.start <= int(r.split.Fields[misfit].Start) {
-			line = part.line
+			refusal.Line = part.line
 		}
 	}
-	return message.Refuse(line, r.whyNoRow(misfit))
+	return refusal
 }

@@ -5,6 +5,8 @@
 package detect
 
 import (
+	"bytes"
+
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/split"
@@ -81,6 +83,7 @@ func (d *Detector) findSeries() (*series, error) {
 		}
 		current.rows = 0
 	}
+	var lastLine []byte // that is no comment
 	for d.In.Offset <= lines.MaxKept {
 		at := d.In.Position
 		line, ok := d.In.Next()
@@ -99,6 +102,7 @@ func (d *Detector) findSeries() (*series, error) {
 			return nil, err
 		}
 		if !aside {
+			lastLine = line
 			endSeries()
 			d.begin(current, line, at)
 		}
@@ -114,7 +118,7 @@ func (d *Detector) findSeries() (*series, error) {
 	case d.In.Line == 0:
 		return nil, message.Refuse(0, "the file is empty")
 	}
-	return nil, message.Refuse(0, "no numbers, so no table; if there is one, name its separator with --delimiter")
+	return nil, message.Refuse(0, "no numbers, so no table").With(split.SeparatorRemedies(bytes.ReplaceAll(lastLine, []byte(" "), nil))...)
 }
 
 // begin starts r at line, unless that holds no value.

@@ -105,7 +105,7 @@ func (j *headerJudge) judgeDamaged(f *split.Field, c split.Census) error {
 func (j *headerJudge) judgeAlone(line []byte, at lines.Position, doubtful bool) error {
 	s := j.Split
 	if j.table.hasText && slices.ContainsFunc(s.Fields, func(f split.Field) bool { return s.HasOpenQuote(&f) }) {
-		j.damage = message.Refuse(j.In.Line, message.Quote(line)+split.OpenQuote+s.SkipHint(j.table.start.Line))
+		j.damage = message.Refuse(j.In.Line, message.Quote(line)+split.OpenQuote).With(s.SkipRemedy(j.table.start.Line)...)
 		if s.Census().Values() > 0 {
 			return j.damage
 		}
@@ -179,5 +179,5 @@ func (j *headerJudge) restartAt(start lines.Position) error {
 
 // refuseField refuses the line just split because of f.
 func (j *headerJudge) refuseField(f *split.Field) error {
-	return message.Refuse(j.In.Line, split.WhyNoNumber(f, j.Split.Text(f))+j.Split.SkipHint(j.table.start.Line))
+	return j.Split.RefuseField(f, j.In.Line).With(j.Split.SkipRemedy(j.table.start.Line)...)
 }

@@ -12,17 +12,20 @@ import (
 // A Refusal says why a text is not taken as a table. Package parse hands it on
 // as its Error.
 type Refusal struct {
-	Line   int // from 1; 0 means the text as a whole
-	Reason string
+	Line     int // from 1; 0 means the text as a whole
+	Reason   string
+	Remedies []Remedy
+	// Otherwise is the advice if no remedy works. It names a flag whose value only the user knows.
+	Otherwise string
 }
 
 func (r *Refusal) Error() string { return r.Reason }
 
 // Refuse returns a refusal of line.
-func Refuse(line int, reason string) error { return &Refusal{line, reason} }
+func Refuse(line int, reason string) *Refusal { return &Refusal{Line: line, Reason: reason} }
 
 // Refusef returns a refusal of line whose reason is formatted as by fmt.Sprintf.
-func Refusef(line int, format string, args ...any) error {
+func Refusef(line int, format string, args ...any) *Refusal {
 	return Refuse(line, fmt.Sprintf(format, args...))
 }
 

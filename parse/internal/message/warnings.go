@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 )
@@ -38,7 +39,7 @@ const (
 
 // reasons hold what comes before and after the text in question.
 var reasons = [doubtCount][2]string{
-	NumericHeader: {"a line with numbers, ", ", is kept as header; --skip-rows confirms that"},
+	NumericHeader: {"a line with numbers, ", ", is kept as header; --skip-rows N confirms that"},
 	CrashHeader:   {"the header holds what may be an error message: ", ""},
 	Footer:        {"the text after the table is kept as footer, but may be a crash message: ", ""},
 	Unterminated:  {"the last line has no line end (no final newline), so the file may be cut short", ""},
@@ -53,11 +54,11 @@ var reasons = [doubtCount][2]string{
 	LooseNumbers:  {"a line with numbers, ", ", stands outside the tables and is kept as text"},
 	ShortBlock:    {"the block that starts with ", " has fewer rows than the others"},
 	MayWrap:       {"the header has several names for each column; if each row takes so many lines, use --wrap ", ""},
-	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows makes it header"},
+	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows N makes it header"},
 	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; --delimiter , confirms the first, and --decimal , reads decimal commas", ""},
 	MergedNumbers: {"", " and a different number above it become one value, since float64 holds too few digits"},
 	LeadingZeros:  {"a column has integers of several lengths, some with leading zeros; those that differ only in these, as 011 and 11 do, become one value", ""},
-	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; --skip-rows confirms the first", ""},
+	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; --skip-rows N confirms the first", ""},
 }
 
 // A Warning is something about a table that its owner should look at.
@@ -100,6 +101,24 @@ func (w *Warnings) AddCount(doubt Doubt, line, count int) {
 	w.given[doubt] = true
 	w.scratch = strconv.AppendInt(append(w.scratch[:0], reasons[doubt][0]...), int64(count), 10)
 	w.list = append(w.list, Warning{line, w.texts.String(w.scratch), doubt})
+}
+
+// CountHeader puts the numbers into the warnings that name --skip-rows, for a table that starts at line.
+func (w *Warnings) CountHeader(line int) {
+	const flag = "--skip-rows "
+	for i, warning := range w.list {
+		lines := line - 1
+		if warning.Doubt == HeadingAsRow {
+			lines = line
+		} else if warning.Doubt != NumericHeader && warning.Doubt != StarsHeader {
+			continue
+		}
+		at := strings.LastIndex(warning.Reason, flag+"N") + len(flag)
+		w.scratch = append(w.scratch[:0], warning.Reason[:at]...)
+		w.scratch = strconv.AppendInt(w.scratch, int64(lines), 10)
+		w.scratch = append(w.scratch, warning.Reason[at+len("N"):]...)
+		w.list[i].Reason = w.texts.String(w.scratch)
+	}
 }
 
 // Has reports whether a warning of that kind was added.

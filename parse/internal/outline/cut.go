@@ -30,6 +30,7 @@ type cutter struct {
 
 // cut returns a cutter that has done its work. It has no blocks if r does not account for the text.
 func (t *text) cut(r reading) cutter {
+	r.tables = slices.DeleteFunc(r.tables, func(table table) bool { return t.stretches[table.body].line() <= t.skipRows })
 	c := cutter{text: t, reading: r}
 	if len(r.tables) == 0 {
 		return c
@@ -113,6 +114,7 @@ func (c *cutter) judgeHeader() bool {
 		touchesRows := i == first.body-1 && (s.is(tabular) || s.is(numbersFirst)) && i != countAt
 		startsText := i == 0 && s.isNumeric() && s.rows > 1 && s.floats != 0
 		switch {
+		case s.line() <= c.skipRows:
 		case s.is(crash):
 			c.doubt(0, message.CrashHeader, s)
 		case c.isTooLong(s), mayBeRows, touchesRows, startsText:

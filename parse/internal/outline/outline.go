@@ -63,7 +63,7 @@ func (f *Finder) Find(skipRows int, hint CountHint) ([]Block, error) {
 	if !s.scan(skipRows) {
 		return nil, f.In.Err
 	}
-	t := text{stretches: s.stretches, end: s.place}
+	t := text{stretches: s.stretches, end: s.place, skipRows: skipRows}
 	if hint.Found {
 		return t.cut(t.findWideCounts(hint)).blocks, nil
 	}
@@ -87,6 +87,7 @@ func (f *Finder) Find(skipRows int, hint CountHint) ([]Block, error) {
 type text struct {
 	stretches []stretch
 	end       Place
+	skipRows  int // so many lines hold no table, and need no judging
 }
 
 // A reading is one way to see tables in a text.

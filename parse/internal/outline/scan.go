@@ -46,7 +46,10 @@ func (s *scanner) scan(skipRows int) bool {
 			return s.In.Err == nil
 		}
 		s.advance(line)
-		isAside := s.In.Line <= skipRows || s.Split.IsAside(line)
+		isAside := s.Split.IsAside(line)
+		if s.In.Line == skipRows+1 {
+			s.roles = nil // no stretch goes on past the lines that are header
+		}
 		if !isAside && s.extend(line) {
 			continue
 		}
@@ -87,7 +90,7 @@ func (s *scanner) current() *stretch { return &s.stretches[len(s.stretches)-1] }
 
 // extend adds line to the last stretch, if it is one more of its rows.
 func (s *scanner) extend(line []byte) bool {
-	if len(s.stretches) == 0 || !s.current().is(tabular) || s.current().is(wideCount) {
+	if s.roles == nil || !s.current().is(tabular) || s.current().is(wideCount) {
 		return false
 	}
 	r := s.current()

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
-	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
 // maxPattern bounds the text that the patterns look at, as they are slow.
@@ -144,48 +143,3 @@ func IsDecorated(text []byte) bool {
 	rest := text[end:]
 	return end > 0 && (n.Traits.Has(literal.Point) && !bytes.ContainsAny(rest, ". ") || HasPrefix(rest, "*"))
 }
-
-// WhyNoNumber says why f, whose text is given, cannot stand in a column of numbers.
-func WhyNoNumber(f *Field, text []byte) string {
-	cause := ""
-	switch f.Class {
-	case Stars:
-		cause = "is a value that overflowed its Fortran field and is lost; --missing '*' makes it NaN"
-		if bytes.ContainsAny(text, "0123456789") {
-			cause += ", once --widths has split it from its neighbour"
-		}
-	case CutOff:
-		cause = "is cut off inside a number; --missing makes it NaN"
-	case touching:
-		cause = "looks like columns that touch; --widths splits them"
-		if literal.IsNumber(text, literal.Point) {
-			cause = "has a point, although --decimal names the comma; groups of digits are not read"
-		}
-	case overflow:
-		cause = "is too large for float64 (out of range); --missing makes it NaN"
-	case hexadecimal:
-		cause = "is a hexadecimal number, which is not read; print decimal numbers"
-	case complexNumber:
-		cause = "is a complex number that is incomplete, or has a part that float64 cannot hold"
-	case tooManyRepeats:
-		cause = "is a repeat count beyond the limit on the values that such counts may stand for"
-	case grouped:
-		cause = "has a decimal comma or groups of digits; --decimal , reads the first, and --delimiter names a separator"
-		if bytes.Contains(text, []byte(".")) {
-			cause = "has groups of digits, which are not read; if a separator stands in it, name that with --delimiter"
-		}
-	case several:
-		cause = "mixes separators; name the right one with --delimiter, or a decimal comma with --decimal ,"
-	case unpaired:
-		cause = "has a bracket without its partner"
-	default:
-		cause = "is not a number; if it stands for no value, --missing makes it NaN"
-		if digits := bytes.TrimLeft(text, "+-"); HasPrefix(digits, "0x") || HasPrefix(digits, "0X") {
-			return WhyNoNumber(&Field{Class: hexadecimal}, text)
-		}
-	}
-	return message.Quote(text) + " " + cause
-}
-
-// OpenQuote is the cause to give after a text for which HasOpenQuote holds.
-const OpenQuote = " has a quote that does not close on its line"

@@ -2,7 +2,6 @@ package split
 
 import (
 	"bytes"
-	"fmt"
 )
 
 // A Role is what a column has held so far.
@@ -139,13 +138,4 @@ func (s *Splitter) DamagedField(roles []Role, c Census) *Field {
 		return spoiler
 	}
 	return nil
-}
-
-// SkipHint names the flag that makes header of so many lines, unless the line
-// just split has Fortran's stars, and so is surely a row.
-func (s *Splitter) SkipHint(lines int) string {
-	if lines == 0 || s.Census().Stars > 0 {
-		return ""
-	}
-	return fmt.Sprintf("; if the table starts at line %d, use --skip-rows %d", lines+1, lines)
 }
