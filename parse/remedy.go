@@ -35,21 +35,21 @@ func advised(err error, flagsFor func(message.Remedy) (flags string, works bool)
 	if !ok {
 		return err
 	}
-	public := &Error{refusal.Line, refusal.Reason}
-	named := ""
+	var advice []string
+	named := map[string]bool{} // by the words
 	for _, remedy := range refusal.Remedies {
-		if remedy.Words == named {
+		if named[remedy.Words] {
 			continue
 		}
 		if flags, works := flagsFor(remedy); works {
-			public.Reason += "; " + remedy.Advice(flags)
-			named = remedy.Words
+			advice = append(advice, remedy.Advice(flags))
+			named[remedy.Words] = true
 		}
 	}
-	if named == "" && refusal.Otherwise != "" {
-		public.Reason += "; " + refusal.Otherwise
+	if refusal.Otherwise != "" && (len(refusal.Remedies) == 0 || !named[refusal.Remedies[0].Words]) {
+		advice = slices.Insert(advice, 0, refusal.Otherwise)
 	}
-	return public
+	return &Error{refusal.Line, strings.Join(slices.Insert(advice, 0, refusal.Reason), "; ")}
 }
 
 // A trial tries remedies on one text.

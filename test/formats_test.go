@@ -59,7 +59,12 @@ func TestOddFormsComeBack(t *testing.T) {
 	ExpectFiles(t, dir, "collect.h5")
 	expectBack(t, filepath.Join(dir, "collect.h5"), oddFiles)
 
-	Run(t, dir, "ls", "collect.h5").Expect(t, 0, "frames.xyz/2", "run.log/1", "complex128")
+	listing := Run(t, dir, "ls", "collect.h5").Expect(t, 0).Stdout
+	for _, want := range []string{"frames.xyz/2", "run.log/1", "complex128"} {
+		if !strings.Contains(listing, want) {
+			t.Errorf("ls does not show %s:\n%s", want, listing)
+		}
+	}
 	Run(t, dir, "extract", "collect.h5", "beside.dat", "--format=csv").Expect(t, 0)
 	ExpectSame(t, ContentOf(t, dir, "beside.csv"), "t,psi_re,psi_im\n0.1,1,0.5\n0.2,0.5,-0.25\n")
 	for _, name := range []string{"beside.dat", "complex.dat", "frames.xyz"} {

@@ -15,7 +15,7 @@ type Refusal struct {
 	Line     int // from 1; 0 means the text as a whole
 	Reason   string
 	Remedies []Remedy
-	// Otherwise is the advice if no remedy works. It names a flag whose value only the user knows.
+	// Otherwise is the advice if the first remedy does not work. It names a flag whose value only the user knows.
 	Otherwise string
 }
 
