@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	. "github.com/collecth5/collect-h5/test/harness"
@@ -24,6 +25,8 @@ type scenario struct {
 	name string
 
 	files   texts    // are written first
+	links   texts    // are made with these targets
+	folders []string // and these are empty
 	earlier []string // these commands run next
 	later   texts    // and these files are written last
 	command string
@@ -41,6 +44,10 @@ func scenarios(t *testing.T) []scenario {
 	log := texts{"job.log": "done\n"}
 	// Each member takes two blocks, and the folder takes one. So the cut is inside the third.
 	cutBundle := Gzipped(t, GnuBundle(t, TableSet(0, 3))[:6*512+10])
+	runTables := texts{"runs/T1/e.dat": TableText(1, 4), "runs/T2/e.dat": TableText(2, 4)}
+	runLog := Under("runs/T1", log)
+	runLink := texts{"runs/T2/previous": "../T1"}
+	damagedRun := texts{"runs/T3/deck.in": "go\n", "runs/T3/e.dat": "1 2\n3\n4 5\n"}
 
 	return []scenario{{
 		name: "new", files: five, command: "*.dat", tables: five,
@@ -77,7 +84,23 @@ func scenarios(t *testing.T) []scenario {
 		files:   texts{"cut.tgz": cutBundle, "sound.tar": GnuBundle(t, TableSet(3, 5))},
 		command: "--from-tars --salvage *.t*", code: exitPartial,
 		tables: Union(Under("cut", TableSet(0, 2)), Under("sound", TableSet(3, 5))), left: []string{"cut.tgz"},
+	}, {
+		name: "all", files: Union(runTables, runLog), links: runLink, folders: []string{"runs/T2/empty"},
+		command: "--all runs", tables: runTables, storedFiles: Union(runLog, runLink, folderMarks("runs", "runs/T1", "runs/T2", "runs/T2/empty")),
+	}, {
+		name: "all in parts", files: Union(runTables, damagedRun),
+		command: "--all --part-size=1 runs", code: exitPartial,
+		tables: runTables, storedFiles: folderMarks("runs", "runs/T1", "runs/T2"), left: NamesOf(damagedRun),
 	}}
+}
+
+// folderMarks returns the entries that stand for folders.
+func folderMarks(folders ...string) texts {
+	marks := texts{}
+	for _, folder := range folders {
+		marks[folder+"/"+store.FolderMark] = ""
+	}
+	return marks
 }
 
 // A stage is the working directory of a test, in which a scenario is tried again and again.
@@ -100,6 +123,12 @@ func newStage(t *testing.T, s scenario) *stage {
 
 	st := &stage{scenario: s, t: t, dir: t.TempDir(), model: t.TempDir(), args: strings.Fields(s.command)}
 	WriteFiles(t, st.model, s.files)
+	for _, folder := range s.folders {
+		Check(t, os.Mkdir(filepath.Join(st.model, folder), 0o777))
+	}
+	for name, target := range s.links {
+		Check(t, os.Symlink(target, filepath.Join(st.model, name)))
+	}
 	for _, command := range s.earlier {
 		Run(t, st.model, strings.Fields(command)...).Expect(t, 0)
 	}
@@ -172,6 +201,9 @@ func (st *stage) expectRecovery() {
 	ExpectTables(t, "libhdf5", StoredIn(t, st.dir, "collect*.h5"), st.tables)
 	ExpectTables(t, "libhdf5", StoredFilesIn(t, st.dir, "collect*.h5"), st.storedFiles)
 	ExpectSame(t, st.filesBesideTheCollection(), st.left)
+	if st.name == "all" {
+		ExpectSame(t, Glob(t, st.dir, "runs"), nil)
+	}
 }
 
 func (st *stage) filesBesideTheCollection() []string {
