@@ -94,8 +94,8 @@ func expectEntries(t *testing.T, dir string, want ...string) {
 	ExpectSame(t, names, want)
 }
 
-// expectLeft ends the test unless, of the texts, exactly those below the given folders are left.
-func expectLeft(t *testing.T, dir string, texts map[string]string, folders ...string) {
+// expectOnlyBelow ends the test unless, of the texts, exactly those below the given folders are left.
+func expectOnlyBelow(t *testing.T, dir string, texts map[string]string, folders ...string) {
 	t.Helper()
 	want := slices.DeleteFunc(NamesOf(texts), func(name string) bool {
 		return !slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) })
@@ -190,7 +190,7 @@ func TestARunInTroubleStaysWhole(t *testing.T) {
 				args := strings.Fields("--all runs/ " + c.flag + " " + parts)
 				for range 2 {
 					Run(t, dir, args...).Expect(t, c.code, c.says, "whole folder of 1 run, for a restart: runs/T2/")
-					expectLeft(t, dir, texts, "runs/T2/")
+					expectOnlyBelow(t, dir, texts, "runs/T2/")
 					expectEntries(t, filepath.Join(dir, "runs"), "T2")
 				}
 
@@ -198,7 +198,7 @@ func TestARunInTroubleStaysWhole(t *testing.T) {
 				again := map[string]string{table: TableText(20, 4), "runs/T2/deck.in": "run again\n"}
 				if name != "open log" {
 					Run(t, WriteFiles(t, dir, again), strings.Fields("--all runs/ "+parts)...).Expect(t, 0)
-					expectLeft(t, dir, texts)
+					expectOnlyBelow(t, dir, texts)
 				}
 			})
 		}
@@ -232,7 +232,7 @@ func TestARunThatStaysKeepsWhatItNeeds(t *testing.T) {
 		Check(t, os.Symlink("../../A", filepath.Join(dir, "runs/T2/seed2/shared")))
 		texts["runs/T2/seed2/shared"] = ""
 		Run(t, dir, "--all", parts, "runs").Expect(t, 3, "runs/T2/seed2/energy.dat: the file is empty")
-		expectLeft(t, dir, texts, "runs/T2/seed2/", "runs/T2/deck.in", "runs/A/")
+		expectOnlyBelow(t, dir, texts, "runs/T2/seed2/", "runs/T2/deck.in", "runs/A/")
 	}
 }
 
@@ -330,7 +330,7 @@ func TestShardsTakeWholeRuns(t *testing.T) {
 	for _, shard := range []string{"0", "1"} {
 		Run(t, dir, "--all", "--shard", shard+"/2", "-o", "collect-"+shard+".h5", "runs")
 	}
-	expectLeft(t, dir, texts, "runs/T5/")
+	expectOnlyBelow(t, dir, texts, "runs/T5/")
 	Run(t, dir, "merge", "collect-*.h5").Expect(t, 0)
 	ExpectSame(t, len(StoredIn(t, dir, "collect.h5")), 11)
 }
@@ -342,4 +342,15 @@ func TestPiecesThatFailGiveWayToBytes(t *testing.T) {
 	Run(t, dir, "--all", "--split-rows=1", "--dtype=int64", "runs").Expect(t, 0, "0 tables and 1 other file")
 	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
 	ExpectText(t, ContentOf(t, dir, "runs/a.txt"), text)
+}
+
+func TestYoungTablesShowThatAnOldFileIsDamaged(t *testing.T) {
+	t.Parallel()
+	for _, parts := range []string{"--jobs=2", "--part-size=1"} {
+		texts := Union(runFolders(6), map[string]string{"runs/T1/energy.dat": ""})
+		dir := WriteFiles(t, t.TempDir(), texts)
+		testenv.Run(t, dir, "sh", "-c", "touch -t 202001010000 runs/T[12]/*")
+		Run(t, dir, "--all", "--min-age=1h", parts, "runs").Expect(t, 3, "runs/T1/energy.dat", "5 of 6 files")
+		expectOnlyBelow(t, dir, texts, "runs/T1", "runs/T3", "runs/T4", "runs/T5", "runs/T6")
+	}
 }

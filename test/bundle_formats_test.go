@@ -11,7 +11,7 @@ import (
 func TestBundlesInEveryCompression(t *testing.T) {
 	t.Parallel()
 	for name, command := range map[string]string{
-		"n.tar.xz": "tar cJf", "n.tar.bz2": "tar cjf", "n.tar.zst": "tar --zstd -cf", "n.zip": "zip -q", "n.tgz": "tar czf",
+		"n.tar.xz": "tar cJf", "n.tar.bz2": "tar cjf", "n.tar.zst": "tar --zstd -cf", "n.zip": "zip -q0", "n.tgz": "tar czf",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -20,7 +20,11 @@ func TestBundlesInEveryCompression(t *testing.T) {
 			testenv.Run(t, scratch, "sh", "-c", command+" "+name+" *.dat")
 			sound := ContentOf(t, scratch, name)
 
-			for _, damaged := range []string{sound[:len(sound)-9], Flipped(sound, len(sound)/2-20, 0x10)} {
+			inContent := strings.Index(sound, tables["output_1.dat"]) // Only zip -0 shows it.
+			if inContent < 0 {
+				inContent = len(sound) / 2
+			}
+			for _, damaged := range []string{sound[:len(sound)-9], Flipped(sound, inContent, 0x10)} {
 				dir := WriteFiles(t, t.TempDir(), map[string]string{name: damaged})
 				Run(t, dir, "--from-tars", name).Expect(t, 1, "nothing is taken from it")
 				ExpectFiles(t, dir, name)

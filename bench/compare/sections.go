@@ -31,6 +31,7 @@ var sections = []section{
 	{"floor", "against only reading, writing, syncing and rereading", speed, nil},
 	{"serial", "the share of the CPU time that only one goroutine can do", speed, (*bench).serialShare},
 	{"bundle", "one bundle on one core, against tar xzf and the recipe", speed, (*bench).oneBundle},
+	{"folders", "--all on 1,000 run folders, against tar czf and rm -r", speed, (*bench).runFolders},
 	{"small", "30,000 files of 8 rows, and verify and ls --where on them", speed, (*bench).smallFiles},
 	{"extract", "extract against tar xzf, on one core", speed, (*bench).extract},
 	{"table", "table --per-run --by against h5py and numpy, on one core", speed, (*bench).meansOverRuns},

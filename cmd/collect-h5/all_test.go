@@ -24,11 +24,12 @@ func TestARunThatStirsBeforeTheDeletionStaysWhole(t *testing.T) {
 func TestASignalLeavesNoHalfRun(t *testing.T) {
 	files := texts{}
 	for _, run := range []string{"T1", "T2", "T3", "T4", "T5"} {
-		files = Union(files, Under("runs/"+run, texts{"a.in": "go\n", "out.dat": TableText(1, 4), "z" + run + ".log": "done\n"}))
+		files = Union(files, Under("runs/"+run, texts{"a.in": "go\n", "out.dat": TableText(1, 4), "z" + run + ".log": "done\n", "zz": "end\n"}))
 	}
 	dir := WriteFiles(t, t.TempDir(), files)
 	trappedProcess(t, dir, syscall.SIGTERM, 1, "open", "zT4.log", "--all", "--in-flight=1", "runs").Finish(t).Expect(t, exitStopped)
-	ExpectFiles(t, dir, "collect.h5", "runs/T4/a.in", "runs/T4/out.dat", "runs/T4/zT4.log", "runs/T5/a.in", "runs/T5/out.dat", "runs/T5/zT5.log")
+	ExpectFiles(t, dir, "collect.h5", "runs/T4/a.in", "runs/T4/out.dat", "runs/T4/zT4.log", "runs/T4/zz",
+		"runs/T5/a.in", "runs/T5/out.dat", "runs/T5/zT5.log", "runs/T5/zz")
 	Run(t, dir, "--all", "runs").Expect(t, 0)
 	ExpectFiles(t, dir, "collect.h5")
 }

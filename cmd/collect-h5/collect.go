@@ -99,6 +99,9 @@ func (a *app) mistypedCommand(root *cobra.Command, args []string) error {
 	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
 		return report.Usagef("%q is neither a file nor a command; did you mean %s? (For a file, write ./%[1]s)", args[0], near[0])
 	}
+	if root.Flags().Changed("all") { // It may be a folder that the same command has removed.
+		return nil
+	}
 	return report.Usagef("%q is neither a file nor a command (for a file, write ./%[1]s)", args[0])
 }
 

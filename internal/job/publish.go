@@ -146,7 +146,7 @@ func (l *Ledger) count(r *Record, claims []Claim) {
 	before := j.Collected
 	for _, c := range claims {
 		status := l.writer.Status(c.Ticket)
-		if status.Held && !store.IsFolderMark(status.Name) {
+		if status.Held {
 			j.Count(r.Path, status.Name, c.Outcome)
 		}
 		if status.Orphaned {

@@ -14,9 +14,12 @@ import (
 // them. As with rm, only a slash at its end leads through a link to a folder.
 func (f *finder) addEverything(paths []string) {
 	types := make([]fs.FileMode, len(paths))
+	failures := make([]error, len(paths))
 	_ = parallel.Each(len(paths), f.query.InFlight, func(i int) error { // Search reports the end of ctx.
-		if info, err := f.files.Lstat(paths[i]); err == nil { // Reading it will report an error.
+		if info, err := f.files.Lstat(paths[i]); err == nil {
 			types[i] = typeOf(info)
+		} else if !isAbsent(err) { // An earlier job may have collected what is absent.
+			failures[i] = err
 		}
 		return f.ctx.Err()
 	})
@@ -28,6 +31,10 @@ func (f *finder) addEverything(paths []string) {
 
 	var folders []Input
 	for i, path := range paths {
+		if failures[i] != nil {
+			f.problems = append(f.problems, Problem{Path: path, Reason: fsys.Cause(failures[i]).Error()})
+			continue
+		}
 		in := Input{Path: path, Name: f.home.name(path)}
 		if _, isBundle := CutBundleExt(path); isBundle {
 			in.Form = Bundle

@@ -14,6 +14,7 @@ package store
 import (
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -40,7 +41,9 @@ const FilesGroup = cube.FilesGroup
 const FolderMark = ".this-folder"
 
 // IsFolderMark reports whether an entry's name is of that form.
-func IsFolderMark(name string) bool { return path.Base(name) == FolderMark }
+func IsFolderMark(name string) bool {
+	return strings.HasSuffix(name, "/"+FolderMark) && strings.HasPrefix(name, FilesGroup+"/")
+}
 
 // Entry is all that a collection says about one table or file, but its values.
 type Entry struct {

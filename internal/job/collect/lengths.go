@@ -116,6 +116,7 @@ func (l *lengths) countAhead(unread []source.Input) {
 		if it.End == nil {
 			return nil
 		}
+		l.study.notePassedOver(unread[it.Input], it.End.Err)
 		if it.End.Err == nil {
 			for _, id := range ofInput {
 				l.shapes.Count(id)

@@ -113,7 +113,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	ledger := j.NewLedger(writer, len(found.Inputs))
 	ledger.Replacing = cfg.Replace
 	lengths.begin(writer, ledger, reading, first)
-	study.begin(writer, ledger)
+	study.begin(writer, ledger, reading)
 	c := &collector{
 		job: j, cfg: cfg, inputs: found.Inputs, stdin: stdin, earlier: earlier, plainName: reading.PlainName,
 		writer: writer, ledger: ledger, sweep: list, lengths: lengths, study: study, rivals: newRivals(cfg.Replace, &reading, found),

@@ -2,7 +2,6 @@ package collect
 
 import (
 	"errors"
-	"path"
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/job"
@@ -19,6 +18,7 @@ type study struct {
 	job         *job.Job
 	writer      *store.Writer
 	ledger      *job.Ledger
+	reading     intake.Config
 	nameOf      func(path string) string
 	acceptShort bool
 
@@ -34,12 +34,8 @@ type study struct {
 	// counted means that the inputs which are not read yet have been counted too.
 	counted  bool
 	suspects map[store.Ticket]suspect
-}
-
-// A suspect is a file that did not read as a table.
-type suspect struct {
-	kind string
-	why  report.Message
+	// passedOver has the files that are too young or open, and so are not counted yet, by their kind.
+	passedOver map[string][]source.Input
 }
 
 func newStudy(j *job.Job, cfg *Config, found source.Found) *study {
@@ -49,6 +45,7 @@ func newStudy(j *job.Job, cfg *Config, found source.Found) *study {
 	s := &study{
 		job: j, nameOf: source.Namer(), acceptShort: cfg.AcceptShort, runs: newRuns(found.Inputs),
 		kinds: map[string]kindCount{}, fruitful: map[string]bool{}, suspects: map[store.Ticket]suspect{},
+		passedOver: map[string][]source.Input{},
 	}
 	s.borrows = findBorrowings(j, found.Inputs, s.runs)
 	for _, p := range found.Problems {
@@ -59,67 +56,12 @@ func newStudy(j *job.Job, cfg *Config, found source.Found) *study {
 	return s
 }
 
-func (s *study) begin(w *store.Writer, ledger *job.Ledger) {
+func (s *study) begin(w *store.Writer, ledger *job.Ledger, reading intake.Config) {
 	if s != nil {
 		s.writer = w
 		s.ledger = ledger
+		s.reading = reading
 	}
-}
-
-// countStored counts an entry of an earlier job, so that what is left over is judged as it was then.
-func (s *study) countStored(e *store.Entry) {
-	if s == nil || e.Source == nil || e.Source.Link || e.Source.Folder || e.Source.Piece && path.Base(e.Name) != "0" {
-		return
-	}
-	name := e.Path()
-	if e.Bundle == "" {
-		name = s.nameOf(e.Filename)
-	}
-	s.countFile(name, e.Kind == store.Numbers)
-}
-
-// count counts the file that an item begins, unless the collection has it.
-func (s *study) count(it *intake.Item) {
-	isTable := it.HasTable && it.Table.Kind == store.Numbers && it.Piece == 0
-	if s != nil && !s.counted && (isTable || it.NoTable != nil) && !s.writer.Has(it.Table.Name) {
-		s.countFile(it.Path, isTable)
-	}
-}
-
-func (s *study) countFile(name string, isTable bool) {
-	kind := params.Kind(name)
-	count := s.kinds[kind]
-	if isTable {
-		count.tables++
-		s.noteTableIn(folderOf(name))
-	} else {
-		count.others++
-	}
-	s.kinds[kind] = count
-}
-
-func (s *study) noteTableIn(folder string) {
-	if folder == s.latestFolder {
-		return
-	}
-	s.latestFolder = folder
-	for ; folder != ""; folder = folderOf(folder) {
-		s.fruitful[params.Kind(folder)] = true
-		if r := s.runs.byFolder[folder]; r != nil {
-			r.hasTable = true
-		}
-	}
-}
-
-func (s *study) endCounting() {
-	if s != nil {
-		s.counted = true
-	}
-}
-
-// suspect notes why the bytes of a ticket are no table.
-func (s *study) suspect(ticket store.Ticket, name string, why report.Message) {
-	s.suspects[ticket] = suspect{params.Kind(name), why}
 }
 
 // finish notes that an input has been read, or why not, and returns its run.
@@ -127,6 +69,7 @@ func (s *study) finish(in source.Input, failure error) *source.Run {
 	if s == nil || errors.Is(failure, job.ErrStopped) {
 		return nil
 	}
+	s.notePassedOver(in, failure)
 	r := s.runs.of(in.Name)
 	s.latest = r
 	if r == nil {
@@ -158,26 +101,6 @@ func (s *study) judge(partial, last bool) error {
 		return err
 	}
 	return s.dropBareFolders()
-}
-
-func (s *study) refuseDamaged(partial bool) error {
-	var damaged []store.Ticket
-	for r, claims := range s.ledger.Records() {
-		for _, c := range claims {
-			file, isSuspect := s.suspects[c.Ticket]
-			if !isSuspect || !s.writer.Status(c.Ticket).New {
-				continue
-			}
-			if objection := s.kinds[file.kind].objection(file.kind, partial); objection != "" {
-				file.why.Reason += "; " + objection
-				s.job.Refuse(file.why)
-				r.Incomplete = true
-				damaged = append(damaged, c.Ticket)
-			}
-		}
-	}
-	clear(s.suspects)
-	return s.ledger.TakeBack(damaged)
 }
 
 // holdRuns holds each run in which something was refused. It also holds those that

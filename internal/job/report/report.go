@@ -64,7 +64,8 @@ type Report struct {
 	Unread  int // the job was stopped first
 	Left    int // refused, in whole or in part, or not deletable
 
-	FoldersRemoved int
+	// Folders counts those whose mode and time are in the output.
+	Folders, FoldersRemoved int
 	// HeldRuns are the runs' folders that stay whole, because of something in them.
 	HeldRuns []string
 
@@ -112,6 +113,10 @@ func (Silent) Detail(string, ...any) {}
 
 // Count records that the output holds a table from path under name.
 func (r *Report) Count(path, name string, o store.Outcome) {
+	if store.IsFolderMark(name) {
+		r.Folders++
+		return
+	}
 	if strings.HasPrefix(name, store.FilesGroup+"/") {
 		r.countOther(o)
 	}
@@ -164,7 +169,7 @@ func (r *Report) Warn(m Message) {
 
 // Stored reports whether anything is in the output that the job was asked to put there.
 func (r *Report) Stored() bool {
-	return r.Collected+r.AlreadyPresent+r.Gone+r.Deleted+r.FoldersRemoved+r.Kept > 0
+	return r.Collected+r.AlreadyPresent+r.Gone+r.Deleted+r.Folders+r.Kept > 0
 }
 
 // SpaceNeeded is the free space that writing Files takes: that of the largest,

@@ -48,6 +48,8 @@ func (d *Display) stored(r *report.Report, w Wording) {
 	}
 	where := outputsText(r.Files, w.Output)
 	switch {
+	case r.Collected == 0 && len(r.Files) > 0 && !w.DryRun && r.Folders > 0:
+		d.Note("No new file for %s; only folders or attributes were added.", where)
 	case r.Collected == 0 && len(r.Files) > 0 && !w.DryRun:
 		d.Note("No new table for %s; only attributes were added.", where)
 	case r.Collected == 0:

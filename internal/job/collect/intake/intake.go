@@ -34,9 +34,11 @@ type Config struct {
 
 	MinAge              time.Duration
 	StoreOther, Salvage bool
-	SplitRows           int
-	Finished            string
-	Parse               parse.Options
+	// IgnoresWriters lets a survey look into files that are open for writing.
+	IgnoresWriters bool
+	SplitRows      int
+	Finished       string
+	Parse          parse.Options
 
 	Options store.Options
 	Rules   *params.Rules

@@ -82,7 +82,7 @@ func (r *reader) readInput(in source.Input) (source.Stamp, error) {
 	if in.Path != r.Spool && f.IsYounger(r.MinAge) {
 		return f.Stamp, ErrYoung
 	}
-	if err := f.CheckWriters(); err != nil {
+	if err := f.CheckWriters(); err != nil && !r.IgnoresWriters {
 		return f.Stamp, err
 	}
 	stamp := f.Stamp
