@@ -354,3 +354,17 @@ func TestYoungTablesShowThatAnOldFileIsDamaged(t *testing.T) {
 		expectOnlyBelow(t, dir, texts, "runs/T1", "runs/T3", "runs/T4", "runs/T5", "runs/T6")
 	}
 }
+
+func TestAKindIsTriedIfASampleOfItHasATable(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{}
+	for i := range 100 {
+		texts[fmt.Sprintf("runs/%d.log", i)] = "all went well\n"
+		texts[fmt.Sprintf("runs/%d.dat", i)] = "crashed\n"
+		texts[fmt.Sprintf("runs/%d.out", i)] = []string{"crashed\n", TableText(i, 2)}[i%2]
+		texts[fmt.Sprintf("runs/%d.txt", i)] = ""
+	}
+	texts["runs/7.dat"] = TableText(7, 2)
+	texts["runs/7.txt"] = TableText(7, 2)
+	Run(t, WriteFiles(t, t.TempDir(), texts), "--all", "--dry-run", "runs").Expect(t, 0, "52 tables and 348 other files")
+}

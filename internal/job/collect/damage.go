@@ -134,12 +134,8 @@ func (s *study) countPassedOver(kind string) {
 		return
 	}
 	delete(s.passedOver, kind)
-	reading := s.reading
-	reading.MinAge = 0
-	reading.IgnoresWriters = true
-	reading.Parse.AcceptShort = true
 	// A file that cannot be read has no say.
-	_ = intake.Survey(s.job.Stop, reading, busy, false, func(it *intake.Item) error {
+	_ = intake.Survey(s.job.Stop, lenient(s.reading), busy, false, func(it *intake.Item) error {
 		if it.HasTable && it.Piece == 0 {
 			s.countFile(it.Path, true)
 		}

@@ -101,6 +101,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	if stdin.path != "" {
 		found.Inputs = append(found.Inputs, stdin.input(earlier))
 	}
+	reading.PlainKinds = study.findPlainKinds(reading, found.Inputs)
 	first := decideTypes(j.Stop, &reading, found.Inputs, earlier, lengths.needsEvidence(options))
 	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Protects: protector(found.Scope)}
 	writer, err := earlier.Begin(plan)
