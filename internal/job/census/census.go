@@ -47,14 +47,19 @@ type Census struct {
 
 // noted is the little that is remembered of each table. There may be millions.
 type noted struct {
+	*traits
+	place   int32 // among the tables of its kind
+	counted bool
+}
+
+// traits are shared by the tables of a kind, for as long as those that follow each other agree in them.
+type traits struct {
 	kind    *kind
 	shape   store.Shape // by which it is judged
 	ownRows int
-	place   int32 // among the tables of its kind
 	footer  Footer
 	marked  bool
 	inner   bool
-	counted bool
 }
 
 // Note remembers a table and its parameters, so that it can be judged. It has
@@ -73,10 +78,14 @@ func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 		c.kinds[t.Kind] = k
 	}
 	id := ID(len(c.tables))
-	c.tables = append(c.tables, noted{
+	own := traits{
 		kind: k, shape: store.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
-		place: int32(len(k.members)), footer: t.Footer, marked: t.Marked, inner: t.Inner,
-	})
+		footer: t.Footer, marked: t.Marked, inner: t.Inner,
+	}
+	if k.latest == nil || *k.latest != own {
+		k.latest = new(own)
+	}
+	c.tables = append(c.tables, noted{traits: k.latest, place: int32(len(k.members))})
 	k.add(id, parameters)
 	return id
 }
@@ -101,6 +110,7 @@ type kind struct {
 	name       string
 	members    []ID
 	parameters []parameter
+	latest     *traits
 }
 
 // Further parameters of a kind are not looked at, so that memory stays in proportion to the tables.
