@@ -90,7 +90,7 @@ func (f *Finder) Flush() error {
 		}
 		waiting = waiting[1:]
 	}
-	return f.reader.file.resizeCache(largeCache)
+	return f.reader.file.resizeCache(2 * smallCache) // Headers take seven times the memory that the cache counts.
 }
 
 // Find is what a [Finder] does, for one name and at once.
