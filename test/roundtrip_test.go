@@ -140,6 +140,7 @@ func TestEveryDeletedByteComesBack(t *testing.T) {
 	type way struct {
 		flags   []string
 		bundled bool
+		edited  bool
 		merged  []string // the flags for merging the result, if that is done
 	}
 	ways := map[string]way{
@@ -153,6 +154,8 @@ func TestEveryDeletedByteComesBack(t *testing.T) {
 		"text in pieces":       {flags: []string{"--precision=text", "--split-rows=6"}},
 		"bundle":               {bundled: true},
 		"stacked bundle":       {bundled: true, flags: []string{"--layout=stack", "--precision=text"}},
+		"edited":               {edited: true},
+		"edited cube":          {edited: true, flags: []string{"--layout=stack", "--split-rows=4"}},
 		"merged":               {merged: []string{"--layout=tree"}},
 		"merged into a cube":   {merged: []string{"--layout=stack"}},
 		"pieces out of a cube": {flags: []string{"--layout=stack", "--split-rows=1"}, merged: []string{"--layout=tree"}},
@@ -174,6 +177,9 @@ func TestEveryDeletedByteComesBack(t *testing.T) {
 				Run(t, dir, slices.Concat(w.flags, []string{"-o", "a.h5", "t_*[0-4].dat"})...).Expect(t, 0)
 				Run(t, dir, slices.Concat(w.flags, []string{"-o", "b.h5", "t_*[5-9].dat"})...).Expect(t, 0)
 				Run(t, dir, slices.Concat([]string{"merge", "-o", "collect.h5", "a.h5", "b.h5"}, w.merged)...).Expect(t, 0)
+			}
+			if w.edited {
+				edit(t, dir, "--pattern t_{n}.dat --set note=x").Expect(t, 0)
 			}
 			ExpectSame(t, expectAllBack(t, dir, folder, texts), len(texts))
 		})

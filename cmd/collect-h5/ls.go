@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,7 @@ func (a *app) newLsCommand() *cobra.Command {
 		Example: `  collect-h5 ls collect.h5                               name, shape, type and parameters
   collect-h5 ls collect.h5 --summary                     the sweep at a glance
   collect-h5 ls collect.h5 --where L=8 --where 'T>0.5'   some of the runs
-  collect-h5 ls collect.h5 --params params.list --missing-out again.list`,
+  collect-h5 ls collect.h5 --missing-out again.list      the rows of its parameter lists that have no result`,
 		Annotations: map[string]string{"after": selectionHelp},
 		Args:        needsCollection,
 		RunE:        func(_ *cobra.Command, args []string) error { return a.ls(&f, args) },
@@ -43,7 +44,7 @@ func (a *app) newLsCommand() *cobra.Command {
 	set.BoolVar(&f.summary, "summary", false, "print totals: runs, shapes, each parameter's values, size saved")
 	set.BoolVar(&f.csv, "csv", false, "print comma-separated values")
 	set.BoolVar(&f.json, "json", false, "print one JSON object")
-	set.StringArrayVar(&f.lists, "params", nil, "name the rows of the parameter list in `FILE` that have no result; may be repeated")
+	set.StringArrayVar(&f.lists, "params", nil, "name the rows of the parameter list in `FILE` that have no result (default: the stored lists); may be repeated")
 	set.StringSliceVar(&f.paramNames, "param-names", nil, "call that list's columns `A,B` (default: as when collected)")
 	set.StringVar(&f.pattern, "pattern", "", "match that list's rows to file names by `TEMPLATE` (default: as when collected)")
 	set.StringVar(&f.missingOut, "missing-out", "", "write the list's lines that have no result to `FILE`")
@@ -54,8 +55,8 @@ func (f *lsFlags) check() error {
 	switch {
 	case f.csv && (f.json || f.summary):
 		return report.Usagef("--csv goes with neither --json nor --summary")
-	case len(f.lists) == 0 && (f.missingOut != "" || f.pattern != "" || len(f.paramNames) > 0):
-		return report.Usagef("--missing-out, --param-names and --pattern need --params")
+	case len(f.lists) == 0 && (f.pattern != "" || len(f.paramNames) > 0):
+		return report.Usagef("--param-names and --pattern need --params")
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	}
 	defer func() { _ = collection.Close() }()
 	f.lists = params.ExpandLists(f.lists)
-	tally, err := f.newTally(collection)
+	tally, err := f.newTally(collection, len(names)+len(f.where) == 0)
 	if err != nil {
 		return err
 	}
@@ -108,41 +109,54 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	return nil
 }
 
-// newTally reads the parameter lists, and returns nil if there are none. The names
-// and the pattern default to those that the collection records.
-func (f *lsFlags) newTally(collection *view.Collection) (*params.Tally, error) {
-	if len(f.lists) == 0 {
+func (f *lsFlags) asksForMissing() bool { return len(f.lists) > 0 || f.missingOut != "" }
+
+// newTally returns nil unless the missing runs are to be told: on request, or
+// when the whole of a collection with stored lists is listed.
+func (f *lsFlags) newTally(collection *view.Collection, isWhole bool) (*params.Tally, error) {
+	if !f.asksForMissing() && !isWhole {
 		return nil, nil
 	}
-	recorded, err := collection.Options()
-	if err != nil {
+	options, err := collection.Options()
+	naming := options.Naming(nil)
+	if err == nil && len(f.lists) == 0 {
+		naming.Lists, err = collection.Lists()
+	}
+	switch {
+	case !f.asksForMissing() && (err != nil || len(naming.Lists) == 0):
+		return nil, nil // The listing reports a file that cannot be read, and verify a damaged list.
+	case err != nil:
 		return nil, err
 	}
-	names := f.paramNames
-	if len(names) == 0 {
-		names = recorded.ParamNames
-	}
-	rules, err := loadRules(f.lists, names, cmp.Or(f.pattern, recorded.Pattern))
-	if err != nil {
-		return nil, report.Usagef("%w", err)
-	}
-	tally := rules.NewTally()
-	if err := tally.CheckTarget(f.missingOut, f.lists, nil); err != nil {
+	tally, err := f.tallyFor(naming)
+	if err != nil && f.asksForMissing() {
 		return nil, report.Usagef("%w", err)
 	}
 	return tally, nil
 }
 
-func loadRules(paths, names []string, pattern string) (*params.Rules, error) {
-	files, err := params.ReadLists(paths)
+// tallyFor lets the flags outrank what the collection records.
+func (f *lsFlags) tallyFor(naming params.Naming) (*params.Tally, error) {
+	if len(f.lists) > 0 {
+		files, err := params.ReadLists(f.lists)
+		if err != nil {
+			return nil, err
+		}
+		naming.Lists = []params.Batch{files}
+	}
+	if len(naming.Lists) == 0 {
+		return nil, errors.New("--missing-out needs --params, since the collection stores no parameter list")
+	}
+	if len(f.paramNames) > 0 {
+		naming.Columns = f.paramNames
+	}
+	naming.Pattern = cmp.Or(f.pattern, naming.Pattern)
+	rules, err := naming.Rules()
 	if err != nil {
 		return nil, err
 	}
-	sweep, err := params.LoadList(files, names)
-	if err != nil {
-		return nil, err
-	}
-	return params.NewRules(pattern, sweep)
+	tally := rules.NewTally()
+	return tally, tally.CheckTarget(f.missingOut, naming.Lists[len(naming.Lists)-1].Paths(), nil)
 }
 
 func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64) listing.Printer {
@@ -166,7 +180,9 @@ func (a *app) finishListing(f *lsFlags, printer listing.Printer, tally *params.T
 	if err := printer.Close(missing); err != nil {
 		return err
 	}
-	a.sayMissing(missing)
+	if len(missing) > 0 || f.asksForMissing() {
+		a.sayMissing(missing)
+	}
 	if f.missingOut == "" {
 		return nil
 	}

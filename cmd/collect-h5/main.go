@@ -66,6 +66,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newExtractCommand(),
 		a.newTableCommand(),
 		a.newPlotCommand(),
+		a.newEditCommand(),
 		a.newMergeCommand(),
 		newManualCommand(),
 		a.newPackCommand(),

@@ -36,6 +36,7 @@ type scenario struct {
 	tables      texts    // in the collection
 	storedFiles texts    // below its /_files
 	left        []string // beside the collection
+	where       string   // if set, a condition that all of those tables meet
 }
 
 func scenarios(t *testing.T) []scenario {
@@ -69,6 +70,22 @@ func scenarios(t *testing.T) []scenario {
 	}, {
 		name: "replace in a cube", files: five, earlier: []string{"--layout=stack *.dat"}, later: changed,
 		command: "--replace *.dat", tables: Union(five, changed),
+	}, {
+		name: "a cube that is rebuilt", files: five, earlier: []string{"--layout=stack output_0.dat", "output_1.dat"},
+		command: "*.dat", tables: five,
+	}, {
+		name: "edit", files: five, earlier: []string{"*.dat"},
+		command: "edit collect.h5 --rename p1=L", tables: five, where: "L>=0",
+	}, {
+		name: "edit a cube", files: five, earlier: []string{"--layout=stack *.dat"},
+		command: "edit collect.h5 --where p1>2 --remove --yes", tables: TableSet(0, 3),
+	}, {
+		name: "remove from parts", files: TableSet(0, 3), earlier: []string{"--part-size=1 *.dat"},
+		command: "edit collect.h5 output_1.dat output_2.dat --remove --yes", tables: TableSet(0, 1),
+	}, {
+		name: "mend the list of parts", files: Union(TableSet(0, 2), texts{"list": "L T\n0 5\n1 5\n"}),
+		earlier: []string{"--part-size=1 --params=list *.dat"}, later: texts{"list": "L T\n0 7\n1 7\n"},
+		command: "edit collect.h5 --params list", tables: TableSet(0, 2), left: []string{"list"}, where: "T=7",
 	}, {
 		name:    "bundles",
 		files:   texts{"a.tgz": GnuBundle(t, TableSet(0, 2), "-z"), "b.tar": GnuBundle(t, Union(TableSet(2, 4), log))},
@@ -203,6 +220,10 @@ func (st *stage) expectRecovery() {
 	ExpectSame(t, st.filesBesideTheCollection(), st.left)
 	if st.name == "all" {
 		ExpectSame(t, Glob(t, st.dir, "runs"), nil)
+	}
+	if st.where != "" {
+		listed := runOn(fsys.OS{}, "ls", "--csv", "--where", st.where, "collect.h5").Expect(t, 0).Stdout
+		ExpectSame(t, strings.Count(listed, ".dat"), len(st.tables))
 	}
 }
 

@@ -21,6 +21,7 @@ type Draft struct {
 	lock    *Lock
 	path    string // "" once there is nothing to remove
 	old     *Published
+	isCopy  bool        // it began as a copy of old
 	out     *tailWriter // nil once sealed
 	sealed  fsys.File
 	info    fsys.Info // when sealed
@@ -31,7 +32,12 @@ type span struct{ start, end int64 }
 
 // NewDraft starts the next version of the locked file: a copy of old, or an
 // empty file if old is nil, which can then be published only if none exists.
-func (l *Lock) NewDraft(old *Published) (*Draft, error) {
+func (l *Lock) NewDraft(old *Published) (*Draft, error) { return l.newDraft(old, old != nil) }
+
+// NewEmptyDraft starts a next version that has nothing of old but its access rights.
+func (l *Lock) NewEmptyDraft(old *Published) (*Draft, error) { return l.newDraft(old, false) }
+
+func (l *Lock) newDraft(old *Published, isCopy bool) (*Draft, error) {
 	perm := fs.FileMode(0o666)
 	if old != nil {
 		perm = 0o600 // until it has the old group
@@ -40,12 +46,16 @@ func (l *Lock) NewDraft(old *Published) (*Draft, error) {
 	if err != nil {
 		return nil, writeError(l.target, err)
 	}
-	d := &Draft{lock: l, path: path, old: old, out: newTailWriter(l.fs, path, f)}
+	d := &Draft{lock: l, path: path, old: old, isCopy: isCopy, out: newTailWriter(l.fs, path, f)}
 	// The lock is confirmed only now that the draft exists; the package comment says why.
 	err = l.Check()
-	if err == nil && old != nil {
+	switch {
+	case err != nil:
+	case isCopy:
 		d.out.base = old.Info.Size
 		err = d.fail(copyOld(f, old))
+	case old != nil:
+		err = d.fail(fsys.CopyAccess(f, old, old.Info))
 	}
 	if err != nil {
 		d.Close()
@@ -113,7 +123,7 @@ func (d *Draft) Truncate(size int64) error {
 }
 
 func (d *Draft) touch(start, end int64) {
-	if d.old != nil && start < min(end, d.old.Info.Size) {
+	if d.isCopy && start < min(end, d.old.Info.Size) {
 		d.touched = append(d.touched, span{start, min(end, d.old.Info.Size)})
 	}
 }
@@ -134,7 +144,7 @@ func (d *Draft) seal() (err error) {
 	if d.info.Size != out.size() {
 		return d.fail(fmt.Errorf("%d bytes were written, but %d arrived", out.size(), d.info.Size))
 	}
-	if d.old == nil {
+	if !d.isCopy {
 		d.sealed = reread(d.lock.fs, d.path, d.sealed, d.info)
 	}
 	return nil
@@ -143,7 +153,7 @@ func (d *Draft) seal() (err error) {
 // compareUntouched compares the bytes of the old version that were not written
 // over. That covers whatever it holds, even what no reader of ours understands.
 func (d *Draft) compareUntouched() error {
-	if d.old == nil {
+	if !d.isCopy {
 		return nil
 	}
 	slices.SortFunc(d.touched, func(a, b span) int { return cmp.Compare(a.start, b.start) })

@@ -71,6 +71,7 @@ func flagsOf(o store.Options) []flag {
 		{"dtype", o.Dtype},
 		{"ndmin", strconv.Itoa(o.Ndmin)},
 		{"precision", o.Precision},
+		{"rename", o.Renamed.String()},
 	}
 }
 

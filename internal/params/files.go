@@ -3,6 +3,7 @@ package params
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,16 +44,30 @@ func expand(value string) []string {
 	return paths
 }
 
-// ReadLists reads the files of a list. It uses package os, because one may be a pipe.
+// ReadLists reads the files of a list, but not much more than a list may have.
 func ReadLists(paths []string) (files []ListFile, err error) {
+	room := int64(maxListBytes)
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
+		text, err := readUpTo(path, room+1)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the parameter list %s: %w", path, fsys.Cause(err))
 		}
 		files = append(files, ListFile{path, text})
+		if room -= int64(len(text)); room < 0 {
+			break
+		}
 	}
-	return files, nil
+	return files, CheckSize(files)
+}
+
+// readUpTo uses package os, because the file may be a pipe.
+func readUpTo(path string, size int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // It is only read.
+	return io.ReadAll(io.LimitReader(f, size))
 }
 
 // StrayList returns an input that seems to be a further file of the list, or "".
@@ -75,15 +90,13 @@ func (r *Rules) StrayList(files []ListFile, names, inputs []string) string {
 
 // namesRow reports whether path is named like the result of one of the list's rows.
 func (r *Rules) namesRow(path string) bool {
-	facts, _ := r.readPath(source.Clean(path), nil)
-	return facts.rows != nil
+	return r.hasRow(source.Clean(path), nil)
 }
 
 // continuesList reports whether the file at path reads as more rows of the list.
 func continuesList(path string, files []ListFile, names []string) bool {
-	const largestList = 64 << 20
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > largestList {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxListBytes {
 		return false
 	}
 	more, err := ReadLists([]string{path})

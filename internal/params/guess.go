@@ -17,6 +17,14 @@ const maxGuesses = 32
 // They are stored to be looked at. They must decide nothing: no group, no row
 // of the list, no warning and no conflict.
 func (r *Rules) Guess(path string, known []attr.Attr) []attr.Attr {
+	if len(r.renaming) == 0 {
+		return r.guessAsFound(path, known)
+	}
+	guesses := r.renaming.Apply(r.guessAsFound(path, nil))
+	return slices.DeleteFunc(guesses, func(p attr.Attr) bool { return attr.Get(known, p.Name) != nil })
+}
+
+func (r *Rules) guessAsFound(path string, known []attr.Attr) []attr.Attr {
 	g := guesser{known: known}
 	dir, base := splitPath(path)
 	if r.pattern != nil {

@@ -104,7 +104,7 @@ func ParseAttr(s string) (attr.Attr, error) {
 		return attr.Attr{}, err
 	}
 	switch name {
-	case "format_version", "creator", "history", "collect_options", "collect_merged":
+	case "format_version", "creator", "history", "collect_options", "collect_merged", "collect_params":
 		name = takenPrefix + name
 	}
 	return param(name, value), nil

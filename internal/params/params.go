@@ -14,6 +14,10 @@ import (
 type Rules struct {
 	pattern *pattern // or nil
 	list    *matcher // or nil
+
+	renaming Renaming
+	earlier  []*Rules // for the lists of earlier jobs, the latest first
+	isJoined bool     // these are such rules, and {#} is one of the list's columns
 }
 
 // NewRules returns the rules for a --pattern and a list, which may be "" and nil.
@@ -30,29 +34,39 @@ func NewRules(pattern string, list *List) (*Rules, error) {
 		return r, nil
 	}
 
-	// Without {#}, the pattern's fields must lead to a row.
-	if r.pattern != nil && !r.pattern.numbered {
-		fields := r.pattern.fields
-		if !list.named && !list.hasColumnFor(fields) {
-			list = list.namedAfter(fields)
-		}
-		if !list.hasColumnFor(fields) {
-			return nil, fmt.Errorf("--pattern %q has neither {#} nor a field named like a column of the parameter list (%s)",
-				pattern, strings.Join(list.names, ", "))
-		}
+	list, err := r.fitList(list)
+	if err != nil {
+		return nil, err
 	}
 	r.list = newMatcher(list)
 	return r, nil
 }
 
+// fitList makes sure that the pattern's fields lead to a row, unless it has {#}.
+func (r *Rules) fitList(list *List) (*List, error) {
+	if r.pattern == nil || r.pattern.numbered {
+		return list, nil
+	}
+	fields := r.pattern.fields
+	if !list.named && !list.hasColumnFor(fields) {
+		list = list.namedAfter(fields)
+	}
+	if !list.hasColumnFor(fields) {
+		return nil, fmt.Errorf("--pattern %q has neither {#} nor a field named like a column of the parameter list (%s)",
+			r.pattern.text, strings.Join(list.names, ", "))
+	}
+	return list, nil
+}
+
 // byNumber reports whether files find their rows by {#}.
-func (r *Rules) byNumber() bool { return r.pattern != nil && r.pattern.numbered }
+func (r *Rules) byNumber() bool { return r.pattern != nil && r.pattern.numbered && !r.isJoined }
 
 // For returns the parameters of the file at path, a clean slash-separated path,
 // whose table has the given lines above it. The name outranks the list, the
 // list the folders, and the folders the header. An error is a reason to refuse the file.
 func (r *Rules) For(path, header string) (params []attr.Attr, warnings []string, err error) {
 	fromHeader := headerParams(header)
+	r = r.rulesFor(path, fromHeader)
 	fromPath, err := r.readPath(path, fromHeader)
 	if err != nil {
 		return nil, nil, err
@@ -65,7 +79,7 @@ func (r *Rules) For(path, header string) (params []attr.Attr, warnings []string,
 	}
 	m.add(fromPath.folders, "a folder")
 	m.add(fromHeader, "the header")
-	return m.params, m.warnings, nil
+	return r.renaming.Apply(m.params), m.warnings, nil
 }
 
 // Complete adds to the parameters of a dataset that another program stored those that its name gives.

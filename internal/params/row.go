@@ -14,7 +14,7 @@ type Row struct {
 	Text   string // the line as it was, without its end
 	Params []attr.Attr
 
-	// Only [Tally.Missing] sets these three.
+	// These three are set in the rows that [Tally.Missing] returns.
 	Number   int      // counts the rows of all files from 1, as {#} does
 	Numbered bool     // results are named by that number
 	Lacks    []string // the kinds that it has no table of, if it has others

@@ -14,6 +14,7 @@ type Tally struct {
 	rules    *Rules
 	hasTable []bool // for each row
 	kinds    map[string]*kindTally
+	earlier  []*Tally // for the lists of earlier jobs, the oldest first
 }
 
 // kindTally holds the rows that have a table of one kind.
@@ -28,6 +29,9 @@ func (r *Rules) NewTally() *Tally {
 	if r.list != nil {
 		t.hasTable = make([]bool, len(r.list.rows))
 	}
+	for _, earlier := range slices.Backward(r.earlier) {
+		t.earlier = append(t.earlier, earlier.NewTally())
+	}
 	return t
 }
 
@@ -38,7 +42,10 @@ func (t *Tally) Add(path string, params []attr.Attr) {
 	if t.rules.list == nil {
 		return
 	}
-	rows := t.rowsOf(path, params)
+	for _, earlier := range t.earlier {
+		earlier.Add(path, params)
+	}
+	rows := t.rowsOf(path, t.rules.asFound(params))
 	if rows == nil || t.rules.list.checkAlike(rows) != nil {
 		return
 	}
@@ -49,11 +56,26 @@ func (t *Tally) Add(path string, params []attr.Attr) {
 	kind.rows = append(kind.rows, rows...)
 }
 
+// asFound gives the list's columns among stored parameters the names that they have in the list.
+func (r *Rules) asFound(stored []attr.Attr) []attr.Attr {
+	if len(r.renaming) == 0 {
+		return stored
+	}
+	var found []attr.Attr
+	for _, name := range append([]string{lineParam}, r.list.names...) {
+		if value := Lookup(stored, r.renaming.Of(name)); value != nil {
+			found = appendIfNew(found, attr.Attr{Name: name, Value: value})
+		}
+	}
+	return found
+}
+
 // rowsOf goes by the stored parameters if they tell the row, and otherwise by the path.
 func (t *Tally) rowsOf(path string, params []attr.Attr) []int {
 	list := t.rules.list
 	if t.rules.byNumber() {
-		if rows, _ := list.matchNumber(params); rows != nil {
+		// A run that contradicts the row of its number may be that of another list.
+		if rows, err := list.matchNumber(params); rows != nil || err != nil && len(t.earlier) > 0 {
 			return rows
 		}
 	} else if q := list.newQuery(params); q.isComplete() {
@@ -100,8 +122,15 @@ func (t *Tally) usualKinds() []*kindTally {
 	return usual
 }
 
-// Missing returns the rows that are not done, in the list's order.
-func (t *Tally) Missing() []Row {
+// Missing returns the rows that are not done, in the order of the lists.
+func (t *Tally) Missing() (missing []Row) {
+	for _, earlier := range t.earlier {
+		missing = append(missing, earlier.missingFromOwn()...)
+	}
+	return append(missing, t.missingFromOwn()...)
+}
+
+func (t *Tally) missingFromOwn() []Row {
 	usual := t.usualKinds()
 	var missing []Row
 	for i, hasTable := range t.hasTable {
@@ -113,8 +142,12 @@ func (t *Tally) Missing() []Row {
 			}
 		}
 		row := t.rules.list.rows[i]
-		row.Number = i + 1
-		row.Numbered = t.rules.byNumber()
+		if !t.rules.isJoined {
+			row.Number = i + 1
+			row.Numbered = t.rules.byNumber()
+		} else if row.Numbered {
+			row.Params = row.Params[:len(row.Params)-1]
+		}
 		row.Lacks = lacks
 		missing = append(missing, row)
 	}
@@ -136,14 +169,16 @@ func kindsWithout(row int, kinds []*kindTally) []string {
 // MissingList returns the contents of --missing-out: the missing rows' lines as
 // they were. A header line that is no comment comes first, because the script
 // that reads the list skips it. If nothing is missing the result is empty.
-func (t *Tally) MissingList() []byte {
-	missing := t.Missing()
-	if len(missing) == 0 {
-		return nil
-	}
-	text := []byte(t.rules.list.header)
-	for _, row := range missing {
-		text = append(text, row.lineWithEnd()...)
+func (t *Tally) MissingList() (text []byte) {
+	header := ""
+	for _, each := range append(slices.Clip(t.earlier), t) {
+		for _, row := range each.missingFromOwn() {
+			if each.rules.list.header != header {
+				header = each.rules.list.header
+				text = append(text, header...)
+			}
+			text = append(text, row.lineWithEnd()...)
+		}
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -41,9 +42,11 @@ func digestAt(root libhdf5.Object, name string, withValues bool) (digest, error)
 	return sum, err
 }
 
+var errNotAsCopied = h5.Damagef("it is not what was copied")
+
 // carried checks what [Drafts.Carry] has copied into the draft.
 func (c *draftCheck) carried() error {
-	if len(c.file.draft.carried) == 0 {
+	if len(c.file.draft.carried)+len(c.file.draft.links) == 0 {
 		return nil
 	}
 	file, err := libhdf5.Open(c.reader.bytes, c.reader.Size)
@@ -55,10 +58,15 @@ func (c *draftCheck) carried() error {
 		isPartOfCube := c.reader.cube != nil && c.reader.cube.Owns(name)
 		got, err := digestAt(file.Root(), name, !isPartOfCube)
 		if err == nil && got != want {
-			err = h5.Damagef("it is not what was copied")
+			err = errNotAsCopied
 		}
 		if err != nil {
 			return c.fail(name, err)
+		}
+	}
+	for name, want := range c.file.draft.links {
+		if got, _, err := file.Root().ReadLink(name); err != nil || got != want {
+			return c.fail(name, cmp.Or(err, errNotAsCopied))
 		}
 	}
 	return nil

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -16,9 +18,17 @@ import (
 // for each thing that it cannot copy and check.
 func (d *Drafts) Carry(ctx context.Context, r *Reader, left func(what string)) error {
 	c := &carrier{ctx: ctx, drafts: d, from: r, left: left}
+	var err error
+	if c.done, err = c.tableNames(); err != nil {
+		return err
+	}
+	return c.carry()
+}
+
+func (c *carrier) carry() error {
 	err := errors.Join(c.run(), c.closeOutput())
 	if h5.IsDamage(err) {
-		return fmt.Errorf("cannot copy from %s to %s: %w", r.Path, d.w.target().path, err)
+		return fmt.Errorf("cannot copy from %s to %s: %w", c.from.Path, c.drafts.w.target().path, err)
 	}
 	return err
 }
@@ -29,7 +39,12 @@ type carrier struct {
 	drafts *Drafts
 	from   *Reader
 	left   func(what string)
+	done   map[string]bool // the names that are not its business
 	walker libhdf5.Walker
+
+	// isRebuild means that the output takes the file's place, so that links mean the same in it.
+	isRebuild bool
+	renamed   params.Renaming // the variables of its cube
 
 	output *libhdf5.File // the finished draft; nil until something is to be copied
 	groups *libhdf5.Groups
@@ -48,28 +63,67 @@ func (c *carrier) run() error {
 	if string(start[:]) != "\x89HDF" {
 		c.leave("/", "has a user block before it")
 	}
-	tables, err := c.tableNames()
-	if err != nil {
-		return err
-	}
 	file, err := libhdf5.Open(c.from.bytes, c.from.Size)
 	if err != nil {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
-	c.walker.Skipped = func(name string) { c.leave(name, "is a link") }
+	var links []string
+	c.walker.Skipped = func(name string) { links = append(links, name) }
 	if _, err := c.walker.Enter(file.Root(), ""); err != nil {
 		return err
 	}
 	for name := c.walker.Next(); name != ""; name = c.walker.Next() {
-		if tables[name] {
+		if c.done[name] {
 			continue
 		}
 		if err := c.object(file.Root(), name); err != nil {
 			return err
 		}
 	}
+	for _, name := range links {
+		if err := c.link(file.Root(), name); err != nil {
+			return err
+		}
+	}
+	if c.isRebuild && !c.isDryRun() {
+		return c.rootAttrs(file.Root())
+	}
 	return nil
+}
+
+// link copies a soft or external link, in a rebuild.
+func (c *carrier) link(root libhdf5.Object, name string) error {
+	link, copyable, err := root.ReadLink(name)
+	if !copyable || !c.isRebuild {
+		c.leave(name, "is a link")
+		return err
+	}
+	if c.isDryRun() {
+		return nil
+	}
+	if placed, err := c.makeGroupsAbove(name); !placed {
+		return err
+	}
+	if taken, err := c.output.Root().Has(name); taken || err != nil {
+		c.leave(name, "is a link whose name is taken in the output")
+		return err
+	}
+	c.draft.links[name] = link
+	return c.output.Root().CreateLink(name, link)
+}
+
+// rootAttrs gives the user's attributes of the root group their exact types back.
+func (c *carrier) rootAttrs(root libhdf5.Object) error {
+	exact, err := root.ExactAttrs(c.from.Attrs)
+	exact = slices.DeleteFunc(exact, func(a attr.Attr) bool { return valueSum(a.Value, 0) == valueSum(attr.Get(c.from.Attrs, a.Name), 0) })
+	if err != nil || len(exact) == 0 {
+		return err
+	}
+	if err := c.openOutput(); err != nil {
+		return err
+	}
+	return c.output.Root().SetAttrs(exact...)
 }
 
 // tableNames returns the datasets that have been offered to [Writer.Copy].
@@ -115,7 +169,7 @@ func (c *carrier) group(o libhdf5.Object, name string) error {
 	if placed, err := c.makeGroupsAbove(name + "/"); !placed {
 		return err
 	}
-	return c.addAttrs(name, attrs)
+	return c.addAttrs(name, o, attrs)
 }
 
 // partOfCube copies the attributes that a user gave one of the cube's own datasets.
@@ -132,16 +186,21 @@ func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
 	if err := c.openOutput(); err != nil {
 		return err
 	}
-	has, err := c.output.Root().Has(name)
+	place := name
+	has, err := c.output.Root().Has(place)
+	if !has && err == nil && c.renamed[name] != "" {
+		place = c.renamed[name]
+		has, err = c.output.Root().Has(place)
+	}
 	if !has || c.drafts.w.plan.Options.Layout != Stack {
 		c.leave(name, "has attributes that have no place in the output")
 		return err
 	}
-	return c.addAttrs(name, attrs)
+	return c.addAttrs(place, o, attrs)
 }
 
-// addAttrs adds attributes to the output's object of the same name.
-func (c *carrier) addAttrs(name string, theirs []attr.Attr) error {
+// addAttrs adds attributes of from to the output's object called name.
+func (c *carrier) addAttrs(name string, from libhdf5.Object, theirs []attr.Attr) error {
 	o, err := c.output.Root().Open(name)
 	if err != nil {
 		return err
@@ -149,7 +208,8 @@ func (c *carrier) addAttrs(name string, theirs []attr.Attr) error {
 	ours, err := o.Attrs()
 	lacks := lackingAttrs(name, ours, theirs, c.left)
 	c.draft.carried[name] = attrsDigest(append(ours, lacks...), false)
-	return errors.Join(err, o.AddAttrs(lacks), o.Close())
+	lacks, readErr := from.ExactAttrs(lacks)
+	return errors.Join(err, readErr, o.AddAttrs(lacks), o.Close())
 }
 
 func (c *carrier) dataset(root, theirs libhdf5.Object, name string) error {
@@ -258,6 +318,7 @@ func (c *carrier) openOutput() error {
 	c.draft = f.draft
 	if c.draft.carried == nil {
 		c.draft.carried = map[string]digest{}
+		c.draft.links = map[string]libhdf5.Link{}
 	}
 	return nil
 }

@@ -29,14 +29,23 @@ func (w *Writer) TakesAsTable(r *Reader, e *Entry) bool {
 // Copy is Add for an entry of another collection. Its chunks are copied as they
 // are, unless this one needs others; p is for those.
 func (w *Writer) Copy(ctx context.Context, r *Reader, e *Entry, p *Packer) (Ticket, Outcome, error) {
+	t, err := w.tableFrom(r, e, p)
+	defer t.Reset()
+	if err != nil {
+		return 0, 0, err
+	}
+	return w.Add(ctx, t)
+}
+
+// tableFrom readies an entry of r for Add. The table needs a Reset even after an error.
+func (w *Writer) tableFrom(r *Reader, e *Entry, p *Packer) (*Table, error) {
+	t := &Table{Entry: *e}
 	switch {
 	case slices.ContainsFunc(e.Params, isUncopyable):
-		return 0, 0, h5.Refusef("it has an attribute that refers to other objects")
+		return t, h5.Refusef("it has an attribute that refers to other objects")
 	case !e.dataset.Readable || e.Rows*e.Cols == 0 && e.Kind != Bytes:
-		return 0, 0, h5.Refusef("it is empty, or its values are in another file or need a plug-in")
+		return t, h5.Refusef("it is empty, or its values are in another file or need a plug-in")
 	}
-	t := &Table{Entry: *e}
-	defer t.Reset()
 	t.dataset = nil
 	t.Type = w.typeFor(r, e)
 	t.Filename = cmp.Or(e.Filename, e.Name)
@@ -53,10 +62,9 @@ func (w *Writer) Copy(ctx context.Context, r *Reader, e *Entry, p *Packer) (Tick
 		t.contents.Chunks = e.dataset.Values
 		t.contents.Unshuffled = e.dataset.Unshuffled
 		t.complete(w.plan.Options)
-	} else if err := repack(r, e, t, p); err != nil {
-		return 0, 0, err
+		return t, nil
 	}
-	return w.Add(ctx, t)
+	return t, repack(r, e, t, p)
 }
 
 // typeFor returns the type that an entry of r is to have in this collection.

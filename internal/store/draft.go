@@ -6,6 +6,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 )
 
 // draft is the next version of a file.
@@ -18,9 +19,10 @@ type draft struct {
 	amendments int   // to its old tables
 	estimate   int64 // of the bytes that it adds
 
-	root    digest            // with which the root group must be found, once finished
-	carried map[string]digest // the same for the users' objects from other collections
-	size    int64             // when it was verified
+	root    digest                  // with which the root group must be found, once finished
+	carried map[string]digest       // the same for the users' objects from other collections
+	links   map[string]libhdf5.Link // and their links
+	size    int64                   // when it was verified
 }
 
 // isChanged reports whether the draft differs from the old version in its tables.
@@ -57,7 +59,12 @@ func (w *Writer) edit(ctx context.Context, f *file) (*draft, error) {
 			return nil, err
 		}
 	}
-	if f.draft.storage, err = lock.NewDraft(f.old); err != nil {
+	if f.supplants != nil {
+		f.draft.storage, err = lock.NewEmptyDraft(f.supplants)
+	} else {
+		f.draft.storage, err = lock.NewDraft(f.old)
+	}
+	if err != nil {
 		return nil, err
 	}
 	builder, err := newBuilder(f.draft.storage, old, w.plan.Options.Layout, w.cfg.Level)

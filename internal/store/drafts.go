@@ -15,8 +15,9 @@ import (
 // in place. Nothing is visible before Publish. After that the writer may go on
 // with the next part.
 type Drafts struct {
-	w    *Writer
-	verb string
+	w *Writer
+	// history returns what the job has done to a file, or "" if that needs no line.
+	history func(*file) string
 }
 
 // Written is a file that was published, or in a dry run would be.
@@ -30,6 +31,12 @@ func (w *Writer) LeaveRoots() { w.rootsToChange = nil }
 
 // Finish completes the drafts that have a change. verb is for the history: what this job did with its tables.
 func (w *Writer) Finish(ctx context.Context, verb string) (*Drafts, error) {
+	return w.finish(ctx, func(f *file) string {
+		return fmt.Sprintf("%s %d into %s", verb, f.draft.tables, filepath.Base(f.path))
+	})
+}
+
+func (w *Writer) finish(ctx context.Context, history func(*file) string) (*Drafts, error) {
 	for _, f := range w.edited {
 		if !f.draft.isChanged() && !slices.Contains(w.rootsToChange, f) {
 			f.dropDraft()
@@ -44,7 +51,7 @@ func (w *Writer) Finish(ctx context.Context, verb string) (*Drafts, error) {
 	w.rootsToChange = nil
 	slices.SortFunc(w.edited, func(a, b *file) int { return cmp.Compare(a.id, b.id) })
 
-	d := &Drafts{w: w, verb: verb}
+	d := &Drafts{w: w, history: history}
 	for _, f := range w.edited {
 		if err := d.finish(f); err != nil {
 			return nil, err
@@ -62,10 +69,14 @@ func (d *Drafts) finish(f *file) error {
 	root := f.root
 	root.Options = new(d.w.optionsToRecord())
 	root.Attrs = setAttrs(root.Attrs, d.w.plan.Attrs...)
+	if err := d.w.storeLists(&root); err != nil {
+		return err
+	}
 	root.creator = cmp.Or(root.creator, cfg.Creator)
-	now := time.Now().UTC().Format(time.RFC3339)
-	line := fmt.Sprintf("%s %s: %s %s %d into %s", now, cfg.Host, cfg.Creator, d.verb, f.draft.tables, filepath.Base(f.path))
-	root.History = append(slices.Clip(root.History), line)
+	if done := d.history(f); done != "" {
+		now := time.Now().UTC().Format(time.RFC3339)
+		root.History = append(slices.Clip(root.History), fmt.Sprintf("%s %s: %s %s", now, cfg.Host, cfg.Creator, done))
+	}
 
 	attrs := root.allAttrs()
 	f.draft.root = attrsDigest(attrs, false)
@@ -105,7 +116,7 @@ func (d *Drafts) Publish(ctx context.Context, sources func() []commit.Source) (c
 		}
 	}
 	w.firstPending = Ticket(len(w.index.slots))
-	written, err := d.retire()
+	written, err := d.retire(ctx)
 	return receipt, written, err
 }
 
@@ -123,7 +134,7 @@ func (d *Drafts) publication() commit.Publication {
 }
 
 // retire turns the files that were just published into old ones.
-func (d *Drafts) retire() (written []Written, err error) {
+func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
 	w := d.w
 	for _, f := range w.edited {
 		done := Written{Path: f.path, Size: f.draftSize()}
@@ -131,10 +142,13 @@ func (d *Drafts) retire() (written []Written, err error) {
 		if hadOldTables {
 			done.Before = f.old.Info.Size
 		}
-		written = append(written, done)
 		f.dropDraft()
 		f.closeOld()
 		*f = file{id: f.id, path: f.path, entries: f.entries, root: Root{part: f.root.part}}
+		if hadOldTables && w.plan.Options.Layout == Stack && !w.cfg.DryRun && err == nil {
+			done.Size, err = w.compact(ctx, f, done.Size)
+		}
+		written = append(written, done)
 		if f == w.current && w.cfg.NewParts {
 			w.current = nil
 		}

@@ -93,8 +93,8 @@ func appendParamSums(sums []uint32, params []attr.Attr) []uint32 {
 	return sums
 }
 
-// paramsChanged reports whether a parameter that was stored as text has another value, or is gone.
-func (e *Entry) paramsChanged() bool {
+// ParamsChanged reports whether a parameter that was stored as text has another value, or is gone.
+func (e *Entry) ParamsChanged() bool {
 	if e.Source == nil || len(e.Source.paramSums) == 0 {
 		return false
 	}

@@ -2,7 +2,9 @@ package store
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -12,21 +14,29 @@ type Bequest struct {
 	Root Root
 	// Deleting means that the file is to go afterwards.
 	Deleting bool
+	// InPart means that only some of its tables are taken, so that it does not count as merged.
+	InPart bool
 }
 
-// Inherit gives the collection's root group the histories and attributes of
-// other files. It calls left for each attribute that one of them has to keep.
+// Inherit gives the collection's root group the histories, attributes and
+// parameter lists of other files. It calls left for each attribute that one of them has to keep.
 func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 	f := w.target()
 	root := &f.root
-	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) }
+	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) + len(w.plan.Lists) }
 	before := size()
 	deleting := false
 	for i, b := range bequests {
 		root.History = append(root.History, b.Root.History...)
-		root.Merged = append(root.Merged, PathFrom(w.cfg.Path, b.Path))
 		lacks := lackingAttrs("/", root.Attrs, b.Root.Attrs, func(what string) { left(i, what) })
 		root.Attrs = append(root.Attrs, lacks...)
+		if b.InPart {
+			continue
+		}
+		root.Merged = append(root.Merged, PathFrom(w.cfg.Path, b.Path))
+		if err := w.inheritLists(b); err != nil {
+			left(i, fmt.Sprintf("its parameter list has no place in the output (%v)", err))
+		}
 		deleting = deleting || b.Deleting
 	}
 	root.History = withoutRepeats(root.History, len(splitLines(attr.Text(root.stored, attrHistory))))
@@ -36,6 +46,27 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 	if f.exists() && (deleting || size() > before) {
 		w.rootsToChange = append(w.rootsToChange, f)
 	}
+}
+
+// inheritLists adds to the plan those lists of a file that are new to the collection.
+func (w *Writer) inheritLists(b Bequest) error {
+	theirs, err := b.Root.Lists(b.Path)
+	if err != nil {
+		return err
+	}
+	stored, err := w.Lists()
+	if err != nil {
+		return err
+	}
+	known := slices.Concat(stored, w.plan.Lists)
+	theirs = slices.DeleteFunc(theirs, func(list params.Batch) bool {
+		return slices.ContainsFunc(known, func(ours params.Batch) bool { return ours.Covers(list) })
+	})
+	if err := params.CheckSize(params.Join(known, theirs...)...); err != nil {
+		return err
+	}
+	w.plan.Lists = params.Join(w.plan.Lists, theirs...)
+	return nil
 }
 
 // withoutRepeats drops each line that has come before, except among the first keep.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/params"
 )
 
 // The layouts.
@@ -31,6 +33,9 @@ type Options struct {
 	Integers   string   `json:"integers,omitempty"` // the type of tables of integers: int64 or float64
 	Ndmin      int      `json:"ndmin,omitempty"`
 	Precision  string   `json:"precision,omitempty"` // "" is exact
+
+	// Renamed is what edit has done to the parameters of all runs, for later ones to follow.
+	Renamed params.Renaming `json:"renamed,omitempty"`
 
 	// Adopted means that another program made the file. It never records a lossy
 	// option, so each job that wants one has to ask for it.
@@ -66,6 +71,14 @@ func PathFrom(collection, path string) string {
 
 // PathBeside is the opposite of PathFrom.
 func PathBeside(collection, path string) string { return filepath.Join(filepath.Dir(collection), path) }
+
+// PathsBeside is PathBeside for each of paths.
+func PathsBeside(collection string, paths []string) (beside []string) {
+	for _, path := range paths {
+		beside = append(beside, PathBeside(collection, path))
+	}
+	return beside
+}
 
 // recordedOptions is the attribute collect_options. What a file says about
 // itself alone is in here too, and not in attributes of its own, because the

@@ -25,6 +25,7 @@ type Root struct {
 	Cube    *Cube       // nil for a tree
 
 	stored         []attr.Attr // all attributes, as they are
+	lists          sharedText  // see formatLists
 	creator        string      // "" unless it is a version of this program
 	part           int         // the number that it has as a part, or 0
 	knowsOfParts   bool        // its writer would have said so if it were a part
@@ -45,6 +46,7 @@ const (
 	attrHistory = "history"
 	attrOptions = "collect_options"
 	attrMerged  = "collect_merged"
+	attrLists   = "collect_params"
 	// otherPrefix moves aside another program's attribute that has one of those names.
 	otherPrefix = "original_"
 )
@@ -58,7 +60,7 @@ func parseRoot(attrs []attr.Attr) (Root, error) {
 	}
 	r := Root{stored: attrs}
 	ours := attr.Get(attrs, attrOptions) != nil
-	for _, a := range attrs {
+	for i, a := range attrs {
 		text, isText := a.Value.(string)
 		switch {
 		case a.Name == attrOptions:
@@ -69,10 +71,13 @@ func parseRoot(attrs []attr.Attr) (Root, error) {
 			r.History = splitLines(text)
 		case a.Name == attrMerged && ours && isText:
 			r.Merged = splitLines(text)
+		case a.Name == attrLists && ours && strings.HasPrefix(text, "# list="):
+			r.lists = share(text)
+			attrs[i].Value = r.lists.String()
 		case a.Name == attrCreator && ours && strings.HasPrefix(text, "collect-h5"):
 			r.creator = text
 		case a.Name == attrVersion && ours: // It has been checked above.
-		case a.Name == attrHistory || a.Name == attrVersion || a.Name == attrCreator:
+		case a.Name == attrHistory || a.Name == attrVersion || a.Name == attrCreator || a.Name == attrLists:
 			r.Attrs = append(r.Attrs, attr.Attr{Name: freeName(attrs, a.Name), Value: a.Value})
 		default:
 			r.Attrs = append(r.Attrs, a)
@@ -114,6 +119,7 @@ func (r Root) allAttrs() []attr.Attr {
 	}
 	attrs = append(attrs, r.Attrs...)
 	attrs = appendText(attrs, attrMerged, strings.Join(r.Merged, "\n"))
+	attrs = appendText(attrs, attrLists, r.lists.String())
 	return append(attrs, attr.Attr{Name: attrCreator, Value: r.creator})
 }
 

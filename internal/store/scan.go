@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -57,6 +58,8 @@ type Plan struct {
 	Options Options
 	// Attrs are for the root group.
 	Attrs []attr.Attr
+	// Lists are the parameter lists that the collection is to have, if it changes.
+	Lists []params.Batch
 	// Cube is the layers of a new cube. If it is nil, the first table decides.
 	Cube *Cube
 	// Protects, if set, reports whether a stored entry came from another input

@@ -110,7 +110,7 @@ func (c *draftCheck) compare(b *readBack, s *slot) error {
 		return errValues
 	case s.fate == stored && b.mismatch != nil: // It decompresses, so somebody may have edited it.
 		c.warnOfEdit(b.Name, b.mismatch.Error()+"; it was edited or is damaged")
-	case s.fate == stored && b.paramsChanged():
+	case s.fate == stored && b.ParamsChanged():
 		c.warnOfEdit(b.Name, paramsChanged)
 	}
 	return nil

@@ -23,7 +23,7 @@ const paramsChanged = "a parameter that was stored as text has been changed or r
 // Verify decompresses every entry, on up to jobs CPUs, and compares it with its
 // checksums; one whose Source is nil has none. libhdf5 must find each, and read
 // a sample alike. Verify calls report for each, one call at a time, in no fixed
-// order, and for the name "/" if the recorded options or an index of names are damaged.
+// order, and for the name "/" if the recorded options, the lists or an index of names are damaged.
 func (r *Reader) Verify(ctx context.Context, jobs int, report func(Verdict)) error {
 	return r.verify(ctx, jobs, false, report)
 }
@@ -37,6 +37,9 @@ func (r *Reader) verify(ctx context.Context, jobs int, thorough bool, report fun
 	if r.optionsChanged {
 		report(Verdict{Entry: &Entry{Name: "/", Kind: Other}, Err: errOptionsChanged})
 	}
+	if _, err := parseLists(r.Path, r.lists.String()); err != nil {
+		report(Verdict{Entry: &Entry{Name: "/", Kind: Other}, Err: err})
+	}
 	missed := false
 	return r.hear(ctx, hearing{
 		jobs:     jobs,
@@ -44,7 +47,7 @@ func (r *Reader) verify(ctx context.Context, jobs int, thorough bool, report fun
 		skip:     func(*Entry) bool { return false },
 		visit: func(b *readBack, objection error) error {
 			v := Verdict{Entry: b.Entry, Err: cmp.Or(b.err, b.mismatch, objection), Skipped: b.skipped}
-			if v.Err == nil && b.paramsChanged() {
+			if v.Err == nil && b.ParamsChanged() {
 				v.Warning = paramsChanged
 			}
 			if ctx.Err() == nil {

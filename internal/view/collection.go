@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -119,6 +120,21 @@ func (c *Collection) Options() (options store.Options, err error) {
 		return nil
 	})
 	return options, err
+}
+
+// Lists returns the parameter lists that the files store.
+func (c *Collection) Lists() (all []params.Batch, err error) {
+	for _, f := range c.files {
+		err := c.use(f, func(r *store.Reader) error {
+			lists, err := r.Lists(r.Path)
+			all = params.Join(all, lists...)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 func optionsOf(r *store.Reader) store.Options {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -101,6 +102,38 @@ func (o Object) Attrs() (attrs []attr.Attr, err error) {
 			})
 	})
 	return attrs, err
+}
+
+// ExactAttrs returns attributes that Attrs has read, in a form that is written
+// with the very type that they have, and not with one of int64, float64 and string.
+func (o Object) ExactAttrs(attrs []attr.Attr) ([]attr.Attr, error) {
+	exact := slices.Clone(attrs)
+	return exact, o.file.do("read its attributes", func() {
+		for i, a := range exact {
+			if must(C.H5Aexists(o.id, cString(a.Name))) == 0 {
+				continue
+			}
+			if value, isOdd := readOdd(must(C.H5Aopen(o.id, cString(a.Name), C.H5P_DEFAULT))); isOdd {
+				exact[i].Value = value
+			}
+		}
+	})
+}
+
+// readOdd reads an open attribute if it is a scalar whose type readAttr would change, and closes it.
+func readOdd(id C.hid_t) (value attr.Opaque, isOdd bool) {
+	defer closing(id)
+	typ := must(C.H5Aget_type(id))
+	defer closing(typ)
+	space := must(C.H5Aget_space(id))
+	defer closing(space)
+	isPlain := C.H5Tequal(typ, C.H5T_STD_I64LE_g) > 0 || C.H5Tequal(typ, C.H5T_IEEE_F64LE_g) > 0
+	if isPlain || len(extent(space)) > 0 || !selfContained(typ) {
+		return value, false
+	}
+	data := make([]byte, C.H5Tget_size(typ))
+	must(C.H5Aread(id, typ, pointer(data)))
+	return opaque(typ, nil, data), true
 }
 
 // AttrOf returns the value of one attribute of another object, or nil if there

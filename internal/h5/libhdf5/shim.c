@@ -78,6 +78,14 @@ int64_t shim_link_address(hid_t group, const char *name) {
   return address;
 }
 
+// Returns the H5L_type_t of a link, and unless that is hard, the size of its value.
+int shim_link_kind(hid_t group, const char *name, size_t *size) {
+  link_info info;
+  if (describe_link(group, name, &info, H5P_DEFAULT) < 0) return -1;
+  if (info.type != H5L_TYPE_HARD) *size = info.u.val_size;
+  return info.type;
+}
+
 static herr_t add_link(hid_t group, const char *name, const link_info *info, void *out) {
   (void)group;
   return append(out, info->type == H5L_TYPE_HARD ? 'h' : 's', name);

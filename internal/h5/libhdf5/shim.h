@@ -48,6 +48,7 @@ herr_t shim_links(hid_t group, shim_buffer *out);
 herr_t shim_attr_names(hid_t object, shim_buffer *out);
 shim_identity shim_identify(hid_t group, const char *name);
 int64_t shim_link_address(hid_t group, const char *name);
+int shim_link_kind(hid_t group, const char *name, size_t *size);
 shim_dims shim_extent(hid_t space);
 herr_t shim_write_chunk(hid_t dataset, shim_dims at, const void *data, size_t size);
 int64_t shim_chunk_size(hid_t dataset, shim_dims at);

@@ -2,7 +2,9 @@ package collect
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,7 +67,7 @@ func ownFiles(j *job.Job, cfg *Config, lists []string) (map[fsys.ID]bool, error)
 		info, err := j.FS.Stat(path)
 		if err == nil {
 			own[info.ID] = true
-		} else if slices.Contains(lists, path) {
+		} else if slices.Contains(lists, path) && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("cannot read the parameter list %s: %w", path, fsys.Cause(err))
 		}
 	}

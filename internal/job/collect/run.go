@@ -74,7 +74,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	if err != nil {
 		return nil, none, err
 	}
-	list, err := loadSweep(j, cfg, options)
+	list, err := loadSweep(j, cfg, collection, options)
 	if err != nil {
 		return nil, none, err
 	}
@@ -88,7 +88,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	if err != nil {
 		return nil, none, err
 	}
-	if reading.Own, err = ownFiles(j, cfg, list.paths); err != nil {
+	if reading.Own, err = ownFiles(j, cfg, list.paths()); err != nil {
 		return nil, none, err
 	}
 
@@ -103,7 +103,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	}
 	reading.PlainKinds = study.findPlainKinds(reading, found.Inputs)
 	first := decideTypes(j.Stop, &reading, found.Inputs, earlier, lengths.needsEvidence(options))
-	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Protects: protector(found.Scope)}
+	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Lists: list.lists, Protects: protector(found.Scope)}
 	writer, err := earlier.Begin(plan)
 	if err != nil {
 		return nil, none, report.Usagef("%s", job.Explain(err))

@@ -17,7 +17,7 @@ import (
 // sweep is where parameters come from, and which rows of the parameter list have a result.
 type sweep struct {
 	rules *params.Rules
-	paths []string // of the parameter lists
+	lists []params.Batch // the current one last
 
 	tally   *params.Tally // nil if nobody asks for missing runs
 	pending map[store.Ticket]result
@@ -30,37 +30,44 @@ type result struct {
 }
 
 // loadSweep reads the parameter lists.
-func loadSweep(j *job.Job, cfg *Config, options store.Options) (*sweep, error) {
-	s := &sweep{paths: params.ExpandLists(cfg.Options.Params), pending: map[store.Ticket]result{}}
-	typed := len(s.paths) > 0
-	hint := ""
-	if !typed {
-		hint = fmt.Sprintf("; %s was made with it, so name the list with --params", cfg.Output)
-		for _, path := range options.Params {
-			s.paths = append(s.paths, store.PathBeside(cfg.Output, path))
-		}
-	}
-	files, err := params.ReadLists(s.paths)
-	switch {
-	case err != nil:
-		return nil, report.Usagef("%w%s", err, hint)
-	case len(files) == 0 && cfg.MissingOut != "":
-		return nil, report.Usagef("--missing-out needs --params")
-	case len(files) == 0 && len(options.ParamNames) > 0:
-		return nil, report.Usagef("--param-names names the columns of --params; without a list, use --pattern")
-	}
-	list, err := params.LoadList(files, options.ParamNames)
+func loadSweep(j *job.Job, cfg *Config, collection *store.Collection, options store.Options) (*sweep, error) {
+	s := &sweep{pending: map[store.Ticket]result{}}
+	files, err := params.ReadLists(params.ExpandLists(cfg.Options.Params))
 	if err != nil {
 		return nil, report.Usagef("%w", err)
 	}
-	if s.rules, err = params.NewRules(options.Pattern, list); err != nil {
+	if s.lists, err = collection.Lists(); err != nil {
+		return nil, err
+	}
+	typed := len(files) > 0
+	var current params.Batch
+	if recorded := collection.Recorded(); recorded != nil && len(recorded.Params) > 0 {
+		// Even beside a new list, since the first release recorded only the path.
+		current, err = job.RecordedList(cfg.Output, *recorded, s.lists, !typed)
+	}
+	switch {
+	case err != nil && !typed:
+		return nil, report.Usagef("%w; %s was made with it, so name the list with --params", err, cfg.Output)
+	case current != nil:
+		s.lists = params.Join(s.lists, current)
+	}
+	if typed {
+		s.lists = params.Join(s.lists, files)
+	}
+	switch {
+	case len(s.lists) == 0 && cfg.MissingOut != "":
+		return nil, report.Usagef("--missing-out needs --params")
+	case len(s.lists) == 0 && len(options.ParamNames) > 0:
+		return nil, report.Usagef("--param-names names the columns of --params; without a list, use --pattern")
+	}
+	if s.rules, err = options.Naming(s.lists).Rules(); err != nil {
 		return nil, report.Usagef("%w", err)
 	}
 	if stray := s.rules.StrayList(files, options.ParamNames, j.Inputs.Args); stray != "" && typed {
 		return nil, report.Usagef("%s looks like more of the parameter list, but stands among the inputs; "+
 			"quote the glob, as in --params 'params.0*', or repeat --params. If it is a result, name it with --files-from", stray)
 	}
-	if list != nil && cfg.Shard.Of == 0 {
+	if len(s.lists) > 0 && cfg.Shard.Of == 0 {
 		s.tally = s.rules.NewTally()
 	}
 	if err := s.checkMissingOut(j, cfg.MissingOut); err != nil {
@@ -69,12 +76,20 @@ func loadSweep(j *job.Job, cfg *Config, options store.Options) (*sweep, error) {
 	return s, nil
 }
 
+// paths returns those of all parameter lists, which need not be there any more.
+func (s *sweep) paths() (paths []string) {
+	for _, list := range s.lists {
+		paths = append(paths, list.Paths()...)
+	}
+	return paths
+}
+
 // checkMissingOut fails if writing the missing rows to path would destroy something.
 func (s *sweep) checkMissingOut(j *job.Job, path string) error {
 	if path == "" {
 		return nil
 	}
-	lists := append([]string{j.Inputs.FilesFrom}, s.paths...)
+	lists := append([]string{j.Inputs.FilesFrom}, s.lists[len(s.lists)-1].Paths()...)
 	if err := s.tally.CheckTarget(path, lists, slices.Concat(j.Inputs.Args, j.Inputs.Filter.Include)); err != nil {
 		return err
 	}

@@ -22,9 +22,9 @@ func (m *merger) inherit() []heir {
 	for r, claims := range m.ledger.Records() {
 		p := parts[0]
 		parts = parts[1:]
-		if len(claims) > 0 || !r.Incomplete {
+		if len(claims) > 0 || !r.Incomplete && m.subset == nil {
 			heirs = append(heirs, heir{r, p})
-			bequests = append(bequests, store.Bequest{Path: r.Path, Root: p.root, Deleting: !r.Incomplete && !m.job.Keep})
+			bequests = append(bequests, store.Bequest{Path: r.Path, Root: p.root, Deleting: !r.Incomplete && !m.job.Keep, InPart: m.subset != nil})
 		}
 	}
 	m.writer.Inherit(bequests, func(i int, what string) { m.leaveFor(heirs[i], what) })
@@ -33,6 +33,9 @@ func (m *merger) inherit() []heir {
 
 // carry copies what users have added to a part.
 func (m *merger) carry(drafts *store.Drafts, h heir) error {
+	if m.subset != nil { // It may be about any of the runs.
+		return nil
+	}
 	p, err := open(m.job.FS, h.Path)
 	if err != nil {
 		m.leave(h, err.Error())

@@ -13,6 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/view"
 )
 
 // Config describes a job. Most fields are the flags of the same names. Stop
@@ -21,6 +22,8 @@ type Config struct {
 	job.Settings
 	Replace, Thorough bool
 	Layout            string
+	// Where, if set, takes only some runs, and keeps the inputs.
+	Where []string
 }
 
 // merger copies parts into the output.
@@ -30,6 +33,7 @@ type merger struct {
 	stored *store.Stored
 	merged map[string]bool // the parts that earlier jobs took, as store.PathFrom gives them
 	shapes *job.Shapes
+	subset *subset // nil if all runs are taken
 
 	// These are decided by the output, or else by the first sound part.
 	options *store.Options
@@ -49,8 +53,13 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	if cfg.Layout != "" && cfg.Layout != store.Tree && cfg.Layout != store.Stack {
 		return report.Usagef("--layout is tree or stack, not %q", cfg.Layout)
 	}
+	subset, err := newSubset(cfg.Where)
+	if err != nil {
+		return err
+	}
+	cfg.Keep = cfg.Keep || subset != nil
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
-		m := &merger{job: j, cfg: &cfg, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), refusedNames: map[string]bool{}}
+		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), refusedNames: map[string]bool{}}
 		receipt, err := m.merge()
 		if err != nil {
 			return err
@@ -104,7 +113,13 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	for _, path := range collection.Merged() {
 		m.merged[path] = true
 	}
-	found, err := j.Search("merge", collection.Exists())
+	if m.subset != nil {
+		var err error
+		if j.Inputs.Args, err = view.WithParts(j.FS, j.Inputs.Args); err != nil {
+			return nil, err
+		}
+	}
+	found, err := j.Search("merge", collection.Exists() && m.subset == nil)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +153,9 @@ func (m *merger) copyParts(inputs []source.Input) error {
 // publish completes the output, once all tables are in their places.
 func (m *merger) publish() (commit.Receipt, error) {
 	j := m.job
+	if err := m.subset.check(); err != nil && !j.Stopped {
+		return commit.Receipt{}, err
+	}
 	m.review()
 	heirs := m.inherit()
 	drafts, err := m.writer.Finish(j.Publishing(), "merged")

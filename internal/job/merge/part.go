@@ -169,6 +169,9 @@ func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
 		if e.Source == nil {
 			e.Params = rules.Complete(e.Name, e.Params)
 		}
+		if !m.subset.takes(e) {
+			return context.Cause(m.job.Abort)
+		}
 		claim, err := m.copyTable(r, e)
 		split.note(e, claim, err == nil)
 		if _, isRefusal := errors.AsType[*h5.Refusal](err); isRefusal {

@@ -104,6 +104,9 @@ func (m *merger) planCube(inputs []source.Input, floats bool) *store.Cube {
 			if r.Cube != nil && !e.InCube() { // Beside a cube, it is somebody's own dataset.
 				return nil
 			}
+			if !m.subset.takes(e) {
+				return nil
+			}
 			votes.add(e, widen)
 			if votes.total == job.FirstTables {
 				return errEnough

@@ -42,9 +42,13 @@ type File struct {
 	Size, Before int64
 }
 
+// Edit counts the tables that an edit was about.
+type Edit struct{ Changed, Removed int }
+
 // Report is the outcome of a job. It is true even when the job failed.
 type Report struct {
 	Files []File
+	Edit  *Edit // nil for any other job
 
 	// These count tables, and files that are kept as bytes.
 	Collected      int // with those that replaced another

@@ -17,6 +17,20 @@ import (
 // valuesPerChunk returns how many values go into one chunk of a variable.
 func valuesPerChunk(t element.Type, layers int) int { return max(1, min(layers, 256<<10/t.Size)) }
 
+// chunkLength is valuesPerChunk, but gives each value a chunk of its own if they are mostly padding.
+func chunkLength(t element.Type, values []any) int {
+	if t.Class == element.String && len(values) > 0 {
+		total := 0
+		for _, v := range values {
+			total += len(Text(v))
+		}
+		if isPadded(2*total/len(values), t.Size) {
+			return 1
+		}
+	}
+	return valuesPerChunk(t, len(values))
+}
+
 // shuffleSize returns the element size with which to encode a chunk of count
 // values. Shuffling one value changes nothing, and is slow if it is a long text.
 func shuffleSize(t element.Type, count int) int {
@@ -109,10 +123,14 @@ type variableReader struct {
 	window  []byte
 	packed  []byte
 	decoder codec.Decoder
+	padder  padder
 }
 
 func newVariableReader(d *h5.Dataset, mayUseCodec bool) *variableReader {
 	v := &variableReader{Dataset: d, step: valuesPerChunk(d.Type, d.Shape[0])}
+	if d.Chunk != nil && d.Chunk[0] == 1 && isPadded(0, d.Type.Size) {
+		v.step = 1
+	}
 	v.useCodec = mayUseCodec && d.Standard && !d.Unshuffled && d.Chunk[0] == v.step
 	return v
 }
@@ -124,6 +142,9 @@ func (v *variableReader) get(layer int) (any, error) {
 	i := layer - 1
 	first := i - i%v.step
 	if len(v.window) == 0 || first != v.first {
+		if text, ok := v.decodePadded(i); ok {
+			return decodeValue([]byte(text), v.Type), nil
+		}
 		if err := v.load(first); err != nil {
 			v.window = v.window[:0]
 			return nil, fmt.Errorf("/%s: %w", v.Name, err)
@@ -131,6 +152,19 @@ func (v *variableReader) get(layer int) (any, error) {
 	}
 	size := v.Type.Size
 	return decodeValue(v.window[(i-first)*size:][:size], v.Type), nil
+}
+
+// decodePadded is the fast way to a short text in a wide variable.
+func (v *variableReader) decodePadded(i int) (text string, ok bool) {
+	if !v.useCodec || v.step > 1 || !isPadded(0, v.Type.Size) {
+		return "", false
+	}
+	v.packed = slices.Grow(v.packed[:0], v.Type.Size/4)
+	chunk, err := v.Values.Chunk(v.packed, i)
+	if err != nil {
+		return "", false
+	}
+	return v.padder.decode(chunk, v.Type.Size)
 }
 
 func (v *variableReader) load(first int) error {

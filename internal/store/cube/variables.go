@@ -142,7 +142,7 @@ func (vs *variables) writeOne(v *variable) error {
 			return err
 		}
 	}
-	spec := h5.Spec{Type: t, Shape: []int{len(v.values)}, Chunk: []int{valuesPerChunk(t, len(v.values))}}
+	spec := h5.Spec{Type: t, Shape: []int{len(v.values)}, Chunk: []int{chunkLength(t, v.values)}}
 	dataset, err := vs.root.CreateDataset(v.name, libhdf5.Spec{Spec: spec, Level: vs.level, Grows: true})
 	if err != nil {
 		return err
@@ -160,7 +160,14 @@ func (vs *variables) writeValues(dataset libhdf5.Object, spec h5.Spec, values []
 	encoder := codec.Encoder{Level: vs.level}
 	raw := make([]byte, step*spec.Type.Size)
 	var chunk []byte
+	var padder padder
 	for first := 0; first < len(values); first += step {
+		if text := Text(values[first]); step == 1 && isPadded(len(text), spec.Type.Size) {
+			if err := dataset.WriteChunk([]int{first}, padder.encode(text, spec.Type.Size)); err != nil {
+				return err
+			}
+			continue
+		}
 		clear(raw)
 		for i, value := range values[first:min(first+step, len(values))] {
 			encodeValue(raw[i*spec.Type.Size:], spec.Type, value)

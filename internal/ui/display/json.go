@@ -52,6 +52,8 @@ type jsonReport struct {
 	DryRun         bool          `json:"dry_run"`
 	Stopped        bool          `json:"stopped"`
 	Rounded        text          `json:"rounded,omitempty"`
+	Changed        *int          `json:"changed,omitempty"`
+	Removed        *int          `json:"removed,omitempty"`
 	Refused        []jsonMessage `json:"refused"`
 	Warnings       []jsonMessage `json:"warnings"`
 	Missing        []jsonRow     `json:"missing"`
@@ -80,6 +82,10 @@ func JSON(out io.Writer, r *report.Report, w Wording, failure error) error {
 			values[a.Name] = jsonValue(a.Value)
 		}
 		j.Missing = append(j.Missing, jsonRow{text(row.File), row.Line, row.Number, text(row.Text), values, row.Lacks})
+	}
+	if r.Edit != nil {
+		j.Changed = &r.Edit.Changed
+		j.Removed = &r.Edit.Removed
 	}
 	if failure != nil {
 		j.Error = text(failure.Error())

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ type Wording struct {
 	Output string
 	Verb   string // what was done to the things: "collected"
 	Thing  string // "table"
+	KeptBy string // the flag that keeps the sources, unless that is --keep
 	DryRun bool
 }
 
@@ -25,6 +27,10 @@ func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
 	d.Stop()
 	if failed && len(r.Files) == 0 && r.Deleted == 0 {
 		d.missing(r)
+		return
+	}
+	if r.Edit != nil {
+		d.edited(r, w)
 		return
 	}
 	d.stored(r, w)
@@ -105,7 +111,7 @@ func (d *Display) deleted(r *report.Report, w Wording) {
 	case w.DryRun:
 		d.Note("Nothing was written or deleted (--dry-run).")
 	case r.Kept > 0:
-		d.Note("Kept %s (--keep).", plural(r.Kept, "source"))
+		d.Note("Kept %s (%s).", plural(r.Kept, "source"), cmp.Or(w.KeptBy, "--keep"))
 	case r.FoldersRemoved > 0:
 		d.Note("Deleted %s and %s.", plural(r.Deleted, "source"), plural(r.FoldersRemoved, "folder"))
 	case r.Deleted > 0:

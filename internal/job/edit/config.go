@@ -1,0 +1,133 @@
+package edit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// Config describes a job, whose Output is the collection. Most fields are the flags of the same names.
+type Config struct {
+	job.Settings
+	Names, Where []string
+
+	Set, Unset, Rename []string
+	Pattern            string
+	Params, ParamNames []string
+	Remove             bool
+	Thorough           bool
+
+	// Confirm, if set, is asked before anything is removed.
+	Confirm func(question string) bool
+}
+
+func (c *Config) selects() bool { return len(c.Names)+len(c.Where) > 0 }
+
+// namesAnew reports whether parameters are to be read from the stored paths again.
+func (c *Config) namesAnew() bool { return c.Pattern != "" || len(c.Params)+len(c.ParamNames) > 0 }
+
+// Validate fails unless the flags ask for one sort of change.
+func (c *Config) Validate() error {
+	changes := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Rename) > 0
+	switch {
+	case !changes && !c.Remove:
+		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params or --remove")
+	case changes && c.Remove:
+		return fmt.Errorf("--remove goes with no other change")
+	case c.Remove && !c.selects():
+		return fmt.Errorf("--remove needs a selection: the NAME of a run, or --where")
+	}
+	if _, err := params.NewRules(c.Pattern, nil); err != nil {
+		return err
+	}
+	_, err := c.orders(store.Tree)
+	return err
+}
+
+// describe returns the change as a command line would give it, for the history.
+func (c *Config) describe() string {
+	var words []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if quoted := strconv.Quote(value); strings.ContainsAny(quoted, ` \<>*`) {
+				value = quoted
+			}
+			if value != "" {
+				words = append(words, flag+value)
+			}
+		}
+	}
+	add("", c.Names...)
+	add("--where ", c.Where...)
+	add("--pattern ", c.Pattern)
+	add("--params ", c.Params...)
+	add("--param-names ", strings.Join(c.ParamNames, ","))
+	add("--unset ", c.Unset...)
+	add("--rename ", c.Rename...)
+	add("--set ", c.Set...)
+	if c.Remove {
+		words = append(words, "--remove")
+	}
+	return strings.Join(words, " ")
+}
+
+// orders are --unset, --rename and --set, by the names that parameters have in a tree.
+type orders struct {
+	renaming params.Renaming
+	set      []attr.Attr
+}
+
+// orders parses the flags for a file of the given layout.
+func (c *Config) orders(layout string) (orders, error) {
+	o := orders{renaming: params.Renaming{}}
+	// With no name in two roles, carrying out the orders twice does what once does.
+	used := map[string]bool{}
+	var failure error
+	use := func(flag, typed string) string {
+		name, err := params.ParseName(typed)
+		name = treeName(name, layout)
+		switch {
+		case failure != nil:
+		case err != nil:
+			failure = fmt.Errorf("--%s: %w", flag, err)
+		case used[name]:
+			failure = fmt.Errorf("%s stands in two changes; make them in two edits, and to swap names go by way of a third", name)
+		}
+		used[name] = true
+		return name
+	}
+
+	for _, name := range c.Unset {
+		o.renaming[use("unset", name)] = ""
+	}
+	for _, pair := range c.Rename {
+		old, next, isPair := strings.Cut(pair, "=")
+		if !isPair {
+			return o, fmt.Errorf("--rename %q is not of the form OLD=NEW", pair)
+		}
+		old = use("rename", old)
+		o.renaming[old] = use("rename", next)
+	}
+	for _, pair := range c.Set {
+		name, value, _ := strings.Cut(pair, "=")
+		if value == "" {
+			return o, fmt.Errorf("--set %q is not of the form KEY=VALUE; --unset removes a parameter", pair)
+		}
+		o.set = append(o.set, attr.Attr{Name: use("set", name), Value: params.Parse(value)})
+	}
+	return o, failure
+}
+
+// treeName undoes [params.CubeName] for a cube.
+func treeName(name, layout string) string {
+	_, bare, _ := strings.Cut(name, "_")
+	if layout == store.Stack && bare != name && params.CubeName(bare) == name {
+		return bare
+	}
+	return name
+}

@@ -1,0 +1,147 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/job/convert"
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view"
+)
+
+// A reviser decides about the entries of one file. It gives the same answers each time.
+type reviser struct {
+	file      store.File
+	selection *view.Selection
+	remove    bool
+	orders    orders
+
+	old  store.Options
+	next store.Options // what the file is to record
+	// before is how the runs were named. after is nil unless they are named anew.
+	before, after *params.Rules
+}
+
+// A verdict is what becomes of one entry.
+type verdict struct {
+	action store.Action
+	change string // for the user
+	// caution is something that the user should know, or "".
+	caution string
+}
+
+// selects reports whether the edit is about e. One that another program stored
+// gets the parameters that its name gives, as in a listing.
+func (r *reviser) selects(e *store.Entry) bool {
+	if e.Source == nil {
+		e.Params = r.before.Complete(e.Name, e.Params)
+	}
+	switch {
+	case !r.selection.Takes(e):
+		return false
+	case r.file.IsRun(e):
+		return true
+	}
+	// What the user has added does not go with its group, or for its size.
+	return r.remove && (e.HasSource() || r.selection.AsksFor(e))
+}
+
+// revise is [store.Revision.Revise].
+func (r *reviser) revise(e *store.Entry, unreadable error) (store.Action, error) {
+	v, err := r.judge(e, unreadable)
+	return v.action, err
+}
+
+// judge gives e its new name and parameters, if it has any.
+func (r *reviser) judge(e *store.Entry, unreadable error) (verdict, error) {
+	selected := r.selects(e)
+	switch {
+	case selected && r.remove && (unreadable == nil || r.selection.AsksFor(e)):
+		return verdict{action: store.Remove, change: "is removed"}, nil
+	case unreadable != nil:
+		return verdict{}, fmt.Errorf("%w; edit --remove takes it out by its name", unreadable)
+	case !selected:
+		return verdict{}, nil
+	}
+	name := e.Name
+	v, err := r.change(e)
+	if err != nil {
+		return v, fmt.Errorf("%s: %s: %w", r.file.Path, name, err)
+	}
+	return v, nil
+}
+
+func (r *reviser) change(e *store.Entry) (v verdict, err error) {
+	stored := slices.Clone(e.Params)
+	for i := range stored {
+		stored[i].Name = treeName(stored[i].Name, r.file.Layout())
+	}
+	next := stored
+	if r.after != nil {
+		if next, v.caution, err = r.nameAnew(e, stored); err != nil {
+			return v, err
+		}
+	}
+	if next, err = r.orders.apply(next); err != nil {
+		return v, err
+	}
+	name, err := regroup(e.Name, grouping{stored, r.old.GroupBy}, grouping{next, r.next.GroupBy})
+	if err != nil {
+		return v, err
+	}
+
+	v.change = difference(stored, next, e.InCube())
+	if name != e.Name {
+		v.change += ", and moves to " + name
+	}
+	if e.ParamsChanged() {
+		v.caution = "a parameter has been changed by another program, or is damaged; it is taken as it stands"
+		v.change = cmp.Or(v.change, "gets new checksums")
+	}
+	if v.change != "" {
+		v.action = store.Change
+	}
+	if e.InCube() {
+		convert.NameForCube(next)
+	}
+	e.Name = name
+	e.Params = next
+	return v, nil
+}
+
+// pathOf returns the path that gave a run its parameters.
+func pathOf(e *store.Entry) string {
+	if e.Source == nil || e.Filename == "" {
+		return source.Clean(e.Name)
+	}
+	return e.Path()
+}
+
+func (r *reviser) nameAnew(e *store.Entry, stored []attr.Attr) (next []attr.Attr, caution string, err error) {
+	path := pathOf(e)
+	after, warnings, err := derive(r.after, path, e.Header)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; name the runs that the edit is meant for", err)
+	}
+	if r.before.IsListed(path, e.Header) && !r.after.IsListed(path, e.Header) {
+		return stored, "fits no row of the parameter list any more, and keeps its parameters", nil
+	}
+	if len(warnings) > 0 {
+		caution = warnings[0]
+	}
+	before, _, _ := derive(r.before, path, e.Header) // If it was stored under other rules, all its parameters stay.
+	return rederive(stored, before, after), caution, nil
+}
+
+// derive returns the parameters that collecting would give a file.
+func derive(rules *params.Rules, path, header string) ([]attr.Attr, []string, error) {
+	certain, warnings, err := rules.For(path, header)
+	if err != nil {
+		return nil, nil, err
+	}
+	return append(certain, rules.Guess(path, certain)...), warnings, nil
+}
