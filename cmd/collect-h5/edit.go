@@ -34,11 +34,11 @@ func (a *app) newEditCommand() *cobra.Command {
 	addWhereFlag(set, &cfg.Where)
 	set.StringArrayVar(&cfg.Set, "set", nil, "give the runs the parameter `KEY=VALUE`; may be repeated")
 	set.StringArrayVar(&cfg.Unset, "unset", nil, "take the parameter `KEY` from them; may be repeated")
-	set.StringArrayVar(&cfg.Rename, "rename", nil, "rename a parameter, `OLD=NEW`; may be repeated")
+	set.StringArrayVar(&cfg.Renames, "rename", nil, "rename a parameter, `OLD=NEW`; may be repeated")
 	set.StringVar(&cfg.Pattern, "pattern", "", "take their parameters from their paths anew, by a `TEMPLATE` such as 'output_{L:int}_{seed}.dat'")
 	set.StringArrayVar(&cfg.Params, "params", nil, "take their parameters from the list in `FILE` anew; may be repeated, or a quoted glob")
 	set.StringSliceVar(&cfg.ParamNames, "param-names", nil, "call that list's columns `A,B`")
-	set.BoolVar(&cfg.Remove, "remove", false, "remove the selected runs for good, and give their space back")
+	set.BoolVar(&cfg.Removes, "remove", false, "remove the selected runs for good, and give their space back")
 	set.BoolVarP(&yes, "yes", "y", false, "remove them without asking")
 	set.BoolVarP(&cfg.DryRun, "dry-run", "n", false, "show the change; write nothing")
 	addThoroughFlag(set, &cfg.Thorough)
@@ -55,7 +55,7 @@ func (a *app) newEditCommand() *cobra.Command {
 		if err := cfg.Validate(); err != nil {
 			return report.Usagef("%w", err)
 		}
-		if cfg.Remove && !yes && !cfg.DryRun {
+		if cfg.Removes && !yes && !cfg.DryRun {
 			if !a.hasTerminal() {
 				return report.Usagef("--remove cannot be undone, and there is no terminal to ask on; see what would go with --dry-run, and then add --yes")
 			}

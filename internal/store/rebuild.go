@@ -55,7 +55,7 @@ type Action uint8
 const (
 	Keep   Action = iota // it stays as it was, whatever has been done to the Entry
 	Change               // the run gets the Name and Params that the Entry has been given
-	Remove
+	Omit
 )
 
 // A Revision says how the next version of a file differs from it. The zero Revision changes nothing.
@@ -191,7 +191,7 @@ func (b *rebuilder) entry(e *Entry, unreadable error) (err error) {
 		}
 	}
 	switch {
-	case action == Remove:
+	case action == Omit:
 	case unreadable != nil:
 		return unreadable
 	case action == Change:

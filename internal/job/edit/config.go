@@ -16,11 +16,11 @@ type Config struct {
 	job.Settings
 	Names, Where []string
 
-	Set, Unset, Rename []string
-	Pattern            string
-	Params, ParamNames []string
-	Remove             bool
-	Thorough           bool
+	Set, Unset, Renames []string
+	Pattern             string
+	Params, ParamNames  []string
+	Removes             bool
+	Thorough            bool
 
 	// Confirm, if set, is asked before anything is removed.
 	Confirm func(question string) bool
@@ -33,13 +33,13 @@ func (c *Config) namesAnew() bool { return c.Pattern != "" || len(c.Params)+len(
 
 // Validate fails unless the flags ask for one sort of change.
 func (c *Config) Validate() error {
-	changes := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Rename) > 0
+	changes := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Renames) > 0
 	switch {
-	case !changes && !c.Remove:
+	case !changes && !c.Removes:
 		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params or --remove")
-	case changes && c.Remove:
+	case changes && c.Removes:
 		return fmt.Errorf("--remove goes with no other change")
-	case c.Remove && !c.selects():
+	case c.Removes && !c.selects():
 		return fmt.Errorf("--remove needs a selection: the NAME of a run, or --where")
 	}
 	if _, err := params.NewRules(c.Pattern, nil); err != nil {
@@ -68,9 +68,9 @@ func (c *Config) describe() string {
 	add("--params ", c.Params...)
 	add("--param-names ", strings.Join(c.ParamNames, ","))
 	add("--unset ", c.Unset...)
-	add("--rename ", c.Rename...)
+	add("--rename ", c.Renames...)
 	add("--set ", c.Set...)
-	if c.Remove {
+	if c.Removes {
 		words = append(words, "--remove")
 	}
 	return strings.Join(words, " ")
@@ -105,7 +105,7 @@ func (c *Config) orders(layout string) (orders, error) {
 	for _, name := range c.Unset {
 		o.renaming[use("unset", name)] = ""
 	}
-	for _, pair := range c.Rename {
+	for _, pair := range c.Renames {
 		old, next, isPair := strings.Cut(pair, "=")
 		if !isPair {
 			return o, fmt.Errorf("--rename %q is not of the form OLD=NEW", pair)

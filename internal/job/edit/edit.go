@@ -100,7 +100,7 @@ func (e *editor) plan(collection *store.Collection) (steps []step, err error) {
 }
 
 func (e *editor) addReviser(file store.File) (err error) {
-	r := &reviser{file: file, selection: e.selection, remove: e.cfg.Remove}
+	r := &reviser{file: file, selection: e.selection, remove: e.cfg.Removes}
 	r.old = *cmp.Or(file.Options, &store.Options{Layout: store.Tree})
 	if r.orders, err = e.cfg.orders(file.Layout()); err != nil {
 		return report.Usagef("%w", err)
@@ -130,13 +130,13 @@ func (e *editor) decideRecord() {
 	if e.namer.given == nil || e.scope.selected < e.scope.runs {
 		e.lists = nil
 	}
-	if e.scope.selected == e.scope.runs && !e.cfg.Remove {
+	if e.scope.selected == e.scope.runs && !e.cfg.Removes {
 		return
 	}
 	for _, r := range e.revisers {
 		r.next = r.old
 	}
-	if e.scope.selected > 0 && (e.cfg.namesAnew() || len(e.cfg.Rename) > 0) {
+	if e.scope.selected > 0 && (e.cfg.namesAnew() || len(e.cfg.Renames) > 0) {
 		e.job.Watcher.Note("Not all runs are selected, so those that are added later will be named as before.")
 	}
 }
@@ -195,7 +195,7 @@ func (e *editor) carryOut(steps []step) error {
 			return explain(err)
 		}
 		j.Files = append(j.Files, report.File(written))
-		if e.cfg.Remove {
+		if e.cfg.Removes {
 			j.Edit.Removed += s.changes
 		} else {
 			j.Edit.Changed += s.changes

@@ -61,7 +61,7 @@ func (r *reviser) judge(e *store.Entry, unreadable error) (verdict, error) {
 	selected := r.selects(e)
 	switch {
 	case selected && r.remove && (unreadable == nil || r.selection.AsksFor(e)):
-		return verdict{action: store.Remove, change: "is removed"}, nil
+		return verdict{action: store.Omit, change: "is removed"}, nil
 	case unreadable != nil:
 		return verdict{}, fmt.Errorf("%w; edit --remove takes it out by its name", unreadable)
 	case !selected:
