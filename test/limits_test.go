@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/collecth5/collect-h5/bench/workload"
@@ -64,6 +65,19 @@ func TestManyBundlesNeedFewOpenFiles(t *testing.T) {
 	p := NewProcess(dir, "sh", "-c", `ulimit -n 64 && exec "$0" "$@"`, Binary(t), "-j8", "--from-tars", "*.tgz")
 	p.Finish(t).Expect(t, 0, "2,000 tables")
 	ExpectFiles(t, dir, "collect.h5")
+}
+
+func TestPackNeedsFewOpenFiles(t *testing.T) {
+	t.Parallel()
+	// A file this large stays open until it is written to the bundle.
+	texts := TableSet(0, 300)
+	for i := range 80 {
+		texts[fmt.Sprintf("large_%d.dat", i)] = strings.Repeat("0 0\n", 300_000)
+	}
+	dir := WriteFiles(t, t.TempDir(), texts)
+	NewProcess(dir, "sh", "-c", `ulimit -n 64 && exec "$0" pack -j8 -o node.tar.gz '*.dat'`, Binary(t)).
+		Finish(t).Expect(t, 0, "380 files")
+	ExpectFiles(t, dir, "node.tar.gz")
 }
 
 // This is where `tar --remove-files` deletes what it has not archived.

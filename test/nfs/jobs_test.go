@@ -3,10 +3,14 @@
 package nfs
 
 import (
+	"fmt"
+	"path/filepath"
 	"testing"
 
 	. "github.com/collecth5/collect-h5/test/harness"
 )
+
+type texts = map[string]string
 
 func TestCollectAndAdd(t *testing.T) {
 	InBothLayouts(t, func(t *testing.T, layout string) {
@@ -53,14 +57,42 @@ func TestShardsAndMerge(t *testing.T) {
 	})
 }
 
+func TestAFolderForEachRun(t *testing.T) {
+	onBothVersions(t, func(s share) {
+		files := texts{}
+		for seed := range 4 {
+			run := Union(TableSet(seed, seed+1), texts{"job.log": "done\n", "empty": ""})
+			files = Union(files, Under(fmt.Sprint("runs/seed=", seed), run))
+		}
+		WriteFiles(s, s.b.dir, files)
+		s.a.run("--all", "runs").Expect(s, 0)
+		ExpectSame(s, Glob(s, s.dir, "*"), []string{filepath.Join(s.dir, "collect.h5")})
+
+		s.b.run("extract", "collect.h5").Expect(s, 0)
+		for name, text := range files {
+			ExpectText(s, ContentOf(s, s.dir, name), text)
+		}
+	})
+}
+
+func TestAFolderThatTheOtherClientAddsToStays(t *testing.T) {
+	onBothVersions(t, func(s share) {
+		WriteFiles(s, s.a.dir, Under("runs/a", TableSet(0, 1)))
+		job := s.a.suspended("link", "collect.h5", "--all", "runs")
+		WriteFiles(s, s.b.dir, Under("runs/a", TableSet(1, 2)))
+		s.a.resume(job)
+		ExpectFiles(s, s.dir, "collect.h5", "runs/a/output_1.dat")
+	})
+}
+
 func TestExtract(t *testing.T) {
 	onBothVersions(t, func(s share) {
-		texts := TableSet(0, 10)
-		WriteFiles(s, s.dir, texts)
+		tables := TableSet(0, 10)
+		WriteFiles(s, s.dir, tables)
 		s.a.run("*.dat").Expect(s, 0)
 		s.b.run("extract", "collect.h5").Expect(s, 0)
-		ExpectFiles(s, s.dir, append(NamesOf(texts), "collect.h5")...)
-		for name, text := range texts {
+		ExpectFiles(s, s.dir, append(NamesOf(tables), "collect.h5")...)
+		for name, text := range tables {
 			ExpectText(s, ContentOf(s, s.dir, name), text)
 		}
 	})

@@ -112,7 +112,7 @@ func TestAFullExport(t *testing.T) {
 		WriteFiles(s, s.dir, old)
 		s.a.run("*.dat").Expect(s, 0)
 		before := ContentOf(s, s.dir, "collect.h5")
-		large := map[string]string{"large.dat": TableText(1, 20_000)}
+		large := texts{"large.dat": TableText(1, 20_000)}
 		WriteFiles(s, s.a.dir, large)
 
 		free := fillDisk(s, 32<<10)
@@ -194,7 +194,7 @@ func TestANewFileUnderASourcesNameStays(t *testing.T) {
 				job := s.a.suspended(call.op, call.glob, source)
 				s.b.process("sh", "-c", `mv "$0" run/backup && echo 1 2 >"$0"`, source).Finish(s).Expect(s, 0)
 				s.a.resume(job)
-				ExpectNothingLost(s, s.dir, map[string]string{source: "1 2\n"})
+				ExpectNothingLost(s, s.dir, texts{source: "1 2\n"})
 			})
 		})
 	}
