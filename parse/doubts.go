@@ -27,7 +27,7 @@ type doubter struct {
 // doubtTop looks at where t starts, once all its rows are known.
 func (d *doubter) doubtTop(t *Table, firstLine int) {
 	o, first := d.options, d.profile.Layout.First
-	if d.kept.headerLines > o.SkipRows {
+	if d.kept.headerLines > o.SkipRows && !d.isOutlined {
 		rest, above := lines.CutLast(d.kept.header)
 		if endsWithRow(above, d.split, d.profile) {
 			d.warnings.Add(message.JoinedRow, d.kept.headerLines, above)

@@ -52,7 +52,7 @@ func (t *text) findCounted() (r reading) {
 	if !isLikely || 2*agreeing < len(r.tables) {
 		return reading{}
 	}
-	r.isSure = agreeing > 1 && isBare
+	r.isSure = agreeing > 1 && isBare && r.tables[0].count > 1
 	return r
 }
 

@@ -110,6 +110,7 @@ func (c *cutter) judgeHeader() bool {
 	for i := range header {
 		s := &header[i]
 		isPlain := s.is(introduced|ordinals) || c.isUsual(s) && !s.resembles(body) || !c.isLog && (i <= countAt || countAt >= 0 && !s.resembles(body))
+		isPlain = isPlain || first.count == body.rows && s.rows == 1 && !s.resembles(body)
 		mayBeRows := s.resembles(body) && (s.rows > 3 || !isPlain && !c.isBounds(i) && !(s.is(named) && s.rows == 1))
 		touchesRows := i == first.body-1 && (s.is(tabular) || s.is(numbersFirst)) && i != countAt
 		startsText := i == 0 && s.isNumeric() && s.rows > 1 && s.floats != 0
@@ -208,7 +209,7 @@ func (c *cutter) judgeBelow(i int) {
 			owner = i + 1
 		}
 		switch {
-		case c.isUsual(s) && s.rows <= maxLooseRows && (!s.resembles(c.body(i)) || c.tables[i].count > 0):
+		case c.isUsual(s) && s.rows <= maxLooseRows && (!s.resembles(c.body(i)) || c.tables[i].count > 0) && !c.outweighs(s, i):
 		case c.isStrayRow(i, j), s.is(crash) && j < nearStretches && !c.isLast(i):
 			c.damaged = true
 			b.RowsEnd = s.end
@@ -225,6 +226,11 @@ func (c *cutter) judgeBelow(i int) {
 	if c.isLast(i) && len(below) > 0 && !c.endsAsUsual(i) {
 		c.doubt(i, message.Footer, &below[0])
 	}
+}
+
+// outweighs reports whether s, which stands below table i, is more of a table than that.
+func (c *cutter) outweighs(s *stretch, i int) bool {
+	return s.isNumeric() && s.rows > 1 && c.body(i).rows == 1
 }
 
 // endBefore returns where the heading of table i starts, or else the end of the text.
@@ -267,7 +273,7 @@ func (c *cutter) endsAsUsual(last int) bool {
 		return false
 	}
 	s := &below[0]
-	return !s.is(complaint) && c.closes(s) && s.template == c.below(last - 1)[0].template
+	return !s.is(complaint) && (c.isLog || c.closes(s)) && s.template == c.below(last - 1)[0].template
 }
 
 // judgeLength compares the rows of table i with its count, or else with the other tables.

@@ -1,7 +1,5 @@
 package outline
 
-import "slices"
-
 // findHeaded reads the text as blocks that follow like lines, numbers aside.
 func (t *text) findHeaded() reading {
 	return t.findUnder(func(s *stretch) hash { return s.template })
@@ -155,6 +153,8 @@ func (t *text) continuesLast(i int, tables []table) bool {
 	case s.firstName == last.firstName:
 		return false
 	}
-	isFar := i-body > nearStretches+1 || slices.ContainsFunc(t.stretches[body+1:i], func(s stretch) bool { return s.is(closing) })
-	return s.carriesOn(last) && !(isFar && s.is(surelyNamed)) || !isFar && !s.is(surelyNamed)
+	if s.is(surelyNamed) {
+		return s.carriesOn(last) && s.start.Line == last.end.Line+1
+	}
+	return s.carriesOn(last) || s.start.Line-last.end.Line <= nearStretches
 }
