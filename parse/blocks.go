@@ -142,7 +142,7 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		return blocks, wrapErr
 	}
 	places, err := p.outline(from, outline.CountHint{})
-	if err != nil && !isRefusal(err) {
+	if err != nil && (wrapErr == errNoCycle || !isRefusal(err)) {
 		return nil, err
 	}
 	if len(places) > 0 {
@@ -185,7 +185,7 @@ func (p *Parser) tryCountLines(from source, hint outline.CountHint) ([]Block, er
 // text in it, it may be no more than a summary at the end of a damaged log.
 func (p *Parser) tryLog(from source, hasText bool) ([]Block, error) {
 	places, err := p.outline(from, outline.CountHint{})
-	if err != nil {
+	if err != nil && !isRefusal(err) {
 		return nil, err
 	}
 	if len(places) > 0 {

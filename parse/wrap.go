@@ -63,6 +63,10 @@ func (r *rowReader) readPart(j *joiner, line []byte) error {
 		}
 		return r.kept.addNote(line, r.profile.Rows, false)
 	}
+	isDue := j.Repeats && !r.inFooter() && j.Dialect.Separator == split.Blanks
+	if isDue && len(j.parts) > 0 && split.CountPlainFields(line) == j.Widths[len(j.parts)] {
+		return r.addPlainPart(j, line)
+	}
 	s.Split(line, j.Dialect)
 	census, width := s.Census(), outline.PartWidth(s)
 	if err := r.in.CheckText(line); err != nil {
@@ -89,11 +93,29 @@ func (r *rowReader) readPart(j *joiner, line []byte) error {
 	if j.Dialect.Separator != split.Blanks || len(s.Comment()) > 0 || s.Respelled {
 		r.profile.Disprove()
 	}
+	if comment := s.Comment(); len(comment) > 0 {
+		if err := r.kept.addNote(comment, r.profile.Rows, false); err != nil {
+			return err
+		}
+	}
+	return r.checkRowLength(j)
+}
+
+// addPlainPart adds a later line of a row that has just the fields that it
+// should have. They are judged with the whole row.
+func (r *rowReader) addPlainPart(j *joiner, line []byte) error {
+	j.parts = append(j.parts, rowPart{len(j.row), r.in.Line})
+	j.row = append(j.row, line...)
+	if len(j.parts) == len(j.Widths) {
+		return r.readJoined(j)
+	}
+	j.row = append(j.row, r.in.End...)
+	return r.checkRowLength(j)
+}
+
+func (r *rowReader) checkRowLength(j *joiner) error {
 	if len(j.row) > lines.MaxLength {
 		return message.Refusef(r.in.Line, "the row is longer than the limit of %d MiB", lines.MaxLength>>20)
-	}
-	if comment := s.Comment(); len(comment) > 0 {
-		return r.kept.addNote(comment, r.profile.Rows, false)
 	}
 	return nil
 }

@@ -60,8 +60,8 @@ type Finder struct {
 // such structure. hint is what a CountWatch saw in it.
 func (f *Finder) Find(skipRows int, hint CountHint) ([]Block, error) {
 	s := scanner{Finder: f, hint: hint}
-	if !s.scan(skipRows) {
-		return nil, f.In.Err
+	if err := s.scan(skipRows); err != nil {
+		return nil, err
 	}
 	t := text{stretches: s.stretches, end: s.place, skipRows: skipRows}
 	if hint.Found {

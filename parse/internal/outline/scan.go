@@ -36,14 +36,14 @@ type scanner struct {
 	seen  int       // how many of them there are
 }
 
-// scan reports whether it read all of the text, and found nothing but text in it.
-func (s *scanner) scan(skipRows int) bool {
+// scan reads all of the text. It fails for a limit, or for what is no text.
+func (s *scanner) scan(skipRows int) error {
 	s.In.Release()
 	for {
 		start := s.place
 		line, ok := s.In.Next()
 		if !ok {
-			return s.In.Err == nil
+			return s.In.Err
 		}
 		s.advance(line)
 		isAside := s.Split.IsAside(line)
@@ -53,13 +53,23 @@ func (s *scanner) scan(skipRows int) bool {
 		if !isAside && s.extend(line) {
 			continue
 		}
-		if s.In.CheckText(line) != nil || s.place.Offset-s.lastRow > lines.MaxKept || len(s.stretches) == maxStretches {
-			return false
+		if err := s.checkLimits(line); err != nil {
+			return err
 		}
 		if isAside || !s.begin(line, start) {
 			s.remember(line)
 		}
 	}
+}
+
+func (s *scanner) checkLimits(line []byte) error {
+	switch {
+	case s.place.Offset-s.lastRow > lines.MaxKept:
+		return lines.TooMuchText(s.In.Line)
+	case len(s.stretches) == maxStretches:
+		return message.Refusef(s.In.Line, "more than the limit of %d tables and lines between them", maxStretches)
+	}
+	return s.In.CheckText(line)
 }
 
 // advance moves the place past the line just read.
@@ -95,7 +105,7 @@ func (s *scanner) extend(line []byte) bool {
 	}
 	r := s.current()
 	mayGlance := r.rows >= carefulRows && r.dialect.Separator == split.Blanks && !r.is(hasWords) && !s.hint.Found
-	if mayGlance && countPlainFields(line) == int(r.width) {
+	if mayGlance && split.CountPlainFields(line) == int(r.width) {
 		var first literal.Number
 		first.Scan(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
 		s.addRow(first.Value)
@@ -109,36 +119,6 @@ func (s *scanner) extend(line []byte) bool {
 	}
 	s.addFields()
 	return true
-}
-
-// byteClasses holds 1 for the bytes of plain numbers, 0 for blanks, and 2 for all others.
-var byteClasses = func() (classes [256]uint8) {
-	for c := range classes {
-		switch {
-		case bytes.IndexByte([]byte("0123456789+-.eE"), byte(c)) >= 0:
-			classes[c] = 1
-		case !split.IsBlank(byte(c)):
-			classes[c] = 2
-		}
-	}
-	return classes
-}()
-
-// countPlainFields returns how many fields stand between the blanks of line, or
-// 0 if it has a byte that no plain number has.
-func countPlainFields(line []byte) int {
-	var before, all uint8
-	fields := 0
-	for _, c := range line {
-		class := byteClasses[c]
-		fields += int(class &^ before)
-		before = class
-		all |= class
-	}
-	if all > 1 {
-		return 0
-	}
-	return fields
 }
 
 // addFields adds the line just split to the last stretch.

@@ -30,8 +30,10 @@ type rowStart = [watchedColumns]float64
 // A CountWatch looks at the rows of a table, as long as they may prove its first row a count line.
 type CountWatch struct {
 	cols, rows int
-	lastRow    float64 // the last that is of interest
+	nextRow    int // the next that is of interest for more than its first column
 	hint       CountHint
+
+	isDone bool
 
 	first, second, third rowStart
 	previous, before     rowStart // the two latest rows
@@ -39,52 +41,80 @@ type CountWatch struct {
 }
 
 // Reset starts on a table of cols columns whose first row is at line.
-func (w *CountWatch) Reset(cols, line int) { *w = CountWatch{cols: cols, hint: CountHint{line: line}} }
+func (w *CountWatch) Reset(cols, line int) {
+	w.cols = cols
+	w.rows = 0
+	w.nextRow = 0
+	w.indexedRows = 0
+	w.isDone = false
+	w.hint = CountHint{line: line}
+}
 
 // See takes the values of the next rows.
 func (w *CountWatch) See(values []float64) {
-	for ; len(values) > 0 && float64(w.rows) <= w.lastRow && !w.hint.Found; values = values[w.cols:] {
-		var row rowStart
-		copy(row[:], values[:w.cols])
-		w.see(&row)
-		w.before = w.previous
-		w.previous = row
-		w.rows++
+	for len(values) > 0 && !w.isDone {
+		rows := 1
+		if w.rows > 0 && w.indexedRows == w.rows-1 {
+			w.followNumbering(values[0])
+		} else if w.rows < w.nextRow {
+			rows = min(w.nextRow-w.rows, len(values)/w.cols)
+		}
+		if w.rows == w.nextRow {
+			w.look(values[:w.cols])
+		}
+		w.rows += rows
+		values = values[rows*w.cols:]
 	}
 }
 
-func (w *CountWatch) see(row *rowStart) {
-	switch w.rows {
-	case 0:
-		w.first = *row
-		for _, x := range row {
-			if isCount(x) {
-				w.lastRow = max(w.lastRow, x+4)
-			}
-		}
-		return
-	case 1:
-		w.second = *row
-	case 2:
-		w.third = *row
-	}
-	start := w.second[0]
-	if (start == 0 || start == 1) && w.indexedRows == w.rows-1 && row[0] == start+float64(w.indexedRows) {
+// followNumbering counts a row whose first column holds x, if that goes on counting up from 0 or 1.
+func (w *CountWatch) followNumbering(x float64) {
+	if w.rows == 1 && (x == 0 || x == 1) || w.rows > 1 && x == w.second[0]+float64(w.indexedRows) {
 		w.indexedRows++
 	}
-	if w.rows == 2 && !(isWhole(start) && 0 <= start && start <= 2) && !areWhole(&w.first) {
-		w.lastRow = 0
+}
+
+// look takes one of the first three rows, or one near where a second count line would stand.
+func (w *CountWatch) look(values []float64) {
+	var row rowStart
+	copy(row[:], values)
+	switch w.rows {
+	case 0:
+		w.first = row
+	case 1:
+		w.second = row
+	case 2:
+		w.third = row
 	}
 	for c := 0; w.rows > 3 && c < min(w.cols, watchedColumns) && !w.hint.Found; c++ {
-		w.judgePrevious(c, row)
+		w.judgePrevious(c, &row)
 	}
+	w.before = w.previous
+	w.previous = row
+
+	w.nextRow = math.MaxInt
+	for c, count := range w.first {
+		if isCount(count) && w.rows < int(count)+3 && (w.rows < 2 || w.mayHoldCount(c)) {
+			w.nextRow = min(w.nextRow, max(w.rows+1, int(count)-1))
+		}
+	}
+	w.isDone = w.nextRow == math.MaxInt || w.hint.Found
+	if w.rows < 2 {
+		w.nextRow = w.rows + 1
+	}
+}
+
+// mayHoldCount reports whether the first three rows leave open that column c has a count.
+func (w *CountWatch) mayHoldCount(c int) bool {
+	start := w.second[0]
+	return start == 0 || start == 1 || w.hasFractions(c) && (start == 2 || areWhole(&w.first))
 }
 
 // judgePrevious asks whether the row before row is a second count line, with its count in column c.
 func (w *CountWatch) judgePrevious(c int, row *rowStart) {
 	count := w.first[c]
 	agrees := count == float64(w.rows-2)
-	if !isCount(count) || !isWhole(w.previous[c]) || w.previous[c] < 1 {
+	if !isCount(count) || math.Abs(count-float64(w.rows-2)) > 1 || !isWhole(w.previous[c]) || w.previous[c] < 1 {
 		return
 	}
 	isNumbered := agrees && w.indexedRows >= w.rows-2 && row[0] == w.second[0]
