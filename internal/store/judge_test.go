@@ -1,0 +1,79 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+const judgedTables = 200
+
+func judgedFile(t *testing.T) []byte {
+	path := filepath.Join(t.TempDir(), "c.h5")
+	w := openWriter(t, path, Tree, false)
+	for i := range judgedTables {
+		_, _, err := w.Add(t.Context(), table(t, w, fmt.Sprintf("table %03d", i), 7))
+		check(t, err)
+	}
+	publish(t, w)
+	file, err := os.ReadFile(path)
+	check(t, err)
+	return file
+}
+
+// A mistake that our builder and reader share would look like this: libhdf5 sees another file than they do.
+func TestTheJudgeObjectsToWhatOnlyLibhdf5Sees(t *testing.T) {
+	ours := judgedFile(t)
+	const sampled = 1 + (judgedTables-1)/sampleEvery
+	// After the shuffle, the low bytes of a table's six values lie together.
+	lowBytes := bytes.Repeat([]byte{7}, 6)
+	cases := map[string]struct {
+		theirs          []byte
+		usual, thorough int
+	}{
+		"the same":         {ours, 0, 0},
+		"other values":     {bytes.ReplaceAll(ours, lowBytes, bytes.Repeat([]byte{8}, 6)), sampled, judgedTables},
+		"other attributes": {bytes.ReplaceAll(ours, []byte(" text="), []byte("  text")), sampled, judgedTables},
+	}
+	for name, c := range cases {
+		for thorough, want := range map[bool]int{false: c.usual, true: c.thorough} {
+			r, err := NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
+			check(t, err)
+			r.bytes = bytes.NewReader(c.theirs)
+			objections := 0
+			check(t, r.verify(t.Context(), 2, thorough, func(v Verdict) {
+				if v.Err != nil {
+					objections++
+				}
+			}))
+			check(t, r.Close())
+			if objections != want {
+				t.Errorf("%s, thorough %v: there are %d objections, want %d", name, thorough, objections, want)
+			}
+		}
+	}
+}
+
+func TestTheJudgeLooksUpEveryName(t *testing.T) {
+	ours := judgedFile(t)
+	r, err := NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
+	check(t, err)
+	defer func() { check(t, r.Close()) }()
+	// No name can be found without the header of their index.
+	r.bytes = bytes.NewReader(bytes.Replace(ours, []byte("BTHD\x00\x05"), []byte("none\x00\x05"), 1))
+	missed := map[string]bool{}
+	check(t, r.hear(t.Context(), hearing{
+		jobs:  2,
+		skip:  func(*Entry) bool { return false },
+		visit: func(*readBack, error) error { return nil },
+		missed: func(name string, _ error) error {
+			missed[name] = true
+			return nil
+		},
+	}))
+	if len(missed) != judgedTables {
+		t.Errorf("libhdf5 was asked for %d of %d names", len(missed), judgedTables)
+	}
+}
