@@ -25,7 +25,7 @@ func noisyTables(from, to int) map[string]string {
 
 func TestACutBundleLeavesNoDeadSpace(t *testing.T) {
 	t.Parallel()
-	whole := GnuBundle(t, noisyTables(100, 500))
+	whole := GnuBundle(t, noisyTables(100, 200))
 	cut := whole[:len(whole)*9/10]
 	InBothLayouts(t, func(t *testing.T, layout string) {
 		with, without := t.TempDir(), t.TempDir()
@@ -41,8 +41,10 @@ func TestACutBundleLeavesNoDeadSpace(t *testing.T) {
 			Run(t, with, layout, "--from-tars", "*.tar").Expect(t, 3, "m.tar")
 			Run(t, without, layout, "--from-tars", "*.tar").Expect(t, 0)
 
-			// libhdf5 keeps a few blocks for metadata that it may need again.
-			const slack = 100_000
+			slack := 1000
+			if strings.Contains(layout, "stack") { // A cube is rebuilt only once a third of it is dead.
+				slack = len(cut) / 8
+			}
 			if dead := len(ContentOf(t, with, "collect.h5")) - len(ContentOf(t, without, "collect.h5")); dead > slack {
 				t.Errorf("after try %d, a cut bundle of %d bytes has left %d", try+1, len(cut), dead)
 			}

@@ -305,7 +305,7 @@ func (c *carrier) openOutput() error {
 		if _, err := w.edit(c.ctx, f); err != nil {
 			return err
 		}
-		if err := c.drafts.finish(f); err != nil {
+		if err := c.drafts.finish(c.ctx, f); err != nil {
 			return err
 		}
 	}

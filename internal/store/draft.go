@@ -7,6 +7,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // draft is the next version of a file.
@@ -15,9 +16,9 @@ type draft struct {
 	storage *commit.Draft // nil in a dry run
 	builder h5.Builder
 
-	tables     int   // that it adds or replaces
-	amendments int   // to its old tables
-	estimate   int64 // of the bytes that it adds
+	tables     int                    // that it adds or replaces
+	amendments map[string][]attr.Attr // to its old tables
+	estimate   int64                  // of the bytes that it adds
 
 	root    digest                  // with which the root group must be found, once finished
 	carried map[string]digest       // the same for the users' objects from other collections
@@ -26,7 +27,7 @@ type draft struct {
 }
 
 // isChanged reports whether the draft differs from the old version in its tables.
-func (d *draft) isChanged() bool { return d != nil && (d.tables > 0 || d.amendments > 0) }
+func (d *draft) isChanged() bool { return d != nil && (d.tables > 0 || len(d.amendments) > 0) }
 
 // draftSize returns the size of the next version of f, or an estimate.
 func (f *file) draftSize() int64 {
@@ -44,7 +45,7 @@ func (w *Writer) edit(ctx context.Context, f *file) (*draft, error) {
 	if f.draft != nil {
 		return f.draft, nil
 	}
-	f.draft = &draft{builder: h5.Null{}}
+	f.draft = &draft{builder: h5.Null{}, amendments: map[string][]attr.Attr{}}
 	w.edited = append(w.edited, f)
 	if w.cfg.DryRun {
 		return f.draft, nil

@@ -53,7 +53,7 @@ func (w *Writer) finish(ctx context.Context, history func(*file) string) (*Draft
 
 	d := &Drafts{w: w, history: history}
 	for _, f := range w.edited {
-		if err := d.finish(f); err != nil {
+		if err := d.finish(ctx, f); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +64,7 @@ func (w *Writer) finish(ctx context.Context, history func(*file) string) (*Draft
 func (d *Drafts) IsEmpty() bool { return len(d.w.edited) == 0 }
 
 // finish writes the root group of one draft, and completes it.
-func (d *Drafts) finish(f *file) error {
+func (d *Drafts) finish(ctx context.Context, f *file) error {
 	cfg := d.w.cfg
 	root := f.root
 	root.Options = new(d.w.optionsToRecord())
@@ -80,7 +80,11 @@ func (d *Drafts) finish(f *file) error {
 
 	attrs := root.allAttrs()
 	f.draft.root = attrsDigest(attrs, false)
-	return f.writeError(f.draft.builder.Finish(root.changedAttrs(attrs)))
+	changed := root.changedAttrs(attrs)
+	if err := f.draft.builder.Finish(changed); err != nil || !f.draft.isWasteful() {
+		return f.writeError(err)
+	}
+	return d.w.redo(ctx, f, changed)
 }
 
 // optionsToRecord never lets a lossy option into a file that was made without one, or later jobs would round unasked.

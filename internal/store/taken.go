@@ -139,7 +139,7 @@ func (w *Writer) match(ctx context.Context, t *Table, old *Entry, found comparis
 	if err := d.builder.Amend(t.Name, found.amendment); err != nil {
 		return 0, f.writeError(err)
 	}
-	d.amendments++
+	d.amendments[t.Name] = slices.Clone(found.amendment)
 	amended := *old.dataset
 	amended.Attrs = setAttrs(amended.Attrs, found.amendment...)
 	s.fate = amending

@@ -151,7 +151,7 @@ func (w *Writer) takeBack(t Ticket, as fate) error {
 	case matching:
 		return nil
 	case amending:
-		f.draft.amendments--
+		delete(f.draft.amendments, s.name)
 	default:
 		f.draft.estimate -= f.draft.estimate / int64(f.draft.tables)
 		f.draft.tables--

@@ -22,6 +22,7 @@ type Builder struct {
 	level  int
 	groups *Groups
 	buf    []byte
+	wasted int64
 
 	// Changes to old datasets wait for Finish, in case they are dropped.
 	changes []change
@@ -115,7 +116,19 @@ func (b *Builder) Drop(name string) error {
 	return b.remove(standIn)
 }
 
+// Wasted returns about the size of what was dropped. The library gives little of that space back.
+func (b *Builder) Wasted() int64 { return b.wasted }
+
 func (b *Builder) remove(name string) error {
+	dataset, err := b.file.Root().Open(name)
+	if err != nil {
+		return err
+	}
+	const usualMetadata = 800
+	b.wasted += dataset.StoredSize() + usualMetadata
+	if err := dataset.Close(); err != nil {
+		return err
+	}
 	if err := b.file.Root().Delete(name); err != nil {
 		return err
 	}
