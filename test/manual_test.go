@@ -112,7 +112,7 @@ func (r pageReader) compare(command, shown, printed string) string {
 }
 
 // Times vary from run to run, and sizes with the version of awk.
-const measurement = `\b[0-9.]+ (?:s|[kMG]?B)\b`
+const measurement = `\b[0-9.]+ (?:s|[kMG]?B)\b|\b[0-9]+% smaller`
 
 func outputPattern(shown string) *regexp.Regexp {
 	var pattern strings.Builder

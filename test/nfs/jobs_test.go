@@ -85,6 +85,20 @@ func TestAFolderThatTheOtherClientAddsToStays(t *testing.T) {
 	})
 }
 
+func TestEdit(t *testing.T) {
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		onBothVersions(t, func(s share) {
+			WriteFiles(s, s.dir, TableSet(0, 10))
+			s.a.run(layout, "*.dat").Expect(s, 0)
+			renames := s.b.calls()["RENAME"]
+			s.b.run("edit", "collect.h5", "--rename", "p1=seed").Expect(s, 0)
+			ExpectSame(s, s.b.calls()["RENAME"]-renames, 1) // see TestAddingTakesOneRename
+			s.a.run("edit", "collect.h5", "--where", "seed>6", "--remove", "--yes").Expect(s, 0)
+			s.expectOnly(TableSet(0, 7))
+		})
+	})
+}
+
 func TestExtract(t *testing.T) {
 	onBothVersions(t, func(s share) {
 		tables := TableSet(0, 10)
