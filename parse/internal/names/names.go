@@ -8,6 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -139,6 +140,10 @@ func (f *Finder) Heads(line []byte, t Table) (first []byte, fits, sure bool) {
 	g := f.gradeLine(line, t)
 	if g == noNames {
 		return nil, false, false
+	}
+	isNumber := func(piece []byte) bool { return literal.IsNumber(piece, literal.AnyMark) }
+	if !f.Split.IsAside(line) && slices.ContainsFunc(f.pieces, isNumber) {
+		return nil, false, false // it may as well be a damaged row
 	}
 	return f.pieces[0], true, g != plainWords
 }
