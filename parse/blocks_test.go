@@ -78,6 +78,7 @@ func TestBlocks(t *testing.T) {
 		{name: "like tables with other names", text: "a b\n1 2\n3 4\n\nc d\n5 6\n7 8\n", want: "a|b [[1 2] [3 4]]; c|d [[5 6] [7 8]]"},
 		{name: "tables between rulers", text: "t x\n---\n1 2\n3 4\n---\nt y z\n---\n5 6 7\n8 9 1\n---\nBye\n", want: "t|x [[1 2] [3 4]]; t|y|z [[5 6 7] [8 9 1]]"},
 		{name: "a scale of 1 is no count", text: "Si\n1\nSi O\n1 1\nframe= 1\n1 0.5 0\n2 0.7 0\nSi\n1\nSi O\n1 1\nframe= 2\n1 0.9 0\n2 1.1 0\n", want: "[[1 0.5 0] [2 0.7 0]]; [[1 0.9 0] [2 1.1 0]]"},
+		{name: "a restart that is spaced otherwise", text: "t, x\n0,0.5\nT,X\n2,0.7\n", want: "t|x [[0 0.5] [2 0.7]]"},
 		{name: "a restart", text: "t,x\n0,0.5\n1,0.6\nt,x\n2,0.7\n", want: "t|x [[0 0.5] [1 0.6] [2 0.7]]"},
 		{name: "a restart with a title", text: "My run\nt x\n0 0.5\nMy run\nt x\n2 0.7\n3 0.8\n", want: "t|x [[0 0.5] [2 0.7] [3 0.8]]"},
 		{name: "comments do not split", text: "# t x\n0 0.5\n\n\n# t x\n2 0.7\n", want: "t|x [[0 0.5] [2 0.7]]"},

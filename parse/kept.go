@@ -3,7 +3,7 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"strings"
+	"unicode"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/intern"
@@ -79,13 +79,23 @@ func (k *keptText) readFooter(rows int) error {
 func (k *keptText) isInHeader(line []byte) bool {
 	if k.headerSet == nil {
 		k.headerSet = map[string]bool{}
-		for known := range strings.SplitSeq(string(k.header), "\n") {
-			k.headerSet[known] = true
+		for known := range bytes.SplitSeq(k.header, []byte("\n")) {
+			k.headerSet[essence(known)] = true
 		}
 	}
-	// Files that were joined may each start with a byte order mark.
-	k.scratch = k.in.AppendUTF8(k.scratch[:0], bytes.TrimPrefix(line, []byte("\ufeff")))
-	return k.headerSet[string(k.scratch)]
+	k.scratch = k.in.AppendUTF8(k.scratch[:0], line)
+	return k.headerSet[essence(k.scratch)]
+}
+
+// essence returns line in lower case, without blanks, and without the byte
+// order mark that each of several joined files may start with.
+func essence(line []byte) string {
+	return string(bytes.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '\ufeff' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, line))
 }
 
 // readHeader keeps the lines from the reader's position down to lastLine.

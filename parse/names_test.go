@@ -36,6 +36,7 @@ func TestColumnNames(t *testing.T) {
 		"# This file was made on Jun  4 2021\n1 2\n":           "",
 		"# second try with noise, long run\n1 2\n":             "",
 		"# t x\n# warm start, long run\n1 2\n":                 "t|x",
+		"t,z\nabout 0.0,(1+0j)\n1,2j\n2,3j\n":                  "t|z",
 		"# run 7 done\n1 2 3\n":                                "",
 		"# Author: Ada Byron\n1 2\n":                           "",
 		"# written by hand\n1\n":                               "",

@@ -135,7 +135,7 @@ func areNames(names [][]byte) bool {
 		}
 		isCorner := i == 0 && len(name) == 0
 		isRuler := len(bytes.Trim(name, "-_*#+|~")) == 0 && !isCorner
-		if isRuler || literal.IsNumber(name, literal.AnyMark) {
+		if isRuler || literal.IsNumber(name, literal.AnyMark) || split.IsComplex(name) {
 			others++
 		}
 	}

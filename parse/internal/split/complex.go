@@ -157,6 +157,12 @@ func (f *Field) setComplex(c *complexScanner) {
 // mayEndComplex reports whether text, which is not empty, could be the end of a complex number.
 func mayEndComplex(text []byte) bool { return strings.IndexByte("ijmI)", text[len(text)-1]) >= 0 }
 
+// IsComplex reports whether all of text is a complex number.
+func IsComplex(text []byte) bool {
+	var f Field
+	return len(text) > 0 && mayEndComplex(text) && f.scanComplex(text, literal.Point)
+}
+
 // scanComplex completes f if all of text is a complex number.
 func (f *Field) scanComplex(text []byte, marks literal.Traits) bool {
 	var c complexScanner
