@@ -29,6 +29,9 @@ func (f *Finder) cutNames(text []byte, t Table) bool {
 			f.atSpaces = separator == " " && isSpacedLikeProse(text)
 			return true
 		}
+		if len(f.pieces) == t.Cols && separator == own && own != " " {
+			return false // it is rather a damaged row
+		}
 	}
 	return false
 }
