@@ -205,6 +205,7 @@ func TestRefuses(t *testing.T) {
 		{"*****, 1\n1, 2\n3, 4\n", 1, "--missing '*'"},
 		{"1 2 3\n4 oops 6\n7 nan 9\n", 2, "not a number"},
 		{"a 1 2\n3 4\nb 5 6\n", 2, "short row"},
+		{"name\tx\ty\nNi\t#N/A\t#N/A\nFe\t1.5\t2\nNi\t2.5\t3\nFe\t3.5\t4\nFe\t3.5\t4\n", 2, "not a number"},
 		{"name\tx\ty\nNi\t#N/A\t7\nFe\t1.5\t2\nNi\t2.5\t3\nFe\t3.5\t4\nFe\t3.5\t4\n", 2, "not a number"},
 		{"name\tx\ty\nNi\t#DIV/0!\t-4.8e-01\nFe\t1.5\t-1.9e-01\nNi\t1.0\t2.0e-01\nFe\t2.5\t3.0e-01\n", 2, "not a number"},
 		{"a,b\n\"two\nlines\",1\nc,2\n", 2, "quote"},

@@ -141,11 +141,15 @@ func (f *Finder) Heads(line []byte, t Table) (first []byte, fits, sure bool) {
 	if g == noNames {
 		return nil, false, false
 	}
-	isNumber := func(piece []byte) bool { return literal.IsNumber(piece, literal.AnyMark) }
-	if !f.Split.IsAside(line) && slices.ContainsFunc(f.pieces, isNumber) {
+	if !f.Split.IsAside(line) && slices.ContainsFunc(f.pieces, isMeantAsValue) {
 		return nil, false, false // it may as well be a damaged row
 	}
 	return f.pieces[0], true, g != plainWords
+}
+
+// isMeantAsValue reports whether text is a number, or a spreadsheet's error in place of one.
+func isMeantAsValue(text []byte) bool {
+	return literal.IsNumber(text, literal.AnyMark) || split.HasPrefix(text, "#") && split.LooksNumeric(text)
 }
 
 // LinesPerRow returns n if the header's last line has plainly n names for each
