@@ -50,6 +50,8 @@ func (t typist) pick(choices []string) string { return choices[t.IntN(len(choice
 
 func (t typist) slipsNow() bool { return t.Float64() < t.slips }
 
+func (t typist) slipsBadly() bool { return t.Float64() < t.slips*t.slips }
+
 // habit returns a function that mostly gives one and the same of the choices.
 func (t typist) habit(choices []string) func() string {
 	usual := t.pick(choices)
@@ -69,7 +71,7 @@ func (t typist) column(whole bool) func() string {
 	}
 	verb, size := t.habit(floatVerbs), math.Pow10(t.IntN(9)-4)
 	return func() string {
-		if t.slipsNow() && t.slipsNow() {
+		if t.slipsBadly() {
 			return t.pick(oddFloats)
 		}
 		return fmt.Sprintf(verb(), size*t.NormFloat64())
@@ -86,11 +88,11 @@ func (t typist) table() string {
 		text += "# a b c" + end()
 	}
 	for row := range typedRows {
-		if row > 0 && t.slipsNow() && t.slipsNow() {
+		if row > 0 && t.slipsBadly() {
 			text += t.pick(remarks) + end()
 		}
 		text += left() + columns[0]() + gap() + columns[1]() + gap() + columns[2]() + right()
-		if t.slipsNow() && t.slipsNow() {
+		if t.slipsBadly() {
 			text += " # note"
 		}
 		text += end()

@@ -113,6 +113,20 @@ func TestTableAgreesWithNumpy(t *testing.T) {
 	})
 }
 
+func TestMeansOfIntegersAndOfLongRuns(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"long.dat": strings.Repeat("0.1\n", 500_000), "whole.dat": strings.Repeat("1\n2\n6\n", 11)})
+	ExpectText(t, Run(t, dir, "table", "collect.h5", "whole.dat", "--per-run").Expect(t, 0).Stdout,
+		"name,c1,c1_min,c1_max,rows\nwhole.dat,3.0,1.0,6.0,33\n")
+
+	// Adding one value after the other would be wrong by 1e-12.
+	var mean float64
+	_, err := fmt.Sscanf(Run(t, dir, "table", "collect.h5", "long.dat", "--per-run").Stdout, "name,c1,c1_min,c1_max,rows\nlong.dat,%g,", &mean)
+	if err != nil || math.Abs(mean-0.1) > 1e-16 {
+		t.Errorf("the mean is %v (%v)", mean, err)
+	}
+}
+
 func TestTableSelectsAsLsDoes(t *testing.T) {
 	t.Parallel()
 	inEachKind(t, func(t *testing.T, dir string) {

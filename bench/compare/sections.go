@@ -34,7 +34,7 @@ var sections = []section{
 	{"folders", "--all on 1,000 run folders, against tar czf and rm -r", speed, (*bench).runFolders},
 	{"small", "30,000 files of 8 rows, and verify and ls --where on them", speed, (*bench).smallFiles},
 	{"extract", "extract against tar xzf, on one core", speed, (*bench).extract},
-	{"table", "table --per-run --by against h5py and numpy, on one core", speed, (*bench).meansOverRuns},
+	{"table", "table --per-run --by against h5py and numpy", speed, (*bench).meansOverRuns},
 	{"add", "adding one table to 900 MB, against cp, sync and cmp", speed, (*bench).addOne},
 	{"size", "the size beside tar.gz, also with --precision text", speed, (*bench).sizes},
 

@@ -29,11 +29,13 @@ func (b *bench) meansOverRuns() error {
 	}
 
 	title := fmt.Sprintf("table --per-run --by on %d runs", b.files)
-	race, err := b.raceAndPrint(title, b.files, collection, b.program(theirs, 1, "", loop...), b.program(oneCore, 1, "", table...))
+	race, err := b.raceAndPrint(title, b.files, collection,
+		b.program(theirs, 1, "", loop...), b.program(oneCore, 1, "", table...), b.program(twoCores, 2, "", table...))
 	if err != nil {
 		return err
 	}
-	b.atLeast(title+", against "+theirs, race[theirs].seconds/race[oneCore].seconds, 10, times)
+	b.atLeast(title+", one core, against "+theirs, race[theirs].seconds/race[oneCore].seconds, 10, times)
+	b.atLeast(title+", two cores, against "+theirs, race[theirs].seconds/race[twoCores].seconds, 10, times)
 	return nil
 }
 

@@ -177,7 +177,7 @@ func appendRepeated(text []byte, c byte, n int) []byte {
 
 // appendShort is append for a byte or two, for which a call to copy them is too slow.
 func appendShort(text, short []byte) []byte {
-	for _, c := range short {
+	for _, c := range short { //nolint:staticcheck // append would make that call
 		text = append(text, c)
 	}
 	return text

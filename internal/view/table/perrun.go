@@ -57,17 +57,22 @@ func (t *Table) digest(ctx context.Context, s source, withExtremes bool) (*diges
 	return d, err
 }
 
+// plainTerms is how many values are added up plainly before they join the sum. That is
+// quicker, and loses as little as numpy's pairwise summation does.
+const plainTerms = 16
+
 func (c *columnDigest) addToSum(block *view.Block, field *view.Field) {
 	total := c.sum
-	for x := range block.Floats(field) {
-		total = total.plus(x)
+	for from := 0; from < block.Count; from += plainTerms {
+		total = total.plus(block.Sum(field, from, min(from+plainTerms, block.Count)))
 	}
 	c.sum = total
 }
 
 // addToExtremes lets a NaN win, as numpy does.
 func (c *columnDigest) addToExtremes(block *view.Block, field *view.Field) {
-	for x := range block.Floats(field) {
+	for i := range block.Count {
+		x := field.Float(block.At(i))
 		if x < c.min || math.IsNaN(x) {
 			c.min = x
 		}

@@ -27,7 +27,7 @@ const (
 // A parquetWriter writes typed columns. Only those of parameters can hold nulls.
 type parquetWriter struct {
 	columns []table.Column
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	keys    []parquet.Value // how the current lines start
 	values  []parquet.Value // of the lines that are not written yet
 	rows    []parquet.Row
@@ -37,7 +37,7 @@ func newParquetWriter(w io.Writer, columns []table.Column) (*parquetWriter, erro
 	if len(columns) > maxParquetColumns {
 		return nil, fmt.Errorf("the table has %d columns, and the limit for Parquet is %d; write it as CSV", len(columns), maxParquetColumns)
 	}
-	out := parquet.NewWriter(w,
+	out := parquet.NewGenericWriter[any](w,
 		parquet.NewSchema("table", newOrderedGroup(columns)),
 		parquet.Compression(&parquet.Snappy),
 		parquet.MaxRowsPerRowGroup(int64(valuesPerRowGroup/len(columns))),
