@@ -129,9 +129,9 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 	switch {
 	case p.Wrap > 1:
 		return blocks, err
-	case err == nil && p.pass.hint.Found:
-		return p.tryCountLines(from, p.pass.hint)
-	case err == nil && p.pass.mayBeLog():
+	case err == nil && p.hint.Found:
+		return p.tryCountLines(from, p.hint)
+	case err == nil && p.mayBeLog:
 		return p.tryLog(from, blocks[0].Kind == Records)
 	case !refused || plain.Line == 0:
 		return blocks, err
@@ -220,6 +220,8 @@ func (p *Parser) readWhole(from source, wrap wrapping) ([]Block, error) {
 	if err := p.survey(t, nil, wrap, from.inMemory()); err != nil {
 		return nil, err
 	}
+	p.hint = p.pass.hint
+	p.mayBeLog = p.pass.mayBeLog()
 	p.whole[0] = Block{Table: t, firstLine: p.pass.firstLine, footerWarning: p.describer.footerWarning, wrap: p.pass.wrap}
 	if !from.inMemory() {
 		return p.whole[:], nil

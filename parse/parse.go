@@ -25,6 +25,10 @@ type Parser struct {
 	describer describer
 	table     Table
 	whole     [1]Block // holds table
+
+	// These say whether that table may be several after all.
+	hint     outline.CountHint
+	mayBeLog bool
 }
 
 // Parse reads a whole text, which it does not change. The table is valid until

@@ -178,28 +178,33 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte, option, repeat uint8) {
 		// Repeating makes short inputs long enough for the vector path.
 		text = slices.Repeat(text, 1+int(repeat)%24)
-		blocks, err := blocksAllWays(t, text, fuzzOptions[int(option)%len(fuzzOptions)])
-		var refusal *Error
-		if errors.As(err, &refusal) {
-			if strings.ContainsFunc(refusal.Reason, func(r rune) bool { return !strconv.IsPrint(r) }) {
-				t.Fatalf("the reason %q is not safe to print", refusal.Reason)
-			}
-			return
-		}
-		if err != nil || len(blocks) == 0 {
-			t.Fatalf("%d blocks, %v", len(blocks), err)
-		}
-		for i, b := range blocks {
-			if b.Rows < 1 || b.Cols < 1 || len(b.Data) != b.Rows*b.RowSize() {
-				t.Fatalf("%+v", b.Table)
-			}
-			format, err := textformat.Parse(b.Format, b.Cols)
-			if err != nil {
-				t.Fatal(err)
-			}
-			checkLines(t, textOf(blocks, i, text), b, format.Flags)
-		}
+		checkPromises(t, text, fuzzOptions[int(option)%len(fuzzOptions)])
 	})
+}
+
+// checkPromises reads any text, and checks what holds for every result.
+func checkPromises(t *testing.T, text []byte, o Options) {
+	blocks, err := blocksAllWays(t, text, o)
+	var refusal *Error
+	if errors.As(err, &refusal) {
+		if strings.ContainsFunc(refusal.Reason, func(r rune) bool { return !strconv.IsPrint(r) }) {
+			t.Fatalf("the reason %q is not safe to print", refusal.Reason)
+		}
+		return
+	}
+	if err != nil || len(blocks) == 0 {
+		t.Fatalf("%d blocks, %v", len(blocks), err)
+	}
+	for i, b := range blocks {
+		if b.Rows < 1 || b.Cols < 1 || len(b.Data) != b.Rows*b.RowSize() {
+			t.Fatalf("%+v", b.Table)
+		}
+		format, err := textformat.Parse(b.Format, b.Cols)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkLines(t, textOf(blocks, i, text), b, format.Flags)
+	}
 }
 
 // checkLines checks that every line of text is somewhere in table, as valid text.

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -170,5 +171,27 @@ func TestDamagedStructureIsNeverSilent(t *testing.T) {
 		if err == nil && len(warningsOf(blocks)) == 0 {
 			t.Errorf("seed %d, %s, %s: %q is read as %s", seed, s.kind, how, s.text(), outlineOf(blocks))
 		}
+	}
+}
+
+var shuffleTrials = flag.Uint64("shuffle-trials", 1500, "how many texts TestShuffledLines reads")
+
+// Texts made of the lines that the rules look at reach more of them than random bytes do.
+func TestShuffledLines(t *testing.T) {
+	lines := strings.Split("1|2|3|1 2|2 2|100 2|1 0.5|2 0.7|3 0.9|1 2 3|0.5 1.5 2.5|H 0.5 1|O 1 2.5|t x|a b c|n = 2|step 1|&|END|---|x =||# t x|"+
+		"WARNING: w|Killed|1 x|1,2|3,4,|,|t,x|1;2,5|1\t\t2|(1,2)|1 - 2i|(1+2j) 3|2*1.5|1, 2*3|1*^2|n/a 1|np.float64(1)|[np.int64(1), 2]|"+
+		"1\u00a02|1\xa02|\xe9 1|1 2 # c|\"1\" 2|1.5-2.5|***|@ s0 legend \"a\"|# 1 A|# 2 B|{a b} c|9007199254740993 1", "|")
+	for seed := range trials(*shuffleTrials) {
+		r := rand.New(rand.NewPCG(seed, 11))
+		cycle := make([]string, 1+r.IntN(6))
+		for i := range cycle {
+			cycle[i] = pick(r, lines[:pick(r, 12, 24, len(lines))]...)
+		}
+		text := slices.Repeat(cycle, 1+r.IntN(4))
+		for range r.IntN(4) {
+			text = slices.Insert(text, r.IntN(len(text)+1), pick(r, lines...))
+		}
+		end := pick(r, "\n", "\n", "\r\n")
+		checkPromises(t, []byte(strings.Join(text, end)+pick(r, end, end, "")), pick(r, Options{}, pick(r, fuzzOptions...)))
 	}
 }
