@@ -141,6 +141,20 @@ func TestWhereGivesAllOfARun(t *testing.T) {
 	ExpectText(t, treeOf(t, filepath.Join(dir, run)), before)
 }
 
+func TestWhereOnAHeaderGivesAllOfARun(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{"runs/README": "hello\n", "runs/L8/deck.in": "shared\n"}
+	for _, n := range []string{"1", "2"} {
+		texts = Union(texts, Under("runs/L8/run"+n, map[string]string{"e.dat": "# T = " + n + "\n1 2\n", "g.dat": "3 4\n", "try1/log": "fine\n"}))
+	}
+	for _, layout := range []string{"--layout=tree", "--layout=stack"} {
+		dir := WriteFiles(t, t.TempDir(), texts)
+		Run(t, dir, "--all", layout, "runs").Expect(t, 0)
+		Run(t, dir, "extract", "collect.h5", "--where", "T=2").Expect(t, 0, "4 files byte for byte")
+		expectOnlyBelow(t, dir, texts, "runs/L8/run2/", "runs/L8/deck.in")
+	}
+}
+
 func TestABundleOfAStudyComesBack(t *testing.T) {
 	t.Parallel()
 	dir := newStudy(t)

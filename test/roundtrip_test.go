@@ -154,6 +154,8 @@ func TestEveryDeletedByteComesBack(t *testing.T) {
 		"stacked pieces":       {flags: []string{"--split-rows=4", "--layout=stack"}},
 		"text":                 {flags: []string{"--precision=text"}},
 		"text in pieces":       {flags: []string{"--precision=text", "--split-rows=6"}},
+		"all":                  {flags: []string{"--all"}},
+		"all of a bundle":      {bundled: true, flags: []string{"--all"}},
 		"bundle":               {bundled: true},
 		"stacked bundle":       {bundled: true, flags: []string{"--layout=stack", "--precision=text"}},
 		"edited":               {edited: true},

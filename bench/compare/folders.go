@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/collecth5/collect-h5/bench/workload"
 )
 
@@ -15,20 +17,23 @@ func (b *bench) runFolders() error {
 	const theirs = "tar czf and rm -r"
 	const filesEach = 6
 	runs := b.scaled(1000)
-	in, err := b.cached(fmt.Sprint("folders-", runs), "runs/*/*/*", func(dir string) error {
-		return workload.WriteFolders(filepath.Join(dir, "runs"), "general", runs)
-	})
-	if err != nil {
-		return err
+	var ratios []float64
+	for _, style := range b.styles {
+		in, err := b.cached(fmt.Sprintf("%s-%d-folders", style, runs), "runs/*/*/*", func(dir string) error {
+			return workload.WriteFolders(filepath.Join(dir, "runs"), style, runs)
+		})
+		if err != nil {
+			return err
+		}
+		copyStudy := func() error { return os.CopyFS(b.out(), os.DirFS(in.dir)) }
+		race, err := b.raceAndPrint(fmt.Sprintf("%d %s run folders", runs, style), runs*filesEach, in,
+			b.program(theirs, 1, b.out(), "sh", "-c", "tar czf runs.tar.gz runs && rm -r runs").after(copyStudy).onlyOnce(),
+			b.program(oneCore, 1, b.out(), b.binary, "--all", "runs/").after(copyStudy))
+		if err != nil {
+			return err
+		}
+		ratios = append(ratios, race[theirs].seconds/race[oneCore].seconds)
 	}
-	copyStudy := func() error { return os.CopyFS(b.out(), os.DirFS(in.dir)) }
-	title := fmt.Sprintf("%d run folders with deletion, one core", runs)
-	race, err := b.raceAndPrint(title, runs*filesEach, in,
-		b.program(theirs, 1, b.out(), "sh", "-c", "tar czf runs.tar.gz runs && rm -r runs").after(copyStudy),
-		b.program(oneCore, 1, b.out(), b.binary, "--all", "runs/").after(copyStudy))
-	if err != nil {
-		return err
-	}
-	b.atLeast(title+", against "+theirs, race[theirs].seconds/race[oneCore].seconds, 5, times)
+	b.atLeast(fmt.Sprintf("%d run folders, one core, against %s", runs, theirs), stat.GeometricMean(ratios, nil), 5, times)
 	return nil
 }

@@ -3,7 +3,6 @@ package view
 import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // walk is [store.Reader.Walk] over the selected entries. One that another program
@@ -16,6 +15,9 @@ func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error)
 	var filter store.Filter
 	if len(s.names) > 0 {
 		filter.Name = s.takesName
+	}
+	if s.companionsIn != nil {
+		filter.Name = func(name string) bool { return s.companionsIn.has(name) && s.takesName(name) }
 	}
 	if len(s.conditions) > 0 {
 		filter.Attrs = func(_ string, get func(string) any) bool { return s.mayMeetConditions(get) }
@@ -36,13 +38,12 @@ func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error)
 
 // meetsConditions tries them all, so that each learns whether its parameter exists.
 func (s *Selection) meetsConditions(e *store.Entry) bool {
+	if s.companionsIn != nil {
+		return s.isCompanion(e)
+	}
 	meets := true
 	for _, c := range s.conditions {
-		value := c.lookup(func(name string) any { return attr.Get(e.Params, name) })
-		if value == nil {
-			value = extent(e, c.key)
-		}
-		if !c.holds(value) {
+		if !c.holds(c.valueIn(e)) {
 			meets = false
 		}
 	}

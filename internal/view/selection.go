@@ -16,6 +16,8 @@ import (
 type Selection struct {
 	names      []*namePattern
 	conditions []*condition
+	// companionsIn is nil unless the selection comes from [Selection.Companions].
+	companionsIn *RunFolders
 }
 
 // A namePattern is a dataset, a group or a glob.
@@ -57,6 +59,9 @@ func newNamePattern(text string) *namePattern {
 	}
 	return p
 }
+
+// HasConditions reports whether parameters have a say in what is selected.
+func (s *Selection) HasConditions() bool { return len(s.conditions) > 0 }
 
 // Takes reports whether an entry is selected.
 func (s *Selection) Takes(e *store.Entry) bool {

@@ -59,10 +59,25 @@ type Extractor struct {
 	Report     func(Result)
 }
 
+// eachOfWholeRuns is eachFile for the selection, and then for the rest of the folders of its runs.
+func (x *Extractor) eachOfWholeRuns(ctx context.Context, visit func(*origin.File) error) error {
+	var folders view.RunFolders
+	err := x.eachFile(ctx, x.Selection, func(f *origin.File) error {
+		if x.Selection.HasConditions() {
+			folders.Add(f.Runs[0].Entry)
+		}
+		return visit(f)
+	})
+	if rest := x.Selection.Companions(&folders); err == nil && rest != nil && x.Format == Text {
+		return x.eachFile(ctx, rest, visit)
+	}
+	return err
+}
+
 // eachFile calls visit for each file to write, and reports the entries that give none.
-func (x *Extractor) eachFile(ctx context.Context, visit func(*origin.File) error) error {
+func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(*origin.File) error) error {
 	joiner := origin.Joiner{Visit: visit}
-	err := x.Collection.Walk(ctx, x.Selection, func(run view.Run, err error) error {
+	err := x.Collection.Walk(ctx, s, func(run view.Run, err error) error {
 		if err == nil {
 			err = run.CheckText()
 		}

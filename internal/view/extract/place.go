@@ -31,7 +31,7 @@ func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 			return nil
 		},
 	}
-	err := x.eachFile(ctx, func(f *origin.File) error {
+	err := x.eachOfWholeRuns(ctx, func(f *origin.File) error {
 		// The folder is made only when there is a file to put in it.
 		if err := crew.start(); err != nil {
 			return fmt.Errorf("cannot write to %s: %w", dir, fsys.Cause(err))

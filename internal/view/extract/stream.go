@@ -16,7 +16,7 @@ import (
 func (x *Extractor) ToStream(ctx context.Context, w io.Writer, withBytes bool) error {
 	out := &stream{w: bufio.NewWriterSize(w, 64<<10)}
 	content := contentWriter{format: x.Format}
-	err := x.eachFile(ctx, func(f *origin.File) error {
+	err := x.eachFile(ctx, x.Selection, func(f *origin.File) error {
 		if f.Runs[0].Kind == store.Bytes && !withBytes || f.Source().Folder {
 			return nil
 		}
