@@ -352,8 +352,8 @@ func TestShardsTakeWholeRuns(t *testing.T) {
 func TestPiecesThatFailGiveWayToBytes(t *testing.T) {
 	t.Parallel()
 	text := "1 2\n3 4\n5 6\n7 8.5\n"
-	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.txt": text})
-	Run(t, dir, "--all", "--split-rows=1", "--dtype=int64", "runs").Expect(t, 0, "0 tables and 1 other file")
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.txt": text, "runs/b.dat": "1 2\n"})
+	Run(t, dir, "--all", "--split-rows=1", "--dtype=int64", "runs").Expect(t, 0, "a.txt:4: kept as bytes", "1 table and 1 other file")
 	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
 	ExpectText(t, ContentOf(t, dir, "runs/a.txt"), text)
 }
@@ -381,4 +381,35 @@ func TestAKindIsTriedIfASampleOfItHasATable(t *testing.T) {
 	texts["runs/7.dat"] = TableText(7, 2)
 	texts["runs/7.txt"] = TableText(7, 2)
 	Run(t, WriteFiles(t, t.TempDir(), texts), "--all", "--dry-run", "runs").Expect(t, 0, "52 tables and 348 other files")
+}
+
+func TestAFlagThatNothingFitsTurnsNoTableIntoBytes(t *testing.T) {
+	t.Parallel()
+	texts := runFolders(2)
+	for _, flag := range []string{"--pattern=energy_{T}.dat", "--group-by=L", "--expect-shape=9x9"} {
+		dir := WriteFiles(t, t.TempDir(), texts)
+		Run(t, dir, "--all", flag, "runs").Expect(t, 1, "runs/T1/energy.dat")
+		ExpectFiles(t, dir, NamesOf(texts)...)
+	}
+}
+
+func TestACompressedTwinComesBackToo(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.dat": TableText(1, 2), "runs/a.dat.gz": Gzipped(t, TableText(2, 2))})
+	before := treeOf(t, filepath.Join(dir, "runs"))
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
+	ExpectText(t, treeOf(t, filepath.Join(dir, "runs")), before)
+}
+
+func TestAStudyCanBeEdited(t *testing.T) {
+	t.Parallel()
+	dir := newStudy(t)
+	const run = "runs/T1.2_rho0.5"
+	before := treeOf(t, filepath.Join(dir, run))
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	Run(t, dir, "edit", "collect.h5", "--rename", "rho=density").Expect(t, 0)
+	Run(t, dir, "edit", "collect.h5", "--where", "T=0.8", "--remove", "--yes").Expect(t, 0)
+	Run(t, dir, "extract", "collect.h5", "--where", "density=0.5").Expect(t, 0, "5 files")
+	ExpectText(t, treeOf(t, filepath.Join(dir, run)), before)
 }

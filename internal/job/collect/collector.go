@@ -146,7 +146,7 @@ func (c *collector) add(it *intake.Item) error {
 		c.sweep.expect(ticket, t)
 	}
 	if it.NoTable != nil {
-		c.study.suspect(ticket, it.Path, message(c.open.Path, it.Member, it.NoTable))
+		c.study.suspect(ticket, it, message(c.open.Path, it.Member, it.NoTable))
 	}
 	c.ledger.Claim(claim)
 	c.trial.add(it)

@@ -34,8 +34,9 @@ func (k kindCount) objection(kind string, partial bool) string {
 
 // A suspect is a file that did not read as a table.
 type suspect struct {
-	kind string
-	why  report.Message
+	kind   string
+	why    report.Message
+	misfit bool
 }
 
 // countStored counts an entry of an earlier job, so that what is left over is judged as it was then.
@@ -63,6 +64,7 @@ func (s *study) countFile(name string, isTable bool) {
 	count := s.kinds[kind]
 	if isTable {
 		count.tables++
+		s.hasTable = true
 		s.noteTableIn(folderOf(name))
 	} else {
 		count.others++
@@ -90,8 +92,8 @@ func (s *study) endCounting() {
 }
 
 // suspect notes why the bytes of a ticket are no table.
-func (s *study) suspect(ticket store.Ticket, name string, why report.Message) {
-	s.suspects[ticket] = suspect{params.Kind(name), why}
+func (s *study) suspect(ticket store.Ticket, it *intake.Item, why report.Message) {
+	s.suspects[ticket] = suspect{params.Kind(it.Path), why, it.Misfit}
 }
 
 // refuseDamaged takes back the suspects that should have been tables.
@@ -103,10 +105,7 @@ func (s *study) refuseDamaged(partial bool) error {
 			if !isSuspect || !s.writer.Status(c.Ticket).New {
 				continue
 			}
-			s.countPassedOver(file.kind)
-			if objection := s.kinds[file.kind].objection(file.kind, partial); objection != "" {
-				file.why.Reason += "; " + objection
-				s.job.Refuse(file.why)
+			if s.refuses(file, partial) {
 				r.Incomplete = true
 				damaged = append(damaged, c.Ticket)
 			}
@@ -114,6 +113,26 @@ func (s *study) refuseDamaged(partial bool) error {
 	}
 	clear(s.suspects)
 	return s.ledger.TakeBack(damaged)
+}
+
+// refuses reports whether a suspect must stay, and tells the user what there is to know.
+func (s *study) refuses(file suspect, partial bool) bool {
+	s.countPassedOver(file.kind)
+	objection := s.kinds[file.kind].objection(file.kind, partial)
+	switch {
+	case file.misfit && (objection != "" || !s.hasTable): // If nothing fits, a flag is wrong.
+		s.job.Refuse(file.why)
+	case objection != "":
+		file.why.Reason += "; " + objection
+		s.job.Refuse(file.why)
+	case file.misfit:
+		file.why.Reason = "kept as bytes: " + file.why.Reason
+		s.job.Warn(file.why)
+		return false
+	default:
+		return false
+	}
+	return true
 }
 
 // notePassedOver remembers an input whose reading has ended as given, if its run may be at work on it.

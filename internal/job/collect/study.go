@@ -26,7 +26,8 @@ type study struct {
 	latest  *run // that of the last input
 	borrows borrowings
 
-	kinds map[string]kindCount
+	kinds    map[string]kindCount
+	hasTable bool
 	// fruitful has the kinds of those folders that have a table in them, and
 	// latestFolder spares most tables the work of finding out.
 	fruitful     map[string]bool

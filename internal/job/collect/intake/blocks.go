@@ -25,6 +25,7 @@ type blockPlace struct {
 
 // cutBlocks adds the tables of a parsed text to the lane.
 func (r *reader) cutBlocks(t *text, blocks []parse.Block, rows blockRows) error {
+	r.hasParsed = true
 	if len(blocks) == 1 {
 		return r.cutTables(t, blocks[0], func(emit func([]byte) error) error {
 			return rows(func(_ int, rows []byte) error { return emit(rows) })

@@ -36,6 +36,8 @@ type Item struct {
 	Inexact error
 	// NoTable says why a file that was tried as a table is kept as bytes. A survey has it without HasTable.
 	NoTable error
+	// Misfit means that such a file reads well, but does not meet what the flags or the collection demand.
+	Misfit bool
 	// Retracts says which earlier items of the input are void. Such an item has nothing else.
 	Retracts Extent
 	// Progress is how many bytes of the input the item accounts for.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -13,16 +14,32 @@ import (
 
 // This file makes the items for what is no table: other files, links and folders.
 
+// isWorthTrying reports whether a file is to be tried as a table. A compressed one
+// is not if it lies beside its plain twin, since both would come back under one name.
+func (r *reader) isWorthTrying(in source.Input) bool {
+	if !r.Query.MayBeTable(in.Name) || r.PlainKinds[params.Kind(in.Name)] {
+		return false
+	}
+	plain, format := compression.CutExt(in.Path)
+	if format == compression.None {
+		return true
+	}
+	_, err := r.FS.Lstat(plain)
+	return err != nil
+}
+
 // readAnything adds the tables of a file or member, or else its bytes.
 func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
 	it := r.otherFile(o)
 	if mayBeTable {
+		r.hasParsed = false
 		err := r.tryAsTable(o, c)
 		if !isRefusal(err) || errors.Is(err, errGrowing) {
 			it.free()
 			return err
 		}
 		it.NoTable = err
+		it.Misfit = r.hasParsed
 	}
 	if r.surveying {
 		r.lane.add(it)

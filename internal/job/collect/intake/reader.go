@@ -7,7 +7,6 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/job/convert"
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -30,6 +29,8 @@ type reader struct {
 	queue *queue
 	lane  lane
 	small []byte
+	// hasParsed means that the parser has taken the latest text, whatever became of its tables.
+	hasParsed bool
 
 	worker *worker // nil until the input needs a CPU
 }
@@ -107,7 +108,7 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	}
 	if r.Query.All && in.Path != r.Spool {
 		o.mode = f.Info.Mode
-		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name) && !r.PlainKinds[params.Kind(in.Name)])
+		err = r.readAnything(o, &c, r.isWorthTrying(in))
 		return c.sum, err
 	}
 	err = r.readText(o, &c)
