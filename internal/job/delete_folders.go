@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// holdRestlessRuns checks all files of the runs' folders before any of them
+// holdRestlessRuns looks at all files of the runs' folders before any of them
 // goes, and holds each run in which something has stirred since it was read.
 func (d *deletion) holdRestlessRuns() {
 	var inRuns []int
@@ -19,7 +19,13 @@ func (d *deletion) holdRestlessRuns() {
 		}
 	}
 	objections := make([]error, len(inRuns))
-	d.each(len(inRuns), func(k int) { objections[k] = d.check(inRuns[k]) })
+	d.each(len(inRuns), func(k int) {
+		if s := d.sources[inRuns[k]]; s.Safe {
+			objections[k] = s.Stamp.Glance(d.job.FS, s.Path)
+		} else {
+			objections[k] = errUnverified
+		}
+	})
 	for k, i := range inRuns {
 		if objection := objections[k]; objection != nil && !errors.Is(objection, fs.ErrNotExist) {
 			d.sources[i].Run.Hold()

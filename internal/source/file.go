@@ -105,7 +105,12 @@ func (f *File) Sum() (uint64, error) {
 
 // Check fails unless path still leads to what was stamped, and nobody is seen
 // writing to it. Where the times leave doubt, it reads the file again.
-func (s *Stamp) Check(files fsys.FS, path string) error {
+func (s *Stamp) Check(files fsys.FS, path string) error { return s.check(files, path, true) }
+
+// Glance is [Stamp.Check] without the reading, so it is not enough for a deletion.
+func (s *Stamp) Glance(files fsys.FS, path string) error { return s.check(files, path, false) }
+
+func (s *Stamp) check(files fsys.FS, path string, mayReread bool) error {
 	if s.form != Plain {
 		return s.checkNode(files, path)
 	}
