@@ -116,6 +116,18 @@ func TestATrajectoryMayGrow(t *testing.T) {
 	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"frames.xyz": trajectory(4)})
 }
 
+func TestALogThatGainsASecondTable(t *testing.T) {
+	t.Parallel()
+	first, _, _ := strings.Cut(logOf(1), "\n\n")
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"run.log": first + "\n"})
+	Run(t, dir, "--keep", "run.log").Expect(t, 0)
+	WriteFiles(t, dir, map[string]string{"run.log": logOf(1)})
+	Run(t, dir, "run.log").Expect(t, 1, "edit --remove")
+	Run(t, dir, "edit", "collect.h5", "run.log", "--remove", "--yes").Expect(t, 0)
+	Run(t, dir, "run.log").Expect(t, 0)
+	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"run.log": logOf(1)})
+}
+
 func TestAFileOfBlocksIsJudgedAsAWhole(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{}

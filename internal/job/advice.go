@@ -16,7 +16,7 @@ var remedies = map[store.Remedy]string{
 	store.ReplaceAlone:      "--replace drops that only for a command that names this one without the other, and another output keeps both",
 	store.ReplaceDamaged:    "--replace mends that from its source",
 	store.ReplaceAttr:       "--replace changes it",
-	store.UseTree:           "use --layout tree",
+	store.UseTree:           "use --layout tree, with a new output",
 }
 
 // withAdvice adds to an error of package store what the user can do about it.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/job"
@@ -135,6 +136,9 @@ func (c *collector) add(it *intake.Item) error {
 		return h5.Refusef("the output holds more tables from a file of this name (%q); give this one another name or output", it.NextPiece)
 	}
 	t := &it.Table
+	if file := path.Dir(t.Name); t.Source.Piece && it.Piece == 0 && c.writer.Has(file) {
+		return h5.Refusef("it holds several tables, and the output has a single one for %q; give it another output, or drop that one with edit --remove", file)
+	}
 	c.study.count(it)
 	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
 	if err != nil {

@@ -42,7 +42,7 @@ type Target struct {
 func TargetOf(o store.Options, cube *store.Cube) Target {
 	t := Target{
 		Type: types[o.Dtype], LosesDigits: o.LosesDigits(), textPrecision: o.Precision == store.TextPrecision,
-		why: "--dtype " + o.Dtype, advice: "--dtype auto changes no value",
+		why: "--dtype " + o.Dtype, advice: "a new output with --dtype auto changes no value",
 	}
 	t.digits, _ = strconv.Atoi(o.Precision) // It is 0 for anything but a number.
 	if o.Layout != store.Stack {

@@ -71,9 +71,9 @@ func (c *Config) admit(s store.Shape) error {
 	case fits(s, c.Layer):
 		return nil
 	case s.Cols == c.Layer.Cols && s.Rows < c.Layer.Rows:
-		return refusal("it has %d rows and the cube has %d: its run may be unfinished; only --layout tree holds other shapes", s.Rows, c.Layer.Rows)
+		return refusal("it has %d rows and the cube has %d: its run may be unfinished; only a new output with --layout tree holds other shapes", s.Rows, c.Layer.Rows)
 	}
-	return refusal("its shape is %v and the cube's is %v; --expect-shape chooses that of a new cube, and --layout tree holds any", s, c.Layer)
+	return refusal("its shape is %v and the cube's is %v; --expect-shape chooses that of a new cube, and a new output with --layout tree holds any", s, c.Layer)
 }
 
 func fits(s, want store.Shape) bool {
