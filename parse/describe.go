@@ -54,7 +54,7 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	if p.profile.ZerosMayMatter() {
 		p.warnings.Add(message.LeadingZeros, p.firstLine, nil)
 	}
-	if p.hint.Striking {
+	if p.hint.Striking && doubts.startsWithIntegerIn(p.hint.Column()) {
 		p.warnings.Add(message.HeadingAsRow, p.firstLine, p.profile.Layout.First)
 	}
 	if p.in.End == "" {

@@ -165,7 +165,7 @@ func TestWarns(t *testing.T) {
 		{text: "x,y0,0.25\n1.5,2\n3,4.25\n", want: floats, line: 1, reason: "ends like a row"},
 		{text: "# x y  0.5 1\n  1.5 2\n  3 4.25\n", want: floats, line: 1, reason: "ends like a row"},
 		{text: "1 2.5\n# checkpo2 3.5\n3 4.5\n", want: "float64 [[1 2.5] [3 4.5]]", line: 2, reason: "ends like a row"},
-		{text: "3\n0.5\n1.5\n2.5\n", want: "float64 [[3] [0.5] [1.5] [2.5]]", line: 1, reason: "may be a count"},
+		{text: "3\n2.5\n1.5\n0.5\n", want: "float64 [[3] [2.5] [1.5] [0.5]]", line: 1, reason: "may be a count"},
 		{text: "0,1,2\n1.5,2,3\n4,5,6\n", want: "float64 [[0 1 2] [1.5 2 3] [4 5 6]]", line: 1, reason: "headings"},
 		{text: ",0.1,0.2\n1,2,3\n4,5,6\n", want: "float64 [[NaN 0.1 0.2] [1 2 3] [4 5 6]]", line: 1, reason: "headings"},
 		{text: ",0\n1.5,2\n3,4.25\n", want: floats, line: 1, reason: "kept as header"},

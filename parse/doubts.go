@@ -142,6 +142,12 @@ func spelledAlike(fields []split.Field, columns []profile.Column) bool {
 	return all.Has(literal.Float)
 }
 
+// startsWithIntegerIn reports whether the first row has an integer literal in column c.
+func (d *doubter) startsWithIntegerIn(c int) bool {
+	span := d.profile.Layout.FirstFields[c]
+	return !bytes.ContainsAny(d.profile.Layout.First[span.Start:span.End], ".,eEdD")
+}
+
 // startsWithHeading reports whether the first row, above floats, is the count
 // of the others, the 0,1,2 of pandas, or headings beside an empty corner.
 func (d *doubter) startsWithHeading() bool {

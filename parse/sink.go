@@ -55,7 +55,7 @@ func (s *sink) countHint() outline.CountHint {
 		return outline.CountHint{}
 	}
 	s.counts.See(view[float64](s.data))
-	return s.counts.Hint()
+	return s.counts.Hint(s.profile.Columns)
 }
 
 // grow makes room for n more bytes, and returns that room.

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/message"
@@ -95,58 +94,6 @@ func (c *cutter) isUsual(s *stretch) bool {
 // closes reports whether s, which stands between two tables, belongs to the upper one.
 func (c *cutter) closes(s *stretch) bool {
 	return s.is(closing) || c.inFooter[s.form()] && !c.inHeader[s.form()]
-}
-
-// judgeHeader reports whether the lines above the first heading can be header.
-func (c *cutter) judgeHeader() bool {
-	first, body := c.tables[0], c.body(0)
-	header := c.stretches[:first.heading]
-	countAt := -1 // the last line above the first heading that holds the count of the rows
-	for i := range c.stretches[:first.body] {
-		if s := &c.stretches[i]; s.isNumeric() && s.rows == 1 && s.floats == 0 && body.rows > 1 && s.holds(body.rows) {
-			countAt = i
-		}
-	}
-	for i := range header {
-		s := &header[i]
-		isPlain := s.is(introduced|ordinals) || c.isUsual(s) && !s.resembles(body) || !c.isLog && (i <= countAt || countAt >= 0 && !s.resembles(body))
-		isPlain = isPlain || first.count == body.rows && s.rows == 1 && !s.resembles(body)
-		mayBeRows := s.resembles(body) && (s.rows > 3 || !isPlain && !c.isBounds(i) && !(s.is(named) && s.rows == 1))
-		touchesRows := i == first.body-1 && (s.is(tabular) || s.is(numbersFirst)) && i != countAt
-		startsText := i == 0 && s.isNumeric() && s.rows > 1 && s.floats != 0
-		switch {
-		case s.line() <= c.skipRows:
-		case s.is(crash):
-			c.doubt(0, message.CrashHeader, s)
-		case c.isTooLong(s), mayBeRows, touchesRows, startsText:
-			return false
-		case (s.isNumeric() || s.resembles(body)) && !isPlain && !(s.is(named) && s.rows == 1 && !s.resembles(body)):
-			c.doubt(0, message.NumericHeader, s)
-		}
-	}
-	return true
-}
-
-// isBounds reports whether stretch i stands between a lone count and the names of the only table.
-func (c *cutter) isBounds(i int) bool {
-	count := c.loneCount()
-	return len(c.tables) == 1 && count != nil && count.start.Line < c.stretches[i].start.Line && c.body(0).is(surelyNamed)
-}
-
-// judgeHeading looks for rows, and for messages, between the count of table i and its rows.
-func (c *cutter) judgeHeading(i int) {
-	t := c.tables[i]
-	for j := t.heading + 1; j < t.body; j++ {
-		s := &c.stretches[j]
-		isAsInFirst := i > 0 && c.inHeader[s.form()]
-		isDamagedRow := j == t.body-1 && s.is(numbersFirst) && s.width > 1
-		switch {
-		case s.is(crash):
-			c.doubt(i, message.CrashHeader, s)
-		case s.isNumeric() && (i > 0 && !isAsInFirst || s.rows > maxLooseRows), isDamagedRow && len(c.tables) == 1:
-			c.doubt(i, message.LooseNumbers, s)
-		}
-	}
 }
 
 // isTooLong reports whether s has too many rows to be left outside the tables.
@@ -274,68 +221,4 @@ func (c *cutter) endsAsUsual(last int) bool {
 	}
 	s := &below[0]
 	return !s.is(complaint) && (c.isLog || c.closes(s)) && s.template == c.below(last - 1)[0].template
-}
-
-// judgeLength compares the rows of table i with its count, or else with the other tables.
-func (c *cutter) judgeLength(i int) {
-	t, body, b := c.tables[i], c.body(i), &c.blocks[i]
-	refuse := func(line int, short bool, format string, args ...any) {
-		b.Fault = &message.Refusal{Line: line, Reason: fmt.Sprintf(format, args...)}
-		b.IsShort = short
-	}
-	switch {
-	case t.count > 0 && t.count != body.rows:
-		refuse(body.end.Line, c.isLast(i) && body.rows < t.count,
-			"the block that ends here has %d rows, but line %d says %d", body.rows, t.countLine, t.count)
-	case c.isLast(i) && c.cutHeading > 0:
-		refuse(c.cutHeading, true, "the file ends in the heading of a block")
-	case i > 0 && !c.isLog && body.width == c.body(i-1).width && body.is(hasWords) != c.body(i-1).is(hasWords):
-		refuse(body.line(), false, "this block has a word where the one above has a number, or the reverse")
-	case t.count > 0:
-	case c.isLast(i) && i > 0 && !body.is(named) && body.rows == 1 && body.width < c.body(i-1).width:
-		refuse(body.line(), false, "short row: the block above has %d columns, this row %d", c.body(i-1).width, body.width)
-	case len(c.tables) == 1 && len(c.below(i)) == 0 && c.loneCount() != nil:
-		count := c.loneCount()
-		refuse(body.end.Line, true, "the block that ends here has %d rows, but line %d says %d", body.rows, count.line(), count.counts[0])
-	case c.isLast(i) && !c.endsAsUsual(i) && c.isShorterThanOthers(i):
-		if i > 1 {
-			refuse(body.end.Line, true, "the last block has %d rows, and each one before it %d", body.rows, c.body(0).rows)
-		}
-		b.IsUneven = !c.isLog
-	case !c.isLog && !c.isLast(i) && len(c.tables) > 2 && b.End == b.RowsEnd && c.isShorterThanOthers(i):
-		b.IsUneven = true
-	}
-}
-
-// loneCount returns the last number that stands alone in a line close above the
-// first table, if the table has fewer rows than that.
-func (c *cutter) loneCount() *stretch {
-	body := c.body(0)
-	for i := c.tables[0].body - 1; i >= 0 && body.start.Line-c.stretches[i].start.Line <= maxHeading; i-- {
-		if s := &c.stretches[i]; s.isNumeric() && s.values() == 1 {
-			if int(s.counts[0]) > body.rows {
-				return s
-			}
-			break
-		}
-	}
-	return nil
-}
-
-// isShorterThanOthers reports whether all tables but table i have one shape, and it has fewer such rows.
-func (c *cutter) isShorterThanOthers(i int) bool {
-	if len(c.tables) < 2 {
-		return false
-	}
-	body, model := c.body(i), c.body((i+1)%len(c.tables))
-	if body.rows >= model.rows {
-		return false
-	}
-	// Going outwards from i stops soon wherever lengths vary.
-	for step := 1; step < len(c.tables); step++ {
-		if other := c.body((i + step) % len(c.tables)); other.rows != model.rows || other.width != body.width {
-			return false
-		}
-	}
-	return true
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -21,6 +22,9 @@ type CountHint struct {
 	column  int  // of the count
 	indexed bool // the first column numbers the rows of each block
 }
+
+// Column returns the column of the count.
+func (h CountHint) Column() int { return h.column }
 
 // watchedColumns is how many of the first columns may hold the count.
 const watchedColumns = 8
@@ -114,11 +118,13 @@ func (w *CountWatch) mayHoldCount(c int) bool {
 func (w *CountWatch) judgePrevious(c int, row *rowStart) {
 	count := w.first[c]
 	agrees := count == float64(w.rows-2)
-	if !isCount(count) || math.Abs(count-float64(w.rows-2)) > 1 || !isWhole(w.previous[c]) || w.previous[c] < 1 {
+	offset := math.Abs(count - float64(w.rows-2))
+	if !isCount(count) || offset > 1 || !isWhole(w.previous[c]) || w.previous[c] < 1 {
 		return
 	}
 	isNumbered := agrees && w.indexedRows >= w.rows-2 && row[0] == w.second[0]
-	isOffByOne := math.Abs(count-float64(w.rows-2)) == 1 && math.Abs(count-1-w.before[0]) <= 1 && (row[0] == 0 || row[0] == 1)
+	// The first block may have lost or doubled a row, which must then be refused.
+	isOffByOne := offset == 1 && math.Abs(count-1-w.before[0]) <= 1 && (row[0] == 0 || row[0] == 1)
 	startsAgain := isNumbered || isOffByOne && w.hasFractions(c)
 
 	// Runs that were appended to one file start with the same row.
@@ -129,7 +135,7 @@ func (w *CountWatch) judgePrevious(c int, row *rowStart) {
 	switch {
 	case startsAgain && w.cols > 1:
 		w.found(c, true)
-	case agrees && w.hasFractions(c) && areWhole(&w.first) && areWhole(&w.previous) && w.previous[c] > 0 && !carriesOn:
+	case agrees && w.hasFractions(c) && areWhole(&w.first) && areWhole(&w.previous) && !carriesOn:
 		w.found(c, false)
 	}
 }
@@ -143,16 +149,30 @@ func (w *CountWatch) found(column int, indexed bool) {
 
 func (w *CountWatch) hasFractions(c int) bool { return !isWhole(w.second[c]) || !isWhole(w.third[c]) }
 
-// Hint returns what the watch has seen, once it has been given all rows.
-func (w *CountWatch) Hint() CountHint {
-	// A single block shows in a first row that is no part of the numbering.
-	isOneBlock := w.indexedRows >= 2 && w.indexedRows == w.rows-1 && w.first[0] > w.second[0] && isWhole(w.first[0])
-	for c := min(w.cols, watchedColumns) - 1; c > 0 && isOneBlock && !w.hint.Found; c-- {
-		if w.first[c] == float64(w.indexedRows) && w.hasFractions(c) {
-			w.found(c, true)
-		}
+// Hint returns what the watch has seen, once it has been given all rows. columns
+// say how the table's numbers are spelled.
+func (w *CountWatch) Hint(columns []profile.Column) CountHint {
+	if !w.hint.Found && w.rows > 2 {
+		w.judgeSingleBlock(columns)
 	}
 	return w.hint
+}
+
+// judgeSingleBlock asks whether the first row counts all the others, and is unlike them.
+func (w *CountWatch) judgeSingleBlock(columns []profile.Column) {
+	rows := float64(w.rows - 1)
+	isOutsideNumbering := w.indexedRows == w.rows-1 && w.first[0] > w.second[0] && isWhole(w.first[0])
+	for c := min(w.cols, watchedColumns) - 1; c > 0 && isOutsideNumbering; c-- {
+		if w.first[c] == rows && columns[c].Traits.Has(literal.Float) {
+			w.hint = CountHint{Found: true, Striking: true, line: w.hint.line, column: c, indexed: true}
+			return
+		}
+	}
+	isShape := w.cols == 1 || w.cols == 2 && w.first[1] == 2
+	followsTrend := (w.second[0]-w.first[0])*(w.third[0]-w.second[0]) > 0
+	if w.first[0] == rows && isShape && !followsTrend && !isWhole(w.second[w.cols-1]) && !isWhole(w.third[w.cols-1]) {
+		w.hint = CountHint{Found: true, Striking: true, line: w.hint.line}
+	}
 }
 
 func isWhole(x float64) bool { return x == math.Trunc(x) }
