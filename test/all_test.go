@@ -396,10 +396,16 @@ func TestAFlagThatNothingFitsTurnsNoTableIntoBytes(t *testing.T) {
 func TestACompressedTwinComesBackToo(t *testing.T) {
 	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.dat": TableText(1, 2), "runs/a.dat.gz": Gzipped(t, TableText(2, 2))})
-	before := treeOf(t, filepath.Join(dir, "runs"))
 	Run(t, dir, "--all", "runs").Expect(t, 0)
 	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
-	ExpectText(t, treeOf(t, filepath.Join(dir, "runs")), before)
+	ExpectText(t, testenv.Run(t, dir, "sh", "-c", "cat runs/a.dat; gzip -dc runs/a.dat.gz"), TableText(1, 2)+TableText(2, 2))
+}
+
+func TestAFileNamedLikeAFolderMarkStays(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.dat": TableText(1, 2), "runs/.this-folder": ""})
+	Run(t, dir, "--all", "runs").Expect(t, 3, "rename the file")
+	ExpectFiles(t, dir, "collect.h5", "runs/.this-folder")
 }
 
 func TestAStudyCanBeEdited(t *testing.T) {

@@ -56,8 +56,11 @@ func TestCompressedTablesInFolders(t *testing.T) {
 	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), Under("runs", TableSet(0, 4)))
 	testenv.Run(t, dir, "sh", "-ec", "cd runs; gzip *0.dat; bzip2 *1.dat; xz *2.dat; zstd -q --rm *3.dat")
-	Run(t, dir, "--all", "runs").Expect(t, 0, "4 output_#.dat")
-	Run(t, dir, "extract", "collect.h5").Expect(t, 0)
+	Run(t, dir, "--all", "--keep", "runs").Expect(t, 0, "4 output_#.dat")
+	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "4 files already there")
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "4 files with the same text, compressed anew")
+	testenv.Run(t, dir, "sh", "-ec", "cd runs; gzip -d *.gz; bzip2 -d *.bz2; xz -d *.xz; zstd -qd *.zst")
 	for name, text := range TableSet(0, 4) {
 		ExpectText(t, ContentOf(t, dir, "runs/"+name), text)
 	}

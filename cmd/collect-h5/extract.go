@@ -93,15 +93,16 @@ func (a *app) extract(f *extractFlags, path string, names []string) error {
 }
 
 var outcomeWords = [...]string{
-	extract.Exact:      "byte for byte",
-	extract.Reprinted:  "with identical values, but printed anew",
-	extract.Misprinted: "DAMAGED: the values are as stored, but the text is not that of the source",
-	extract.Exported:   "exported",
-	extract.Present:    "already there",
-	extract.Folder:     "restored",
-	extract.Skipped:    "passed over",
-	extract.Refused:    "not written",
-	extract.Failed:     "unreadable",
+	extract.Exact:        "byte for byte",
+	extract.Recompressed: "with the same text, compressed anew",
+	extract.Reprinted:    "with identical values, but printed anew",
+	extract.Misprinted:   "DAMAGED: the values are as stored, but the text is not that of the source",
+	extract.Exported:     "exported",
+	extract.Present:      "already there",
+	extract.Folder:       "restored",
+	extract.Skipped:      "passed over",
+	extract.Refused:      "not written",
+	extract.Failed:       "unreadable",
 }
 
 // extractTally tells the user how the files came back.
@@ -189,7 +190,7 @@ func (t *extractTally) sayTotals(options store.Options) {
 
 func (t *extractTally) err() error {
 	c := &t.counts
-	done := c[extract.Exact] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present] + c[extract.Folder]
+	done := c[extract.Exact] + c[extract.Recompressed] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present] + c[extract.Folder]
 	switch {
 	case c[extract.Failed]+c[extract.Misprinted] > 0, c[extract.Refused] > 0 && done == 0:
 		return exitCode(exitFailure)

@@ -134,7 +134,7 @@ func (s *Stamp) check(files fsys.FS, path string, mayReread bool) error {
 		return ErrChanged
 	}
 	touched := now.Changed != s.Changed
-	if touched || s.recent {
+	if mayReread && (touched || s.recent) {
 		if err := s.checkContent(&f); err != nil {
 			return err
 		}

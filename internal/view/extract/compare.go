@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
 
@@ -28,7 +29,14 @@ func (p *placer) compare(ctx context.Context, f *origin.File, path, linkTarget s
 		return ErrInTheWay
 	}
 	defer func() { _ = old.Close() }()
-	c := &comparer{old: bufio.NewReaderSize(old, 64<<10)}
+	var text io.Reader = old
+	if format := compressionOf(f, p.content.format); format != compression.None {
+		decompressor := new(compression.Reader)
+		decompressor.Reset(old, format)
+		defer decompressor.Close()
+		text = decompressor
+	}
+	c := &comparer{old: bufio.NewReaderSize(text, 64<<10)}
 	if _, err := p.content.write(ctx, c, f); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) 
 // pathOf returns the path for f, which has no ".." and no leading slash.
 func pathOf(f *origin.File, format string) string {
 	name := f.Name
-	if f.Source().Gunzipped {
+	if f.Source().Gunzipped && compressionOf(f, format) == compression.None {
 		name = withoutCompression(name)
 	}
 	switch {

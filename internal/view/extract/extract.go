@@ -23,15 +23,16 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	Exact      Outcome = iota // byte for byte, by the source's checksum
-	Reprinted                 // the stored values and text, in another number format
-	Misprinted                // as Reprinted, although the collection says that it can be Exact
-	Exported                  // as CSV or NPY
-	Present                   // the same bytes were there already
-	Folder                    // a folder is there, with its mode and time if it is new
-	Skipped                   // a dataset that is no table
-	Refused                   // something is in the way
-	Failed                    // the collection is damaged, or cannot be read
+	Exact        Outcome = iota // byte for byte, by the source's checksum
+	Recompressed                // the text inside a compressed file is exact
+	Reprinted                   // the stored values and text, in another number format
+	Misprinted                  // as Reprinted, although the collection says that it can be Exact
+	Exported                    // as CSV or NPY
+	Present                     // the same bytes were there already
+	Folder                      // a folder is there, with its mode and time if it is new
+	Skipped                     // a dataset that is no table
+	Refused                     // something is in the way
+	Failed                      // the collection is damaged, or cannot be read
 )
 
 // Result is about one file.

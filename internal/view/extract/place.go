@@ -171,7 +171,7 @@ func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Re
 	}
 	defer temp.discard()
 	p.buffered.Reset(temp)
-	outcome, err := p.content.write(ctx, &p.buffered, f)
+	outcome, err := p.content.writeFile(ctx, &p.buffered, f)
 	result := resultOf(f, filePath, outcome)
 	if isKnown && outcome != Exported {
 		if err := temp.setPermissions(permissions); err != nil { // The umask may have taken some away.

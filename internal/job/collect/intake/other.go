@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -13,20 +12,6 @@ import (
 )
 
 // This file makes the items for what is no table: other files, links and folders.
-
-// isWorthTrying reports whether a file is to be tried as a table. A compressed one
-// is not if it lies beside its plain twin, since both would come back under one name.
-func (r *reader) isWorthTrying(in source.Input) bool {
-	if !r.Query.MayBeTable(in.Name) || r.PlainKinds[params.Kind(in.Name)] {
-		return false
-	}
-	plain, format := compression.CutExt(in.Path)
-	if format == compression.None {
-		return true
-	}
-	_, err := r.FS.Lstat(plain)
-	return err != nil
-}
 
 // readAnything adds the tables of a file or member, or else its bytes.
 func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
@@ -119,6 +104,10 @@ func (r *reader) pathParams(path string) []attr.Attr {
 // storeBytes adds an item from otherFile, with c as it is.
 func (r *reader) storeBytes(it *Item, c *content) error {
 	t := &it.Table
+	if store.IsFolderMark(t.Name) && !t.Source.Folder {
+		it.free()
+		return refusal("a collection needs the name %s for itself; rename the file", store.FolderMark)
+	}
 	t.Rows = int(c.size)
 	t.Source.Size = c.size
 	if r.Query.All {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/job/convert"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -108,7 +109,7 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	}
 	if r.Query.All && in.Path != r.Spool {
 		o.mode = f.Info.Mode
-		err = r.readAnything(o, &c, r.isWorthTrying(in))
+		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name) && !r.PlainKinds[params.Kind(in.Name)])
 		return c.sum, err
 	}
 	err = r.readText(o, &c)
