@@ -197,6 +197,17 @@ func TestEditRemovesRuns(t *testing.T) {
 	})
 }
 
+func TestEditGivesACubeItsNumbersBack(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, runsOf("6_1", "8_2", "big_3"), "--layout=stack", "--pattern=out_{L}_{tag:str}.dat")
+	edit(t, dir, "--rename L=size").Expect(t, 0)
+	edit(t, dir, "--where size=big --set size=99").Expect(t, 0)
+	testenv.Python(t, dir, `
+with h5py.File("collect.h5") as f:
+    assert list(f["size"]) == [6, 8, 99] and list(f["tag"]) == [b"1", b"2", b"3"]`)
+	expectParameters(t, dir, "out_6_1.dat model=xy size=6 tag=1; out_8_2.dat model=xy size=8 tag=2; out_big_3.dat model=xy size=99 tag=3")
+}
+
 func TestEditAsksOnATerminal(t *testing.T) {
 	t.Parallel()
 	dir := collectionOf(t, TableSet(0, 2))

@@ -9,10 +9,10 @@ import (
 // A Batch is the parameter list that one job was given, as the files that it came in.
 type Batch []ListFile
 
-// The lists of a collection are held in memory, at a few hundred bytes for each line.
+// The lists of a collection are held in memory, at up to 800 bytes for each line.
 const (
 	maxListBytes = 32_000_000
-	maxListLines = 1_500_000
+	maxListLines = 1_100_000
 )
 
 var errListSize = fmt.Errorf("the parameter lists of a collection may have %d MB and %.1f million lines in all; divide the sweep among several outputs",

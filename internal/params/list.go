@@ -87,14 +87,23 @@ func (l *List) addSheet(s sheet, given []string) (names []string, line int) {
 	}
 	repeatsNames := slices.Equal(s.firstFields, given) || slices.Equal(s.firstFields, l.names)
 	if !repeatsNames && !s.startsWithHeader() {
-		l.rows = append(l.rows, s.rows...)
+		l.addRows(s.rows)
 		return s.namesInComment(), s.commentLine
 	}
 	if l.header == "" {
 		l.header = s.rows[0].lineWithEnd()
 	}
-	l.rows = append(l.rows, s.rows[1:]...)
+	l.addRows(s.rows[1:])
 	return s.firstFields, s.rows[0].Line
+}
+
+// addRows takes rows over. Most lists are one file, whose rows then need no copy.
+func (l *List) addRows(rows []Row) {
+	if len(l.rows) == 0 {
+		l.rows = rows
+	} else {
+		l.rows = append(l.rows, rows...)
+	}
 }
 
 func (l *List) setNames(names []string) error {

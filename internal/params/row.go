@@ -16,8 +16,8 @@ type Row struct {
 
 	// These three are set in the rows that [Tally.Missing] returns.
 	Number   int      // counts the rows of all files from 1, as {#} does
-	Numbered bool     // results are named by that number
 	Lacks    []string // the kinds that it has no table of, if it has others
+	Numbered bool     // results are named by that number
 
 	crlf      bool
 	displaced bool // a comment or blank line lies between the list's first row and this one

@@ -29,7 +29,7 @@ func readSheet(file ListFile) (sheet, error) {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 
-	var s sheet
+	s := sheet{rows: make([]Row, 0, strings.Count(text, "\n")+1)}
 	number := 0
 	for line := range strings.SplitSeq(text, "\n") {
 		number++

@@ -123,35 +123,45 @@ func (t *Tally) usualKinds() []*kindTally {
 }
 
 // Missing returns the rows that are not done, in the order of the lists.
-func (t *Tally) Missing() (missing []Row) {
-	for _, earlier := range t.earlier {
-		missing = append(missing, earlier.missingFromOwn()...)
+func (t *Tally) Missing() []Row {
+	count := 0
+	for range t.missing {
+		count++
 	}
-	return append(missing, t.missingFromOwn()...)
-}
-
-func (t *Tally) missingFromOwn() []Row {
-	usual := t.usualKinds()
-	var missing []Row
-	for i, hasTable := range t.hasTable {
-		var lacks []string
-		if hasTable {
-			lacks = kindsWithout(i, usual)
-			if lacks == nil {
-				continue
-			}
-		}
-		row := t.rules.list.rows[i]
-		if !t.rules.isJoined {
-			row.Number = i + 1
-			row.Numbered = t.rules.byNumber()
-		} else if row.Numbered {
-			row.Params = row.Params[:len(row.Params)-1]
-		}
-		row.Lacks = lacks
+	missing := slices.Grow([]Row(nil), count) // A million rows would take twice their room while they grew.
+	for _, row := range t.missing {
 		missing = append(missing, row)
 	}
 	return missing
+}
+
+// missing yields the rows that are not done, each with its list.
+func (t *Tally) missing(yield func(*List, Row) bool) {
+	for _, each := range append(slices.Clip(t.earlier), t) {
+		usual := each.usualKinds()
+		for i, hasTable := range each.hasTable {
+			var lacks []string
+			if hasTable {
+				lacks = kindsWithout(i, usual)
+			}
+			isDone := hasTable && lacks == nil
+			if !isDone && !yield(each.rules.list.List, each.describe(i, lacks)) {
+				return
+			}
+		}
+	}
+}
+
+func (t *Tally) describe(i int, lacks []string) Row {
+	row := t.rules.list.rows[i]
+	row.Lacks = lacks
+	if !t.rules.isJoined {
+		row.Number = i + 1
+		row.Numbered = t.rules.byNumber()
+	} else if row.Numbered { // Its last column is that number.
+		row.Params = row.Params[:len(row.Params)-1]
+	}
+	return row
 }
 
 // kindsWithout returns the names of those kinds of which the row has no table.
@@ -171,14 +181,12 @@ func kindsWithout(row int, kinds []*kindTally) []string {
 // that reads the list skips it. If nothing is missing the result is empty.
 func (t *Tally) MissingList() (text []byte) {
 	header := ""
-	for _, each := range append(slices.Clip(t.earlier), t) {
-		for _, row := range each.missingFromOwn() {
-			if each.rules.list.header != header {
-				header = each.rules.list.header
-				text = append(text, header...)
-			}
-			text = append(text, row.lineWithEnd()...)
+	for list, row := range t.missing {
+		if list.header != header {
+			header = list.header
+			text = append(text, header...)
 		}
+		text = append(text, row.lineWithEnd()...)
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"syscall"
@@ -26,21 +27,25 @@ func (c *Collection) compact(ctx context.Context, f *file, size int64) (int64, e
 	if r == nil {
 		return size, err
 	}
-	live, err := liveSize(r)
-	if err == nil && size > live+live/2 {
-		if _, err = c.rebuild(ctx, f, Revision{}, true); err == nil {
-			var written Written
-			if written, err = c.rebuild(ctx, f, Revision{}, false); err == nil {
-				return written.Size, nil
-			}
-		}
-	}
+	written, err := c.rebuildIfWasteful(ctx, f, r)
 	_, cannotKeep := errors.AsType[*CannotKeepError](err)
 	isFull := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 	if cannotKeep || isFull || h5.IsDamage(err) || ctx.Err() != nil {
 		return size, nil
 	}
-	return size, err
+	return cmp.Or(written.Size, size), err
+}
+
+func (c *Collection) rebuildIfWasteful(ctx context.Context, f *file, r *Reader) (Written, error) {
+	live, err := liveSize(r)
+	if err != nil || r.Size <= live+live/2 {
+		return Written{}, err
+	}
+	// A file that cannot be rebuilt should not be copied in vain by every job.
+	if _, err := c.rebuild(ctx, f, Revision{}, true); err != nil {
+		return Written{}, err
+	}
+	return c.rebuild(ctx, f, Revision{}, false)
 }
 
 // About what HDF5 needs besides values and attributes, in a file with a cube.

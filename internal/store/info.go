@@ -8,6 +8,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -37,6 +39,8 @@ type Source struct {
 
 	// paramSums has a short checksum for each parameter that was text when it was stored.
 	paramSums []uint32
+	// hasParamSums means that its writer made those, which the first release did not.
+	hasParamSums bool
 	// garbled means that the stored words, or the Difference, do not match their checksum.
 	garbled bool
 }
@@ -100,6 +104,23 @@ func (e *Entry) ParamsChanged() bool {
 	}
 	now := appendParamSums(nil, e.Params)
 	return slices.ContainsFunc(e.Source.paramSums, func(sum uint32) bool { return !slices.Contains(now, sum) })
+}
+
+// widenedNumbers returns those parameters of a layer that were numbers until
+// another run made its cube's variable one of strings.
+func (e *Entry) widenedNumbers() (numbers []attr.Attr) {
+	if !e.InCube() || e.Source == nil || !e.Source.hasParamSums {
+		return nil
+	}
+	for _, a := range e.Params {
+		text, _ := a.Value.(string)
+		number := params.Parse(text)
+		wasText := slices.Contains(e.Source.paramSums, uint32(xxh3.HashString(text)))
+		if params.IsNumber(number) && cube.Text(number) == text && !wasText {
+			numbers = append(numbers, attr.Attr{Name: a.Name, Value: number})
+		}
+	}
+	return numbers
 }
 
 // words builds source_info.
@@ -199,6 +220,7 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 		s.Text, err = strconv.ParseUint(value, 16, 64)
 	case "rest":
 		sum, err = strconv.ParseUint(value, 16, 32)
+		s.hasParamSums = true
 		s.garbled = sum != e.restSum([]byte(rest))
 	case "param":
 		sum, err = strconv.ParseUint(value, 16, 32)

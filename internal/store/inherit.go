@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,7 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) + len(w.plan.Lists) }
 	before := size()
 	deleting := false
+	stored, damage := w.Lists()
 	for i, b := range bequests {
 		root.History = append(root.History, b.Root.History...)
 		lacks := lackingAttrs("/", root.Attrs, b.Root.Attrs, func(what string) { left(i, what) })
@@ -34,7 +36,7 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 			continue
 		}
 		root.Merged = append(root.Merged, PathFrom(w.cfg.Path, b.Path))
-		if err := w.inheritLists(b); err != nil {
+		if err := cmp.Or(damage, w.inheritLists(b, stored)); err != nil {
 			left(i, fmt.Sprintf("its parameter list has no place in the output (%v)", err))
 		}
 		deleting = deleting || b.Deleting
@@ -49,12 +51,8 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 }
 
 // inheritLists adds to the plan those lists of a file that are new to the collection.
-func (w *Writer) inheritLists(b Bequest) error {
+func (w *Writer) inheritLists(b Bequest, stored []params.Batch) error {
 	theirs, err := b.Root.Lists(b.Path)
-	if err != nil {
-		return err
-	}
-	stored, err := w.Lists()
 	if err != nil {
 		return err
 	}
@@ -62,6 +60,9 @@ func (w *Writer) inheritLists(b Bequest) error {
 	theirs = slices.DeleteFunc(theirs, func(list params.Batch) bool {
 		return slices.ContainsFunc(known, func(ours params.Batch) bool { return ours.Covers(list) })
 	})
+	if len(theirs) == 0 {
+		return nil
+	}
 	if err := params.CheckSize(params.Join(known, theirs...)...); err != nil {
 		return err
 	}

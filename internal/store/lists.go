@@ -38,6 +38,7 @@ func formatLists(path string, lists []params.Batch) string {
 		for _, file := range list {
 			relative := PathFrom(path, file.Path)
 			fmt.Fprintf(&text, listHeading, i+1, len(file.Text), listSum(relative, file.Text), relative)
+			text.Grow(len(file.Text) + 1)
 			text.Write(file.Text)
 			text.WriteByte('\n')
 		}
@@ -114,9 +115,10 @@ func (w *Writer) storeLists(root *Root) error {
 		return err
 	}
 	for _, list := range w.plan.Lists {
-		text := formatLists(w.cfg.Path, []params.Batch{list})
 		isStored := func(other params.Batch) bool {
-			return other.Covers(list) && formatLists(w.cfg.Path, []params.Batch{other}) == text
+			return other.Covers(list) && slices.EqualFunc(other, list, func(a, b params.ListFile) bool {
+				return PathFrom(w.cfg.Path, a.Path) == PathFrom(w.cfg.Path, b.Path)
+			})
 		}
 		if !slices.ContainsFunc(stored, isStored) {
 			own = params.Join(own, list)

@@ -11,6 +11,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A File is one of the files that a collection has: the main one or a part.
@@ -180,35 +182,50 @@ func (b *rebuilder) fill() (*Drafts, error) {
 	return drafts, lost
 }
 
-func (b *rebuilder) entry(e *Entry, unreadable error) (err error) {
-	name := e.Name
-	asStored := *e
-	action := Keep
-	if b.rev.Revise != nil {
-		e.Params = slices.Clone(e.Params)
-		if action, err = b.rev.Revise(e, unreadable); err != nil {
-			return err
-		}
-	}
+func (b *rebuilder) entry(e *Entry, unreadable error) error {
+	next, action, err := b.revise(e, unreadable)
 	switch {
+	case err != nil:
+		return err
 	case action == Omit:
 	case unreadable != nil:
 		return unreadable
-	case action == Change:
-		if e.Source != nil {
-			e.Source.paramSums = nil // They are taken anew.
-		}
-		err = b.table(e)
-	case e.InCube() || e.Source != nil && e.HasSource():
-		err = b.table(&asStored)
+	case action == Change || e.InCube() || e.Source != nil && e.HasSource():
+		err = b.table(next)
 	default:
 		return nil // It is not ours, and so is carried just as it is.
 	}
 	if refusal, is := errors.AsType[*h5.Refusal](err); is {
-		return b.cannotKeep(fmt.Sprintf("%q: %s", name, refusal.Reason))
+		return b.cannotKeep(fmt.Sprintf("%q: %s", e.Name, refusal.Reason))
 	}
-	b.done[name] = true
+	b.done[e.Name] = true
 	return cmp.Or(err, context.Cause(b.ctx))
+}
+
+// revise returns what is to take the place of e.
+func (b *rebuilder) revise(e *Entry, unreadable error) (*Entry, Action, error) {
+	if b.rev.Revise == nil {
+		return e, Keep, nil
+	}
+	next := *e
+	next.Params = slices.Clone(e.Params)
+	action, err := b.rev.Revise(&next, unreadable)
+	if action != Change {
+		next = *e
+	}
+	// The run that made these text may be gone. If it is not, they are widened again.
+	for _, number := range e.widenedNumbers() {
+		widened := attr.Attr{Name: number.Name, Value: cube.Text(number.Value)}
+		for i, a := range next.Params {
+			if (a.Name == widened.Name || a.Name == b.rev.Renamed[widened.Name]) && a.Value == widened.Value {
+				next.Params[i].Value = number.Value
+			}
+		}
+	}
+	if action == Change && next.Source != nil {
+		next.Source.paramSums = nil // They are taken anew.
+	}
+	return &next, action, err
 }
 
 // table copies a table with the checksums that it has. If somebody has edited

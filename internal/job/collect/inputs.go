@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/zeebo/xxh3"
 
@@ -67,7 +68,7 @@ func ownFiles(j *job.Job, cfg *Config, lists []string) (map[fsys.ID]bool, error)
 		info, err := j.FS.Stat(path)
 		if err == nil {
 			own[info.ID] = true
-		} else if slices.Contains(lists, path) && !errors.Is(err, fs.ErrNotExist) {
+		} else if slices.Contains(lists, path) && !isOutOfReach(err) {
 			return nil, fmt.Errorf("cannot read the parameter list %s: %w", path, fsys.Cause(err))
 		}
 	}
@@ -88,6 +89,11 @@ func addOwnSurroundings(j *job.Job, own map[fsys.ID]bool, lists []string) {
 	for _, id := range fsys.StandardStreams() {
 		own[id] = true
 	}
+}
+
+// isOutOfReach reports whether an error says that a path leads this user to no file. That of a stored list need not.
+func isOutOfReach(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // earlier is what earlier jobs have stored.
