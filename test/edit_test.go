@@ -134,6 +134,21 @@ func TestEditMovesRunsBetweenGroups(t *testing.T) {
 	edit(t, dir, "L=8 --set L=9").Expect(t, 1, "two tables would be named L=9/out_8_1.dat")
 }
 
+func TestEditTakesTheOtherFilesOfARunAlong(t *testing.T) {
+	t.Parallel()
+	folder := func(name string) map[string]string {
+		return Under("runs/"+name, map[string]string{"out_1.dat": TableText(1, 4), "log": "done\n"})
+	}
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		dir := WriteFiles(t, t.TempDir(), Union(folder("T0.5"), folder("T0.7")))
+		Run(t, dir, layout, "--all", "runs").Expect(t, 0)
+		edit(t, dir, "--rename T=temp --pattern out_{seed}.dat").Expect(t, 0)
+		Run(t, WriteFiles(t, dir, folder("T0.9")), "--all", "runs").Expect(t, 0)
+		edit(t, dir, "--where temp!=0.7 --remove --yes").Expect(t, 0, "Removed 4")
+		ExpectSame(t, expectAllBack(t, dir, "", folder("T0.7")), 2)
+	})
+}
+
 func TestEditRefusesMistakes(t *testing.T) {
 	t.Parallel()
 	dir := collectionOf(t, runsOf("6_1", "8_1"))

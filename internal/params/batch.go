@@ -9,7 +9,7 @@ import (
 // A Batch is the parameter list that one job was given, as the files that it came in.
 type Batch []ListFile
 
-// The lists of a collection are held in memory, at up to 800 bytes for each line.
+// The lists of a collection are held in memory, at nearly a kilobyte for each line.
 const (
 	maxListBytes = 32_000_000
 	maxListLines = 1_100_000

@@ -36,6 +36,17 @@ func (r *Rules) guessAsFound(path string, known []attr.Attr) []attr.Attr {
 	return g.guesses
 }
 
+// ForOther returns the parameters of a file that is no table. All count as guesses,
+// since the rules are made for tables, and must be no reason to refuse anything else.
+func (r *Rules) ForOther(path string) []attr.Attr {
+	found, _, err := r.For(path, "")
+	if err != nil {
+		r = &Rules{renaming: r.renaming}
+		found, _, _ = r.For(path, "") // Only a pattern or a list can fail.
+	}
+	return append(found, r.Guess(path, found)...)
+}
+
 // WithoutGuesses returns the stored parameters of a table less those that
 // [Rules.Guess] added, for whatever those must not decide.
 func (r *Rules) WithoutGuesses(path, header string, stored []attr.Attr) []attr.Attr {

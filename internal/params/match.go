@@ -145,6 +145,13 @@ func (m *matcher) indexFor(q query) rowIndex {
 	return index
 }
 
+// dropIndexes frees the indexes until they are needed again.
+func (m *matcher) dropIndexes() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	clear(m.indexes)
+}
+
 // checkAlike returns an error unless the rows all have the same values.
 func (m *matcher) checkAlike(rows []int) error {
 	equalValues := func(a, b attr.Attr) bool { return attr.Equal(a.Value, b.Value) }

@@ -124,6 +124,9 @@ func (t *Tally) usualKinds() []*kindTally {
 
 // Missing returns the rows that are not done, in the order of the lists.
 func (t *Tally) Missing() []Row {
+	if t.rules.list != nil {
+		t.rules.list.dropIndexes() // The caller has matched its files, and now needs the room.
+	}
 	count := 0
 	for range t.missing {
 		count++

@@ -56,7 +56,7 @@ type Action uint8
 // The actions.
 const (
 	Keep   Action = iota // it stays as it was, whatever has been done to the Entry
-	Change               // the run gets the Name and Params that the Entry has been given
+	Change               // it gets the Name and Params that the Entry has been given
 	Omit
 )
 

@@ -45,6 +45,8 @@ func (r *reviser) selects(e *store.Entry) bool {
 		return false
 	case r.file.IsRun(e):
 		return true
+	case e.Kind == store.Bytes && !r.remove: // The files of a run's folder have its parameters.
+		return len(e.Params) > 0 || r.selection.AsksFor(e)
 	}
 	// What the user has added does not go with its group, or for its size.
 	return r.remove && (e.HasSource() || r.selection.AsksFor(e))
@@ -123,6 +125,9 @@ func pathOf(e *store.Entry) string {
 
 func (r *reviser) nameAnew(e *store.Entry, stored []attr.Attr) (next []attr.Attr, caution string, err error) {
 	path := pathOf(e)
+	if e.Kind == store.Bytes {
+		return rederive(stored, r.before.ForOther(path), r.after.ForOther(path)), "", nil
+	}
 	after, warnings, err := derive(r.after, path, e.Header)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; name the runs that the edit is meant for", err)

@@ -37,11 +37,7 @@ func (e *editor) findScope() error {
 	}
 	for _, r := range e.revisers {
 		err := r.file.Walk(func(entry *store.Entry, _ error) error {
-			if r.file.IsRun(entry) {
-				e.scope.add(r, entry, listed)
-			} else {
-				r.selects(entry) // The selection learns that the name exists.
-			}
+			e.scope.add(r, entry, listed)
 			return context.Cause(e.job.Stop)
 		})
 		if err != nil {
@@ -51,16 +47,21 @@ func (e *editor) findScope() error {
 	return nil
 }
 
-func (s *scope) add(r *reviser, run *store.Entry, listed *params.Rules) {
-	s.runs++
-	if !r.selects(run) {
+func (s *scope) add(r *reviser, e *store.Entry, listed *params.Rules) {
+	isRun := r.file.IsRun(e)
+	if isRun {
+		s.runs++
+	}
+	if !r.selects(e) {
 		return
 	}
-	s.selected++
-	for _, p := range run.Params {
+	for _, p := range e.Params {
 		s.parameters[treeName(p.Name, r.file.Layout())] = true
 	}
-	s.allListed = s.allListed && listed.IsListed(pathOf(run), run.Header)
+	if isRun {
+		s.selected++
+		s.allListed = s.allListed && listed.IsListed(pathOf(e), e.Header)
+	}
 }
 
 // checkNames fails for a name that fits nothing, since a typing mistake must not

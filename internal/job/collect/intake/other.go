@@ -7,7 +7,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
-	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
@@ -89,18 +88,6 @@ func (r *reader) otherFile(o origin) *Item {
 	return it
 }
 
-// pathParams returns the parameters of an other file. They count as guesses, since
-// the rules are made for tables, and must be no reason to refuse anything else.
-func (r *reader) pathParams(path string) []attr.Attr {
-	rules := r.Rules
-	found, _, err := rules.For(path, "")
-	if err != nil {
-		rules = &params.Rules{}
-		found, _, _ = rules.For(path, "") // Only a pattern or a list can fail.
-	}
-	return append(found, rules.Guess(path, found)...)
-}
-
 // storeBytes adds an item from otherFile, with c as it is.
 func (r *reader) storeBytes(it *Item, c *content) error {
 	t := &it.Table
@@ -111,7 +98,7 @@ func (r *reader) storeBytes(it *Item, c *content) error {
 	t.Rows = int(c.size)
 	t.Source.Size = c.size
 	if r.Query.All {
-		t.Guesses = r.pathParams(it.Path)
+		t.Guesses = r.Rules.ForOther(it.Path)
 	}
 	packer := &r.hire().packer
 	packer.Start(t)
