@@ -144,7 +144,7 @@ func TestEditTakesTheOtherFilesOfARunAlong(t *testing.T) {
 		Run(t, dir, layout, "--all", "runs").Expect(t, 0)
 		edit(t, dir, "--rename T=temp --pattern out_{seed}.dat").Expect(t, 0)
 		Run(t, WriteFiles(t, dir, folder("T0.9")), "--all", "runs").Expect(t, 0)
-		edit(t, dir, "--where temp!=0.7 --remove --yes").Expect(t, 0, "Removed 4")
+		edit(t, dir, "--where temp!=0.7 --remove --yes").Expect(t, 0, "Removed 2 tables and 4 other items")
 		ExpectSame(t, expectAllBack(t, dir, "", folder("T0.7")), 2)
 	})
 }
@@ -232,7 +232,7 @@ import os, pty, subprocess
 keyboard, terminal = pty.openpty()
 os.write(keyboard, sys.argv[2].encode() + b"\n")
 job = subprocess.run([sys.argv[1], "edit", "collect.h5", "output_1.dat", "--remove"], stdin=terminal, stderr=subprocess.PIPE, text=True)
-assert "output_1.dat: is removed\nRemove 1 table from collect.h5 for good? [y/N]" in job.stderr, job.stderr
+assert "output_1.dat: is removed\nRemove this from collect.h5 for good? [y/N]" in job.stderr, job.stderr
 print(job.returncode)`, Binary(t), text)
 	}
 	ExpectSame(t, answer(""), "1")

@@ -37,12 +37,12 @@ type editor struct {
 type step struct {
 	file     store.File
 	revision store.Revision
-	changes  int
+	changes  report.Edit
 }
 
 // Run edits the collection and fills rep, whose Watcher must be set. If ctx ends it stops at once.
 func Run(ctx context.Context, cfg Config, rep *report.Report) error {
-	rep.Edit = &report.Edit{}
+	rep.Edit = &report.Edit{Removes: cfg.Removes}
 	if err := cfg.Validate(); err != nil {
 		return report.Usagef("%w", err)
 	}
@@ -142,13 +142,13 @@ func (e *editor) decideRecord() {
 }
 
 // stepsFor puts the files with parameter lists last. Until then, another try still knows what the old lists gave.
-func (e *editor) stepsFor(changes map[*reviser]int) (steps []step) {
+func (e *editor) stepsFor(changes map[*reviser]report.Edit) (steps []step) {
 	listsChange := e.lists != nil && !slices.EqualFunc(e.lists, e.namer.stored, func(a, b params.Batch) bool { return a.Covers(b) && b.Covers(a) })
 	var last []step
 	for i, r := range e.revisers {
 		s := step{file: r.file, changes: changes[r]}
 		s.revision = store.Revision{Revise: r.revise, Options: &r.next, Renamed: params.Renaming{}}
-		s.revision.History = fmt.Sprintf("edited %d in %s: %s", s.changes, filepath.Base(r.file.Path), e.cfg.describe())
+		s.revision.History = fmt.Sprintf("edited %d in %s: %s", s.changes.Total(), filepath.Base(r.file.Path), e.cfg.describe())
 		for old, next := range r.orders.renaming {
 			s.revision.Renamed[params.CubeName(old)] = params.CubeName(next)
 		}
@@ -158,7 +158,7 @@ func (e *editor) stepsFor(changes map[*reviser]int) (steps []step) {
 		case e.lists != nil && (listsChange || optionsChange) && (r.file.HasLists() || mustTakeLists):
 			s.revision.Lists = new([]params.Batch)
 			last = append(last, s)
-		case s.changes > 0 || optionsChange:
+		case s.changes.Total() > 0 || optionsChange:
 			steps = append(steps, s)
 		}
 	}
@@ -174,7 +174,7 @@ func (e *editor) carryOut(steps []step) error {
 	j := e.job
 	total := 0
 	for _, s := range steps {
-		total += s.changes
+		total += s.changes.Total()
 		if len(steps) == 1 || j.DryRun {
 			continue
 		}
@@ -183,7 +183,7 @@ func (e *editor) carryOut(steps []step) error {
 		}
 	}
 	if e.cfg.Confirm != nil && total > 0 {
-		question := fmt.Sprintf("Remove %s from %s for good?", english.Plural(total, "table", ""), j.Output)
+		question := fmt.Sprintf("Remove %s from %s for good?", english.PluralWord(total, "this", "these"), j.Output)
 		if !e.cfg.Confirm(question) {
 			return cmp.Or(context.Cause(j.Stop), errDeclined)
 		}
@@ -195,11 +195,8 @@ func (e *editor) carryOut(steps []step) error {
 			return explain(err)
 		}
 		j.Files = append(j.Files, report.File(written))
-		if e.cfg.Removes {
-			j.Edit.Removed += s.changes
-		} else {
-			j.Edit.Changed += s.changes
-		}
+		j.Edit.Tables += s.changes.Tables
+		j.Edit.Others += s.changes.Others
 	}
 	return nil
 }

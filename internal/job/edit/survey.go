@@ -83,10 +83,19 @@ func (e *editor) checkNames() error {
 	return nil
 }
 
+func counting(c report.Edit, e *store.Entry) report.Edit {
+	if e.Kind == store.Numbers {
+		c.Tables++
+	} else {
+		c.Others++
+	}
+	return c
+}
+
 // preview judges all entries, and returns for each file how many of them change.
 // It tells show about the first changes, or about all if the user wants details.
-func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]int, error) {
-	changes := map[*reviser]int{}
+func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]report.Edit, error) {
+	changes := map[*reviser]report.Edit{}
 	moved := map[string]bool{} // for each name, if runs can move: whether it is a new one
 	total := 0
 	for _, r := range e.revisers {
@@ -105,11 +114,12 @@ func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]in
 			if v.caution != "" {
 				e.job.Warn(report.Message{Path: r.file.Path, Member: name, Reason: v.caution})
 			}
-			if v.action != store.Keep {
-				changes[r]++
-				total++
+			if v.action == store.Keep {
+				return context.Cause(e.job.Stop)
 			}
-			if v.action != store.Keep && (total <= shownChanges || e.job.Verbose) {
+			changes[r] = counting(changes[r], entry)
+			total++
+			if total <= shownChanges || e.job.Verbose {
 				show("%s: %s", name, v.change)
 			}
 			return context.Cause(e.job.Stop)

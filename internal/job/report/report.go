@@ -42,8 +42,15 @@ type File struct {
 	Size, Before int64
 }
 
-// Edit counts the tables that an edit was about.
-type Edit struct{ Changed, Removed int }
+// Edit counts what an edit has changed or removed.
+type Edit struct {
+	Removes bool
+	Tables  int
+	Others  int // files, folders, and datasets that are no tables
+}
+
+// Total returns the number of all those.
+func (e Edit) Total() int { return e.Tables + e.Others }
 
 // Report is the outcome of a job. It is true even when the job failed.
 type Report struct {

@@ -1,7 +1,6 @@
 package display
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
@@ -14,12 +13,14 @@ func (d *Display) edited(r *report.Report, w Wording) {
 		before += f.Before
 		after += f.Size
 	}
-	done, would := "Changed", "changed"
-	what := fmt.Sprintf("%s in %s", plural(r.Edit.Changed, w.Thing), w.Output)
-	if r.Edit.Removed > 0 {
-		done, would = "Removed", "removed"
-		what = fmt.Sprintf("%s from %s", plural(r.Edit.Removed, w.Thing), w.Output)
-	} else if r.Edit.Changed == 0 {
+	things := plural(r.Edit.Tables, w.Thing)
+	if r.Edit.Others > 0 {
+		things += " and " + plural(r.Edit.Others, "other item")
+	}
+	done, would, what := "Changed", "changed", things+" in "+w.Output
+	if r.Edit.Removes {
+		done, would, what = "Removed", "removed", things+" from "+w.Output
+	} else if r.Edit.Total() == 0 {
 		what = "only what " + w.Output + " records for later runs"
 	}
 	switch {

@@ -84,8 +84,10 @@ func JSON(out io.Writer, r *report.Report, w Wording, failure error) error {
 		j.Missing = append(j.Missing, jsonRow{text(row.File), row.Line, row.Number, text(row.Text), values, row.Lacks})
 	}
 	if r.Edit != nil {
-		j.Changed = &r.Edit.Changed
-		j.Removed = &r.Edit.Removed
+		j.Changed, j.Removed = new(r.Edit.Total()), new(0)
+		if r.Edit.Removes {
+			j.Changed, j.Removed = j.Removed, j.Changed
+		}
 	}
 	if failure != nil {
 		j.Error = text(failure.Error())
