@@ -15,8 +15,9 @@ import (
 // takes up to 20 ms. With one CPU and a slow file system, calls would hardly
 // overlap. So a kind of call that has been slow lately gives the CPU up at once.
 type callKind struct {
-	number uintptr
-	score  atomic.Int32 // up for each slow call and down for each fast one, from 0 to twice isSlow
+	number      uintptr
+	alwaysWaits bool         // for storage
+	score       atomic.Int32 // up for each slow call and down for each fast one, from 0 to twice isSlow
 }
 
 const (
@@ -33,10 +34,9 @@ var (
 	closes  = callKind{number: unix.SYS_CLOSE}
 	unlinks = callKind{number: unix.SYS_UNLINKAT}
 
-	// These always wait for storage.
-	directReads  = callKind{number: unix.SYS_PREAD64}
-	directWrites = callKind{number: unix.SYS_PWRITE64}
-	syncs        = callKind{number: unix.SYS_FSYNC}
+	directReads  = callKind{number: unix.SYS_PREAD64, alwaysWaits: true}
+	directWrites = callKind{number: unix.SYS_PWRITE64, alwaysWaits: true}
+	syncs        = callKind{number: unix.SYS_FSYNC, alwaysWaits: true}
 
 	workingDir = unix.AT_FDCWD
 )
@@ -46,22 +46,27 @@ func (k *callKind) call(a, b, c, d uintptr) (int, error) {
 	var n uintptr
 	var errno syscall.Errno
 	var took int64
-	if k.score.Load() >= isSlow || k == &directReads || k == &directWrites || k == &syncs {
+	if k.alwaysWaits || k.score.Load() >= isSlow {
 		n, errno, took = callAside(k.number, a, b, c, d)
 	} else {
 		start := nanotime()
 		n, _, errno = syscall.Syscall6(k.number, a, b, c, d, 0, 0)
 		took = nanotime() - start
 	}
-	if score := k.score.Load(); took > int64(slowCall) {
-		k.score.Store(min(score+1, 2*isSlow))
-	} else if score > 0 {
-		k.score.Store(score - 1)
-	}
+	k.remember(time.Duration(took))
 	if errno != 0 {
 		return 0, errno
 	}
 	return int(n), nil
+}
+
+func (k *callKind) remember(took time.Duration) {
+	score := k.score.Load()
+	if took > slowCall {
+		k.score.Store(min(score+1, 2*isSlow))
+	} else if score > 0 {
+		k.score.Store(score - 1)
+	}
 }
 
 // callAside lets other goroutines have the CPU meanwhile. Its time leaves out the wait to get that back.
