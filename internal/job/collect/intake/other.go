@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/value/element"
