@@ -61,15 +61,15 @@ func (r *rowReader) whyWrongWidth() *message.Refusal {
 		return refusal
 	}
 	if fields < cols && rows > 0 && r.profile.Dialect.Separator == split.Blanks && len(s.Line) == len(r.profile.Layout.First) {
-		refusal.With(r.firstWidths()) // A field may be blank.
+		refusal = refusal.With(r.firstWidths()) // A field may be blank.
 	}
 	if r.profile.Dialect.Separator == '\t' || bytes.IndexByte(s.Line, '\t') >= 0 {
-		refusal.With(message.NewRemedy("if each tab separates, use %s", message.Delimiter, "tab"))
+		refusal = refusal.With(message.NewRemedy("if each tab separates, use %s", message.Delimiter, "tab"))
 	}
 	if 0 < rows && rows <= detect.MaxNumericLines && !r.isBlock {
-		refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), message.Wrap, strconv.Itoa(rows+1)))
+		refusal = refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), message.Wrap, strconv.Itoa(rows+1)))
 		if r.laterStart == 0 {
-			refusal.With(message.SkipLines(r.in.Line - 1))
+			refusal = refusal.With(message.SkipLines(r.in.Line - 1))
 		}
 	}
 	return refusal
@@ -78,7 +78,7 @@ func (r *rowReader) whyWrongWidth() *message.Refusal {
 // withFirstWidths adds the widths of the first row to a refusal that names other widths.
 func (r *rowReader) withFirstWidths(refusal *message.Refusal) *message.Refusal {
 	if r.profile.Rows > 0 && slices.ContainsFunc(refusal.Remedies, func(m message.Remedy) bool { return m.Flag == message.Widths }) {
-		refusal.With(r.firstWidths())
+		refusal = refusal.With(r.firstWidths())
 	}
 	return refusal
 }

@@ -17,7 +17,7 @@ func (f *Finder) cutNames(text []byte, t Table) bool {
 		return false
 	}
 	own := string(rune(t.Separator))
-	for _, separator := range [...]string{own, ",", "\t", "  ", " "} {
+	for _, separator := range [...]string{own, ",", "\t", ";", "|", "  ", " "} {
 		worthTrying := separator == own || separator == " " || bytes.Contains(text, []byte(separator))
 		if separator[0] == split.ByWidths || !worthTrying {
 			continue
@@ -67,7 +67,9 @@ func (f *Finder) bare(line []byte) (text []byte, labelled bool) {
 func cutLabel(line []byte) (rest []byte, found bool) {
 	word, rest, found := bytes.Cut(bytes.TrimSpace(line), []byte(" "))
 	label, hasColon := bytes.CutSuffix(word, []byte(":"))
-	if found && literal.IsAnyOf(label, "columns", "cols", "fields", "format", "variables") {
+	isLabel := literal.IsAnyOf(label, "columns", "cols", "fields", "format", "variables") ||
+		hasColon && literal.IsAnyOf(label, "names", "legend", "header", "labels")
+	if found && isLabel {
 		return bytes.TrimPrefix(rest, []byte("=")), true
 	}
 	section, rest, found := bytes.Cut(rest, []byte(" "))

@@ -96,6 +96,7 @@ func cutNumber(line []byte) (number int, text []byte, ok bool) {
 		number = 10*number + int(line[digits]-'0')
 	}
 	text = bytes.TrimLeft(line[digits:], " \t]).:=->")
+	text = bytes.TrimPrefix(text, []byte("is "))
 	isApart := len(text) < len(line)-digits
 	return number, text, digits > 0 && isApart && len(text) > 0 && !literal.IsDigit(text[0])
 }

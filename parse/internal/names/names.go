@@ -120,7 +120,7 @@ func (f *Finder) readsLikeProse(t Table, isComment bool) bool {
 	for _, name := range f.pieces {
 		f.words = slices.AppendSeq(f.words[:0], bytes.FieldsSeq(name))
 		isClause := f.cutBy == ',' && f.cutBy != t.Separator && len(f.words) > 2 && isProse(f.words)
-		if isClause || slices.ContainsFunc(f.words, proseWords.has) {
+		if isClause || slices.ContainsFunc(f.words, proseWords.has) || len(f.words) > 2 && slices.ContainsFunc(f.words, reportWords.has) {
 			return true
 		}
 	}

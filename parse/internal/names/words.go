@@ -46,12 +46,17 @@ var (
 
 	// These join the words of a sentence, so they count only between others.
 	joiningWords = newVocabulary(`by from of with without at for in on to and or as is are was were has have be not
-		into after before using via per vs vs. versus`)
+		into after before using via per vs vs. versus units commit version`)
 
 	// These stand in sentences and titles, and name no column.
-	proseWords = newVocabulary(`the this these that my our some here there please generated created written produced
-		restarted restarting resumed resuming continued continuing started starting finished running
-		results simulation copyright follows following below`)
+	proseWords = newVocabulary(`do not the this these that my our some here there please written produced copyright follows following below
+		restarted restarting resumed resuming continued continuing starting`)
+
+	// These do so too, but after a usual first name they may be names, as in "time theory simulation".
+	reportWords = newVocabulary(`generated created started finished running results simulation`)
+
+	// These are as short as symbols.
+	shortWords = newVocabulary(`new old run job end all see use now top one two raw big hot no ok it so we go`)
 
 	// These end a title, but in a line of lower case they may be names.
 	titleEnds = newVocabulary(`data output file log run test table report summary history profile version done complete`)
@@ -74,12 +79,13 @@ func isOrdinaryWord(word []byte) bool {
 
 // isProse reports whether words, which single spaces separate, read like a sentence or a title.
 func isProse(words [][]byte) bool {
+	startsWithName := len(words[0]) == 1 || commonNames.has(words[0])
 	for i, word := range words {
 		// "At", "In" and "As" are elements, and "from to" and "in out" are pairs of names.
 		joins := i > 0 && i < len(words)-1 && len(word) > 0 && isLower(word[0]) && joiningWords.has(word)
 		isPair := joins && (literal.IsAnyOf(word, "in", "from") && literal.IsAnyOf(words[i+1], "out", "to") ||
 			literal.IsAnyOf(words[i-1], "from"))
-		if joins && !isPair || proseWords.has(word) {
+		if joins && !isPair || isAdverbOrVersion(word) || proseWords.has(word) || reportWords.has(word) && !startsWithName {
 			return true
 		}
 	}
@@ -88,7 +94,7 @@ func isProse(words [][]byte) bool {
 
 // isTitle reports whether words are like "Solver output" or "Adaptation terminated".
 func isTitle(words [][]byte) bool {
-	if len(words) < 2 || len(words[0]) == 0 || !isUpper(words[0][0]) || mostlySymbols(words) {
+	if len(words) < 2 || len(words[0]) < 2 || !isUpper(words[0][0]) || commonNames.has(words[0]) && mostlySymbols(words) {
 		return false
 	}
 	last := words[len(words)-1]
@@ -100,14 +106,18 @@ func isParticiple(word []byte) bool {
 	return len(word) > len("speed") && isOrdinaryWord(word) && bytes.HasSuffix(word, []byte("ed"))
 }
 
-// hasStrayNumber reports whether words are like "run 7 done". In "t mean 0.5" the number may head a column.
+// isAdverbOrVersion reports whether word is like "normally" or "v1.2".
+func isAdverbOrVersion(word []byte) bool {
+	isVersion := len(word) > 3 && word[0] == 'v' && literal.IsDigit(word[1]) && bytes.IndexByte(word, '.') > 0
+	return isVersion || isOrdinaryWord(word) && (bytes.HasSuffix(word, []byte("ally")) || bytes.HasSuffix(word, []byte("fully")))
+}
+
+// hasStrayNumber reports whether words are like "run 7 done" or "random seed 7".
+// Several numbers at the end may head columns.
 func hasStrayNumber(words [][]byte) bool {
-	for i, word := range words[:len(words)-1] {
-		if literal.IsNumber(word, literal.Point) && !literal.IsNumber(words[i+1], literal.Point) {
-			return true
-		}
-	}
-	return false
+	isNumber := func(word []byte) bool { return literal.IsNumber(word, literal.Point) }
+	first := slices.IndexFunc(words, isNumber)
+	return first >= 0 && (first == len(words)-1 || !isNumber(words[first+1]))
 }
 
 // mostlySymbols reports whether at least half of names are like "x", "E_kin" or "step".
@@ -115,7 +125,7 @@ func mostlySymbols(names [][]byte) bool {
 	symbols := 0
 	for _, name := range names {
 		word, _, isPhrase := bytes.Cut(name, []byte(" "))
-		isSymbol := !isOrdinaryWord(word) && !literal.IsNumber(word, literal.Point)
+		isSymbol := !isOrdinaryWord(word) && !shortWords.has(word) && !literal.IsNumber(word, literal.Point)
 		if isSymbol && (!isPhrase || bytes.ContainsAny(name, "([")) || commonNames.has(word) {
 			symbols++
 		}
