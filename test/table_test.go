@@ -93,12 +93,12 @@ func expectTablesOfNumpy(t *testing.T, texts map[string]string, dir, rows string
 
 func TestTableAgreesWithNumpy(t *testing.T) {
 	t.Parallel()
-	even := noisySweep(func(int) int { return 30 })
+	even := noisySweep(func(int) int { return 150 })
 	InBothLayouts(t, func(t *testing.T, layout string) {
 		expectTablesOfNumpy(t, even, collected(t, even, layout), "2:")
 	})
 	t.Run("parts", func(t *testing.T) {
-		dir := collected(t, even, "--part-size=8K")
+		dir := collected(t, even, "--part-size=16K")
 		if parts := Glob(t, dir, "collect.*.h5"); len(parts) < 2 {
 			t.Fatalf("the parts are %q", parts)
 		}

@@ -2,13 +2,10 @@ package view
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/collecth5/collect-h5/parse"
 )
 
 // A Slice picks rows of a table as in Python. The zero value picks all.
@@ -82,22 +79,6 @@ type Block struct {
 
 // At returns the block's i-th row, with whatever follows it.
 func (b *Block) At(i int) []byte { return b.data[i*b.stride:] }
-
-// Sum adds up a field that holds numbers, from one row of the block up to, but without, another.
-func (b *Block) Sum(f *Field, from, to int) (sum float64) {
-	if f.Kind != parse.Float64 {
-		for i := from; i < to; i++ {
-			sum += f.Float(b.At(i))
-		}
-		return sum
-	}
-	// This is the same for the usual kind, with so little in the loop that it takes half the time.
-	values := b.data[from*b.stride+f.Offset : (to-1)*b.stride+f.Offset+8]
-	for at := 0; at < len(values)-7; at += b.stride {
-		sum += math.Float64frombits(binary.LittleEndian.Uint64(values[at : at+8 : at+8]))
-	}
-	return sum
-}
 
 // Read passes the rows that s picks to emit, in blocks that are valid during the
 // call. It reads all of the table, since the checksum is of the whole.

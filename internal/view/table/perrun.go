@@ -3,8 +3,10 @@ package table
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/parse"
 )
 
 // A digest is one run reduced to a few numbers for each column of numbers.
@@ -44,10 +46,15 @@ func (t *Table) digest(ctx context.Context, s source, withExtremes bool) (*diges
 		d.columns[i].min = math.Inf(1)
 		d.columns[i].max = math.Inf(-1)
 	}
+	allFloats := !slices.ContainsFunc(s.fields, func(f view.Field) bool { return f.Kind != parse.Float64 })
 	err := t.query.Rows.Read(ctx, s.Run, s.rowSize, func(block *view.Block) error {
 		d.rows += block.Count
+		summed := 0
+		if allFloats && block.Step == 1 {
+			summed = addInBulk(d.columns, block.At(0)[:block.Count*s.rowSize])
+		}
 		for i, field := range t.survey.numeric {
-			d.columns[i].addToSum(block, &s.fields[field])
+			d.columns[i].addToSum(block, &s.fields[field], summed)
 			if withExtremes {
 				d.columns[i].addToExtremes(block, &s.fields[field])
 			}
@@ -57,14 +64,11 @@ func (t *Table) digest(ctx context.Context, s source, withExtremes bool) (*diges
 	return d, err
 }
 
-// plainTerms is how many values are added up plainly before they join the sum. That is
-// quicker, and loses as little as numpy's pairwise summation does.
-const plainTerms = 16
-
-func (c *columnDigest) addToSum(block *view.Block, field *view.Field) {
+// addToSum takes the rows of a block from the first-th on.
+func (c *columnDigest) addToSum(block *view.Block, field *view.Field, first int) {
 	total := c.sum
-	for from := 0; from < block.Count; from += plainTerms {
-		total = total.plus(block.Sum(field, from, min(from+plainTerms, block.Count)))
+	for i := first; i < block.Count; i++ {
+		total = total.plus(field.Float(block.At(i)))
 	}
 	c.sum = total
 }
