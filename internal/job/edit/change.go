@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -80,16 +81,19 @@ func regroup(name string, before, after grouping) (string, error) {
 	return next + "/" + rest, err
 }
 
-// difference describes how two sets of parameters differ, or returns "". A cube
-// decides the types of its values itself, so there they make no difference.
+// isUnchanged tells 1 from 1.0, except in a cube, which decides the types of its values itself.
+func isUnchanged(a, b any, inCube bool) bool {
+	if uncopyable := any(attr.Opaque{}); a == uncopyable { // It is not even equal to itself.
+		return b == uncopyable
+	}
+	return attr.Equal(a, b) && (inCube || reflect.TypeOf(a) == reflect.TypeOf(b))
+}
+
+// difference describes how two sets of parameters differ, or returns "".
 func difference(before, after []attr.Attr, inCube bool) string {
 	lacking := func(from, in []attr.Attr) (words []string) {
 		for _, p := range from {
-			other := attr.Get(in, p.Name)
-			sameType := fmt.Sprintf("%T", other) == fmt.Sprintf("%T", p.Value)
-			// Not even the same value is equal to one that refers to other objects.
-			isSame := sameType && (attr.Equal(other, p.Value) || other == any(attr.Opaque{}))
-			if !isSame && !(inCube && attr.Equal(other, p.Value)) {
+			if !isUnchanged(p.Value, attr.Get(in, p.Name), inCube) {
 				words = append(words, p.Name+"="+attr.Format(p.Value))
 			}
 		}
