@@ -305,8 +305,9 @@ func TestExtractRestoresNoSetIDBitAndStaysInside(t *testing.T) {
 	// Later, a folder of tables has the name that the link had.
 	Run(t, WriteFiles(t, dir, Under("runs/out", TableSet(0, 3))), "-r", "runs").Expect(t, 0)
 
-	Run(t, dir, "extract", "-j1", "collect.h5", "-C", "back").Expect(t, 3, "not written")
+	Run(t, dir, "extract", "-j1", "collect.h5", "-C", "back").Expect(t, 0, "in the way")
 	ExpectFiles(t, outside)
+	ExpectFiles(t, filepath.Join(dir, "back/runs/out.~1~"), NamesOf(TableSet(0, 3))...)
 	info, err := os.Stat(filepath.Join(dir, "back/runs/program"))
 	Check(t, err)
 	ExpectSame(t, info.Mode(), 0o755)

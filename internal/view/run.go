@@ -51,6 +51,9 @@ func (r Run) CheckText() error {
 	return r.use((*store.Reader).CheckText)
 }
 
+// IsInOnlyFile reports whether r's collection has no file but r's.
+func (r Run) IsInOnlyFile() bool { return r.collection.Files() == 1 }
+
 // FileLacks reports whether it is certain that r's file has no entry of that name.
 func (r Run) FileLacks(name string) bool {
 	err := r.collection.use(r.file, func(reader *store.Reader) error {

@@ -23,9 +23,10 @@ import (
 // replaces nothing, and no name or symbolic link leads it out of dir.
 func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 	crew := placers{dir: dir, format: x.Format, count: jobs}
-	batch := view.Batch[*origin.File, Result]{
+	paths := pathBook{}
+	batch := view.Batch[placement, Result]{
 		Jobs: jobs,
-		Work: func(f *origin.File) (Result, error) { return crew.place(ctx, f) },
+		Work: func(at placement) (Result, error) { return crew.place(ctx, at) },
 		Done: func(r Result) error {
 			x.Report(r)
 			return nil
@@ -40,7 +41,7 @@ func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 			crew.made.expect(f)
 			return nil
 		}
-		return batch.Add(f, f.Footprint())
+		return batch.Add(paths.assign(f, pathOf(f, x.Format)), f.Footprint())
 	})
 	if err == nil {
 		err = batch.Flush()
@@ -79,10 +80,10 @@ func (ps *placers) start() (err error) {
 	return nil
 }
 
-func (ps *placers) place(ctx context.Context, f *origin.File) (Result, error) {
+func (ps *placers) place(ctx context.Context, at placement) (Result, error) {
 	p := <-ps.idle
 	defer func() { ps.idle <- p }()
-	return p.place(ctx, f)
+	return p.place(ctx, at)
 }
 
 func (ps *placers) close() error {
@@ -106,9 +107,13 @@ type placer struct {
 }
 
 // place fails only for what would fail the other files too.
-func (p *placer) place(ctx context.Context, f *origin.File) (Result, error) {
-	path := pathOf(f, p.content.format)
+func (p *placer) place(ctx context.Context, at placement) (Result, error) {
+	f, path := at.file, at.path
 	result, err := p.create(ctx, f, path)
+	if at.wanted != "" {
+		renamed := fmt.Sprintf("it is %q, and another file of the collection is in the way of %q", f.Name, at.wanted)
+		result.Note = strings.TrimSuffix(renamed+"; "+result.Note, "; ")
+	}
 	switch {
 	case err == nil:
 		return result, nil

@@ -12,6 +12,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/text/render"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/value/cast"
+	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -80,9 +82,17 @@ func (f *File) IsPromised() bool {
 	return !f.Partial && source != nil && source.Exact && !source.Rounded
 }
 
+// model returns a piece with the type of the source's values; see [areAlike].
+func (f *File) model() view.Run {
+	first := slices.IndexFunc(f.Runs, func(run view.Run) bool { return run.Type.Equal(element.Int64) })
+	return f.Runs[max(first, 0)]
+}
+
 // table describes all the pieces as one table.
 func (f *File) table() *parse.Table {
-	t := f.Runs[0].Table()
+	t := f.model().Table()
+	t.Header = f.Runs[0].Header
+	t.Format = f.Last().Table().Format // The difference is from this one.
 	t.Footer = f.Last().Footer
 	t.Rows = 0
 	t.Notes = nil
@@ -98,7 +108,18 @@ func (f *File) table() *parse.Table {
 
 // Rows gives the rows of all pieces, laid out as in parse.Table.Data.
 func (f *File) Rows(ctx context.Context) render.Rows {
-	return func(emit func([]byte) error) error { return f.read(ctx, view.Run.ReadTable, emit) }
+	isIntegral := f.model().Type.Equal(element.Int64)
+	read := func(run view.Run, ctx context.Context, emit func([]byte) error) error {
+		if !isIntegral || !run.Type.Equal(element.Float64) {
+			return run.ReadTable(ctx, emit)
+		}
+		var narrowed []byte
+		return run.Read(ctx, func(rows []byte) error {
+			narrowed, _ = cast.Exact(narrowed[:0], element.Int64, element.Float64, rows) // The source's checksum will tell.
+			return emit(narrowed)
+		})
+	}
+	return func(emit func([]byte) error) error { return f.read(ctx, read, emit) }
 }
 
 // WriteStored writes the values as they are stored.

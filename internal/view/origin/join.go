@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -21,8 +22,8 @@ func Single(run view.Run) *File {
 
 // A Joiner is given entries in stored order, and passes files to Visit.
 //
-// The pieces of a file mostly follow each other. But where runs are grouped by their
-// parameters, they may lie in several groups, and are joined only by Flush.
+// The pieces of a file mostly follow each other. But they may lie in several groups,
+// and a later job may have added or replaced some. Those are joined only by Flush.
 type Joiner struct {
 	Visit func(*File) error
 
@@ -73,16 +74,8 @@ func (j *Joiner) endNeighbours(ctx context.Context) error {
 	if len(pieces) == 0 {
 		return nil
 	}
-	f := &File{Name: path.Dir(pieces[0].Name), Runs: pieces}
-	if len(pieces[0].Options().GroupBy) == 0 {
-		next := f.Name + "/" + strconv.Itoa(len(pieces))
-		if fitTogether(pieces) && pieces[len(pieces)-1].FileLacks(next) {
-			return j.Visit(f)
-		}
-		return j.visitSingly(pieces)
-	}
-
-	if j.isWhole(ctx, f) {
+	sortByNumber(pieces)
+	if f := fileOf(pieces); j.isWhole(ctx, f, pieces[0].IsInOnlyFile()) {
 		return j.Visit(f)
 	}
 	id := idOf(pieces[0])
@@ -102,24 +95,75 @@ func (j *Joiner) Flush(ctx context.Context) error {
 		return err
 	}
 	for _, id := range j.order {
-		pieces := j.scattered[id]
-		slices.SortStableFunc(pieces, func(a, b view.Run) int { return cmp.Compare(numberOf(a), numberOf(b)) })
-		var err error
-		if f := (&File{Name: id.name, Runs: pieces}); j.isWhole(ctx, f) {
-			err = j.Visit(f)
-		} else {
-			err = j.visitSingly(pieces)
-		}
-		if err != nil {
-			return err
+		for _, pieces := range dealOut(j.scattered[id]) {
+			var err error
+			if f := fileOf(pieces); j.isWhole(ctx, f, true) {
+				err = j.Visit(f)
+			} else {
+				err = j.visitSingly(pieces)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// isWhole asks the source's checksum, since any other group may hold later pieces.
-func (j *Joiner) isWhole(ctx context.Context, f *File) bool {
-	return fitTogether(f.Runs) && f.CheckText(ctx, &j.restorer) == nil
+func sortByNumber(pieces []view.Run) {
+	slices.SortStableFunc(pieces, func(a, b view.Run) int { return cmp.Compare(numberOf(a), numberOf(b)) })
+}
+
+// dealOut gives each file one piece of each number. There are several files if
+// equal ones of one name went into different groups.
+func dealOut(pieces []view.Run) (files [][]view.Run) {
+	sortByNumber(pieces)
+	place := 0
+	for i, piece := range pieces {
+		place++
+		if i == 0 || numberOf(piece) != numberOf(pieces[i-1]) {
+			place = 0
+		}
+		if place == len(files) {
+			files = append(files, nil)
+		}
+		files[place] = append(files[place], piece)
+	}
+	return files
+}
+
+// fileOf names pieces after their group. If they lie in several, it takes their
+// source's path, or where that has no folders, the groups that they share.
+func fileOf(pieces []view.Run) *File {
+	first := pieces[0]
+	shared := path.Dir(first.Name)
+	for _, piece := range pieces {
+		for shared != "." && !strings.HasPrefix(piece.Name, shared+"/") {
+			shared = path.Dir(shared)
+		}
+	}
+	switch {
+	case shared == path.Dir(first.Name):
+		return &File{Name: shared, Runs: pieces}
+	case first.Options().Flat:
+		return &File{Name: path.Join(shared, idOf(first).name), Runs: pieces}
+	}
+	return &File{Name: idOf(first).name, Runs: pieces}
+}
+
+// isWhole reports whether f has all the pieces of its source. noneElsewhere
+// means that no further file of the collection is still to bring any.
+func (j *Joiner) isWhole(ctx context.Context, f *File, noneElsewhere bool) bool {
+	last := f.Last()
+	switch {
+	case !fitTogether(f.Runs):
+		return false
+	case isBlock(last) || last.Source.Exact: // Only the last piece of --split-rows says so.
+		return true
+	case len(last.Options().GroupBy) > 0: // Any other group may hold later pieces.
+		return f.CheckText(ctx, &j.restorer) == nil
+	}
+	return noneElsewhere && last.FileLacks(f.Name+"/"+strconv.Itoa(len(f.Runs)))
 }
 
 func (j *Joiner) visitSingly(pieces []view.Run) error {
@@ -138,11 +182,17 @@ func fitTogether(pieces []view.Run) bool {
 		return areAllBlocks(pieces)
 	}
 	for i, piece := range pieces {
-		if numberOf(piece) != i || piece.Cols != first.Cols || !piece.Type.Equal(first.Type) {
+		if numberOf(piece) != i || piece.Cols != first.Cols || !areAlike(piece.Type, first.Type) {
 			return false
 		}
 	}
 	return true
+}
+
+// areAlike allows for merge, which widens whole numbers in each piece where that changes none.
+func areAlike(a, b element.Type) bool {
+	isWide := func(t element.Type) bool { return t.Equal(element.Int64) || t.Equal(element.Float64) }
+	return a.Equal(b) || isWide(a) && isWide(b)
 }
 
 // numberOf returns the place of a piece in its file, or -1 if it was renamed.
