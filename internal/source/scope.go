@@ -56,6 +56,24 @@ func (s *Scope) Covers(typed string) bool {
 	return s.query.isRecursive() && s.query.takesInFolder(name) && s.walksTo(location)
 }
 
+// CoversName is Covers for a file of which only the name is known. Outside the
+// working directory, that has lost the slash or the ".." at its start.
+func (s *Scope) CoversName(name string) bool {
+	if s.Covers("/" + name) {
+		return true
+	}
+	for range 1 + strings.Count(s.home.locate("."), "/") {
+		if s.Covers(name) {
+			return true
+		}
+		name = "../" + name
+	}
+	return false
+}
+
+// IsSame reports whether two paths are spellings of one, by the rules of Covers.
+func (s *Scope) IsSame(a, b string) bool { return s.home.locate(a) == s.home.locate(b) }
+
 // names reports whether an argument, a glob or the list stands for this very location.
 func (s *Scope) names(location string) bool {
 	_, typed := slices.BinarySearch(s.paths, xxh3.HashString(location))

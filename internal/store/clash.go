@@ -16,6 +16,8 @@ type clash struct {
 	newIsSalvaged bool
 	// newIsCopy means that both come from copies of one source.
 	newIsCopy bool
+	// onlyNewIsExact means that the holder is not known to give the source back, and the new table is.
+	onlyNewIsExact bool
 	// otherPlace means that one is a layer of the cube and the other a dataset of its own.
 	otherPlace bool
 
@@ -27,6 +29,7 @@ type ruling uint8
 
 const (
 	repeat   ruling = iota // the holder, from this job, serves for both
+	improve                // the new table serves for both
 	match                  // the holder, from an earlier job, serves, once it has any attributes that it lacks
 	displace               // the holder, from this job, is taken back
 	replace                // the holder, from an earlier job, goes
@@ -73,6 +76,8 @@ func (c clash) ruleWithinJob(supersedes bool) ruling {
 		return refuseRival
 	case supersedes:
 		return refuseTooLate
+	case c.onlyNewIsExact && !c.newIsSalvaged && !c.holderIsPublished:
+		return improve
 	}
 	return repeat
 }

@@ -153,7 +153,7 @@ func hasGrown(old *Entry, t *Table) bool {
 	if old.Source.IsBlock() || t.Source.IsBlock() {
 		return t.Source.Size > old.Source.Size && old.Source.Block.Size == t.Source.Block.Size && old.Source.Block.Sum == t.Source.Block.Sum
 	}
-	return old.Source.Piece && t.Source.Piece && t.Source.Size > old.Source.Size &&
+	return old.Source.Piece && t.Source.Piece && t.Source.Size > old.Source.Size && old.Type.Equal(t.Type) &&
 		old.Source.Format == t.Source.Format && old.Difference == "" && t.Difference == ""
 }
 

@@ -39,6 +39,7 @@ type slot struct {
 	fate     fate
 
 	contested bool // another input of this job has other content under its name
+	exact     bool // it is known to give its source back
 	readBack  bool // it has been found in the file that is to be published
 }
 
@@ -69,6 +70,13 @@ func (x *index) holder(name string) (*slot, Ticket) {
 		return nil, 0
 	}
 	return &x.slots[ticket], ticket
+}
+
+// swap exchanges the tables of two tickets of one name, so that the first holds that.
+func (x *index) swap(first, second Ticket) {
+	x.slots[first], x.slots[second] = x.slots[second], x.slots[first]
+	x.slots[first].contested = x.slots[second].contested
+	x.holders.set(x.slots, first)
 }
 
 // withdraw gives a pending table's name back to the one that had it before, if any.

@@ -22,10 +22,13 @@ func (w *Writer) addOverOurs(ctx context.Context, t *Table, earlier Ticket) (Tic
 		holderIsSalvaged:  salvaged,
 		newIsSalvaged:     t.Source.Unchecked,
 		newIsCopy:         origin == t.Origin(),
+		onlyNewIsExact:    t.Source.Exact && !holder.exact,
 	}
 	switch c.rule() {
 	case repeat:
 		return earlier, Repeated, nil
+	case improve:
+		return earlier, Repeated, w.improve(ctx, t, earlier)
 	case displace:
 		if err := w.takeBack(earlier, displaced); err != nil {
 			return 0, 0, err
@@ -36,6 +39,18 @@ func (w *Writer) addOverOurs(ctx context.Context, t *Table, earlier Ticket) (Tic
 	}
 	holder.contested = true
 	return 0, 0, h5.Refusef("another input of this job is also named %q, and differs; to keep both, give this one another output", t.Name)
+}
+
+// improve puts t in the place of an equal table of this job, under that one's ticket.
+func (w *Writer) improve(ctx context.Context, t *Table, earlier Ticket) error {
+	if err := w.TakeBack(earlier); err != nil {
+		return err
+	}
+	ticket, _, err := w.Add(ctx, t)
+	if err == nil {
+		w.index.swap(earlier, ticket)
+	}
+	return err
 }
 
 // addOverStored adds a table whose name an earlier job has stored.

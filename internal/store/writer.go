@@ -114,6 +114,7 @@ func (w *Writer) put(ctx context.Context, t *Table, s slot) (Ticket, error) {
 func (w *Writer) enter(t *Table, s slot) Ticket {
 	s.name = t.Name
 	s.identity = t.identity
+	s.exact = t.Source.Exact
 	ticket := w.index.enter(s)
 	if t.Source.Unchecked {
 		w.index.salvaged[ticket] = t.Origin()

@@ -107,15 +107,13 @@ func (r *rivals) couldTake(name string) bool {
 // exist when a source was deleted cannot be waited for. So a stored table is
 // never replaced from another source if the command would take its own too.
 func protector(scope *source.Scope) func(stored, table *store.Entry) bool {
-	nameOf := source.Namer()
 	return func(stored, table *store.Entry) bool {
 		switch {
 		case stored.Bundle != "":
-			// The name of a bundle outside the working directory has lost its first slash.
-			return stored.Bundle != table.Bundle && (scope.Covers(stored.Bundle) || scope.Covers("/"+stored.Bundle))
+			return stored.Bundle != table.Bundle && scope.CoversName(stored.Bundle)
 		case stored.Filename == "" || table.Bundle != "":
 			return false
 		}
-		return nameOf(stored.Filename) != nameOf(table.Filename) && scope.Covers(stored.Filename)
+		return !scope.IsSame(stored.Filename, table.Filename) && scope.Covers(stored.Filename)
 	}
 }

@@ -33,6 +33,7 @@ type merger struct {
 	stored *store.Stored
 	merged map[string]bool // the parts that earlier jobs took, as store.PathFrom gives them
 	shapes *job.Shapes
+	pieces pieceSums
 	subset *subset // nil if all runs are taken
 
 	// These are decided by the output, or else by the first sound part.
@@ -46,6 +47,11 @@ type merger struct {
 	// A part that was not read might have any name, and a refused table has its own.
 	anyUnread    bool
 	refusedNames map[string]bool
+
+	// earlierInput is a part that an earlier job merged and that this command would take too, or "".
+	earlierInput string
+	// isLate means that the current part is new beside such a one, whose tables it must not replace.
+	isLate bool
 }
 
 // Run merges the inputs and fills rep, whose Watcher must be set. If ctx ends it stops at once.
@@ -59,7 +65,7 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	cfg.Keep = cfg.Keep || subset != nil
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
-		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), refusedNames: map[string]bool{}}
+		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), pieces: pieceSums{}, refusedNames: map[string]bool{}}
 		receipt, err := m.merge()
 		if err != nil {
 			return err
@@ -124,7 +130,13 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 		return nil, err
 	}
 	m.anyUnread = len(j.Refused) > 0
+	for _, path := range store.PathsBeside(j.Output, collection.Merged()) {
+		if m.cfg.Replace && m.earlierInput == "" && found.Scope.Covers(path) {
+			m.earlierInput = path
+		}
+	}
 	m.stored, err = collection.Scan(j.Stop, 0, func(e *store.Entry, ticket store.Ticket) {
+		m.pieces.note(e)
 		if e.Kind == store.Numbers {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
 		}

@@ -82,6 +82,7 @@ func (m *merger) copyPart(rest []source.Input) error {
 	if p.Options != nil {
 		j.Rounding = cmp.Or(j.Rounding, job.Rounding(*p.Options))
 	}
+	m.isLate = m.earlierInput != "" && !m.wasMerged(path)
 	complete, err := m.copyTables(p.Reader)
 	m.ledger.Close(job.Record{Path: path, Stamp: stamp, Incomplete: !complete, Several: true, IsCollection: true})
 	m.parts = append(m.parts, part{p.file.Info, p.Root})
@@ -183,7 +184,7 @@ func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	mixed := split.mixed(m.writer, refuse)
+	mixed := split.mixed(m.pieces, refuse)
 	return complete, m.ledger.Withdraw(0, func(c job.Claim) bool { return mixed[c] })
 }
 
@@ -192,6 +193,10 @@ func (m *merger) copyTable(r *store.Reader, e *store.Entry) (job.Claim, error) {
 		convert.NameForCube(e.Params)
 	}
 	ticket, outcome, err := m.writer.Copy(m.job.Abort, r, e, &m.packer)
+	if store.RemedyFor(err) == store.ReplaceAlone {
+		err = h5.Refusef("%s holds another table of this name, perhaps from an earlier input of this command, such as %s; --replace drops that only for a command that names this part alone, and another output keeps both",
+			m.job.Output, m.earlierInput)
+	}
 	if err != nil {
 		return job.Claim{}, err
 	}

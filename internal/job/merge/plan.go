@@ -17,7 +17,7 @@ func (m *merger) begin(first *store.Reader, inputs []source.Input) error {
 		floats = m.anyFloats(inputs)
 		m.options = m.optionsFrom(first, floats)
 	}
-	plan := store.Plan{Options: *m.options}
+	plan := store.Plan{Options: *m.options, Protects: func(_, _ *store.Entry) bool { return m.isLate }}
 	if m.options.Layout == store.Stack && m.stored.Cube() == nil {
 		plan.Cube = m.planCube(inputs, floats)
 	}
