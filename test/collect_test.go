@@ -270,7 +270,7 @@ func TestWhatALaterInputCouldReplaceStays(t *testing.T) {
 		ExpectSame(t, o.Deleted, 1)
 	}
 	dir := WriteFiles(t, t.TempDir(), map[string]string{"n.tar": OddBundle(t, "x.dat", TableText(1, 2)), "n.tgz": OddBundle(t, "x.dat", TableText(2, 2))})
-	Run(t, dir, "--from-tars", "--replace", "--part-size=1", "n.*").Expect(t, 3, "n.tar: stored, but not deleted")
+	Run(t, dir, "--from-tars", "--replace", "--part-size=1", "n.*").Expect(t, 3, "n.tar: n/x.dat: stored, but not deleted")
 }
 
 func TestAShortTableWithARivalIsRefusedOnce(t *testing.T) {
