@@ -178,9 +178,9 @@ func amendment(old *Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.A
 	next.Source.Text = next.textSum()
 	next.Rows, next.Cols = t.Rows, t.Cols
 	attrs := append(lacks, attr.Attr{Name: attrInfo, Value: next.formatInfo()})
-	switch {
-	case next.Difference == old.Difference:
-	case next.Difference == "":
+	switch next.Difference {
+	case old.Difference:
+	case "":
 		attrs = append(attrs, attr.Attr{Name: attrDifference})
 	default:
 		attrs = append(attrs, attr.Attr{Name: attrDifference, Value: next.Difference})

@@ -19,7 +19,8 @@ def become(request: dict) -> None:
     os.dup2(os.open(request["Stdout"], os.O_WRONLY | os.O_CREAT), 1)
     os.dup2(os.open(request["Stderr"], os.O_WRONLY | os.O_CREAT), 2)
     sys.argv[1:] = request["Args"] or []
-    exec(request["Script"], {"__name__": "__main__", "sys": sys, "h5py": h5py, "np": np})
+    names = {"__name__": "__main__", "sys": sys, "h5py": h5py, "np": np}
+    exec(request["Script"], names)  # noqa: S102 - The script is a test's own.
     sys.exit()  # Unlike os._exit, this closes the files that the script has left open.
 
 
