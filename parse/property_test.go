@@ -168,6 +168,7 @@ func FuzzParse(f *testing.F) {
 	for _, text := range []string{
 		"1 2.5-101 3e5-4e5\n", "a,b\n\"x\"\"\",(1 2)\n", "\xff\xfe1\x00\n\x00", "1\t\t2,5\t\n", "18446744073709551615 -1 # c\n",
 		"(1,2) 3 - 4i np.float64(5)\n", "2*1.5, 1*^2\n", "1\u00a02\n,\n", "a\t0\t\t!\r", "9010000000000001 0\n0.00000000000000 0\n",
+		"1\n\xa0 \n,\xc2",
 	} {
 		f.Add([]byte(text), uint8(0), uint8(20))
 	}
@@ -180,6 +181,16 @@ func FuzzParse(f *testing.F) {
 		text = slices.Repeat(text, 1+int(repeat)%24)
 		checkPromises(t, text, fuzzOptions[int(option)%len(fuzzOptions)])
 	})
+}
+
+func TestALineOfNoBreakSpacesIsBlank(t *testing.T) {
+	for _, line := range []string{"\u00a0", "\xa0 ", " \u00a0\u00a0# a note"} {
+		text := []byte(line + "\n1 2\n" + line + "\n3 4\n" + line + "\n")
+		checkPromises(t, text, Options{})
+		if table, err := new(Parser).Parse(text); err != nil || table.Rows != 2 || len(table.Notes) != 1 {
+			t.Errorf("%q gives %+v, %v", text, table, err)
+		}
+	}
 }
 
 // checkPromises reads any text, and checks what holds for every result.

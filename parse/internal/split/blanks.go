@@ -17,6 +17,16 @@ func SkipBlanks(line []byte, i int) int {
 	return i
 }
 
+// skipSpaces returns the index of the first byte that is neither a blank nor part
+// of a no-break space, in UTF-8 or in Latin-1.
+func skipSpaces(line []byte) int {
+	i := SkipBlanks(line, 0)
+	for i < len(line) && (line[i] == NoBreakSpace[1] || HasPrefix(line[i:], NoBreakSpace)) {
+		i = SkipBlanks(line, i+1)
+	}
+	return i
+}
+
 // skipPadding is like SkipBlanks, but stops at a blank that is the separator.
 func skipPadding(line []byte, i int, separator byte) int {
 	for i < len(line) && isBlank[line[i]] && line[i] != separator {

@@ -35,9 +35,9 @@ func (s *Splitter) startsMissing(text []byte, mark string) bool {
 	return false
 }
 
-// IsAside reports whether line is blank or a comment.
+// IsAside reports whether line is blank or a comment. Any other line has a field.
 func (s *Splitter) IsAside(line []byte) bool {
-	i := SkipBlanks(line, 0)
+	i := skipSpaces(line)
 	return i == len(line) || s.commentMark(line[i:]) != ""
 }
 
