@@ -44,17 +44,19 @@ func flawOf(text []byte, quoted bool) Class {
 	if slices.ContainsFunc(text, isForeignToNumbers) {
 		return Word
 	}
+	last := text[len(text)-1]
+	// Each pattern is tried only on a text that has something which it needs.
 	switch {
 	case len(text) > 2 && bytes.Contains(text, []byte("**")) && len(bytes.Trim(text, "*0123456789.+-eEdD")) == 0,
 		string(text) == "**":
 		return Stars
-	case !bytes.ContainsAny(text, "0123456789") || datePattern.Match(text):
+	case !bytes.ContainsAny(text, "0123456789") || len(text) <= len("2000-01-01") && datePattern.Match(text):
 		return Word
-	case cutPattern.Match(text):
+	case strings.IndexByte("eEdD+-", last) >= 0 && cutPattern.Match(text):
 		return CutOff
-	case complexPattern.Match(text):
+	case bytes.ContainsAny(text, "(ij") && complexPattern.Match(text):
 		return complexNumber
-	case groupedPattern.Match(text):
+	case (literal.IsDigit(last) || last == '.') && groupedPattern.Match(text):
 		return grouped
 	case quoted:
 		return Word
@@ -75,7 +77,7 @@ func touches(text []byte) bool {
 	if len(text) > maxPattern {
 		return len(bytes.Trim(text, "0123456789.+-eEdD")) == 0
 	}
-	return touchPattern.Match(text)
+	return !bytes.ContainsAny(text, " \t,;|") && touchPattern.Match(text)
 }
 
 // flawOfList classifies text by the numbers that stand between its punctuation.
