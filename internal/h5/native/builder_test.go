@@ -282,6 +282,9 @@ func TestDeepGroups(t *testing.T) {
 }
 
 func TestPutAllocatesNothingAndKeepsLittle(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the short tests also run under the race detector, whose builds allocate more")
+	}
 	const count = 200_000
 	names := make([]string, count+1)
 	for i := range names {
