@@ -83,6 +83,10 @@ func TestTheReleasedExitCodesAndJSON(t *testing.T) {
 	Check(t, json.Unmarshal([]byte(ContentOf(t, releasedRecord, "jobs.json")), &record))
 	dir := WriteFiles(t, t.TempDir(), record.Files)
 	for _, job := range record.Jobs {
+		// The size of a bundle that pack has just made depends on the time of day in its headers.
+		if _, bundle, found := strings.Cut(job.Command, "--from-tars "); found {
+			job.JSON.(map[string]any)["bytes_in"] = float64(len(ContentOf(t, dir, bundle)))
+		}
 		r := Run(t, dir, strings.Fields(job.Command)...)
 		if r.Code != job.Code {
 			t.Fatalf("%s: exit code %d, and the release gave %d\n%s", job.Command, r.Code, job.Code, r.Stderr)
