@@ -21,12 +21,13 @@ var files = flag.Int("files", 200, "count the calls to the server on this many f
 func TestCallsBesideTarAndRm(t *testing.T) {
 	const tarAndRm = "tar czf all.tar.gz *.dat && rm *.dat"
 	onBothVersions(t, func(s share) {
-		allowed := math.Round(callsPerFile(s, tarAndRm))
+		// How often rm asks the server depends on whether the client's cache has expired
+		// while tar worked. We always ask, so our count must not exceed rm's after that.
+		afterExpiry := 6.0
 		if strings.Contains(s.a.mount, "nfs3") {
-			// In a sweep so small that the client's cache has not expired, rm deletes without
-			// asking the server about the file. We ask, to see another client's changes.
-			allowed = max(allowed, 5)
+			afterExpiry = 5
 		}
+		allowed := max(math.Round(callsPerFile(s, tarAndRm)), afterExpiry)
 		for _, command := range []string{`"$0" '*.dat'`, `"$0" pack -o all.tar.gz '*.dat'`} {
 			if ours := math.Round(callsPerFile(s, command)); ours > allowed {
 				s.Errorf("%s makes %v calls for each file, want at most %v", command, ours, allowed)
