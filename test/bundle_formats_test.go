@@ -1,6 +1,8 @@
 package test
 
 import (
+	"compress/gzip"
+	"io"
 	"strings"
 	"testing"
 
@@ -24,6 +26,9 @@ func TestBundlesInEveryCompression(t *testing.T) {
 			if inContent < 0 {
 				inContent = len(sound) / 2
 			}
+			for name == "n.tgz" && gunzips(Flipped(sound, inContent, 0x10)) {
+				inContent++
+			}
 			for _, damaged := range []string{sound[:len(sound)-9], Flipped(sound, inContent, 0x10)} {
 				dir := WriteFiles(t, t.TempDir(), map[string]string{name: damaged})
 				Run(t, dir, "--from-tars", name).Expect(t, 1, "nothing is taken from it")
@@ -39,6 +44,16 @@ func TestBundlesInEveryCompression(t *testing.T) {
 			ExpectStored(t, dir, Under("n", tables))
 		})
 	}
+}
+
+// gunzips reports whether a stream is sound. A flipped bit may leave it so, by
+// making a match copy from another of a tar archive's runs of zeros.
+func gunzips(stream string) bool {
+	r, err := gzip.NewReader(strings.NewReader(stream))
+	if err == nil {
+		_, err = io.Copy(io.Discard, r)
+	}
+	return err == nil
 }
 
 func TestPackWritesZstd(t *testing.T) {
