@@ -62,11 +62,17 @@ func startSlurm(t *testing.T) {
 	testenv.Run(t, "", script, "start", dir)
 }
 
-const unfinished = "pending,configuring,running,completing"
+// unfinished returns the ids of this sweep's jobs that have not ended. It names no
+// states, because a job that is just being signalled does not count as "running".
+func (s *sweep) unfinished() []string { return s.listed() }
 
 // jobs returns the ids of this sweep's jobs that are in one of the states.
-func (s *sweep) jobs(states string, filters ...string) (ids []string) {
-	for line := range strings.Lines(s.run("squeue", append(filters, "--noheader", "--states", states, "--format", "%i %Z")...)) {
+func (s *sweep) jobs(states string, filters ...string) []string {
+	return s.listed(append(filters, "--states", states)...)
+}
+
+func (s *sweep) listed(filters ...string) (ids []string) {
+	for line := range strings.Lines(s.run("squeue", append(filters, "--noheader", "--format", "%i %Z")...)) {
 		id, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if dir == s.dir {
 			ids = append(ids, id)
@@ -78,14 +84,14 @@ func (s *sweep) jobs(states string, filters ...string) (ids []string) {
 // awaitEnd waits for a job, and returns its exit code and signal, as in "4:0".
 func (s *sweep) awaitEnd(job string) string {
 	s.Helper()
-	s.await("job "+job, func() bool { return !slices.Contains(s.jobs(unfinished), job) })
+	s.await("job "+job, func() bool { return !slices.Contains(s.unfinished(), job) })
 	_, rest, _ := strings.Cut(s.run("scontrol", "show", "job", job), " ExitCode=")
 	return strings.Fields(rest)[0]
 }
 
 func (s *sweep) awaitAll() {
 	s.Helper()
-	s.await("the jobs to end", func() bool { return len(s.jobs(unfinished)) == 0 })
+	s.await("the jobs to end", func() bool { return len(s.unfinished()) == 0 })
 }
 
 // finish waits for all jobs, which must succeed but for those that are excused.
