@@ -8,6 +8,9 @@ WITH   := scripts/with.sh
 TEST   := go test -timeout 40m
 DEPLOY := $(TEST) -count=1 -parallel 16 -tags deploy ./test/deploy -run
 
+# The packages that libhdf5 can make a difference to: test/ reaches it through the binary.
+USING_HDF5 = ./test $$(go list -e -f '{{.ImportPath}} {{.Deps}} {{.TestImports}} {{.XTestImports}}' ./... | grep h5/libhdf5 | cut -d ' ' -f 1)
+
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
 
@@ -31,8 +34,9 @@ test: ## run the tests; TESTFLAGS goes to go test
 	$(WITH) build,test $(TEST) $(TESTFLAGS) ./...
 
 # The race detector cannot see into the binary that test/ starts, and a killed job reports nothing.
+# The parser and the codecs start no goroutine; the command's tests run them on many.
 test-race: ## run the short tests under the race detector
-	$(WITH) build,test $(TEST) -short -race -skip 'Kill' $$(go list -e ./... | grep -vE '/test(/|$$)')
+	$(WITH) build,test $(TEST) -short -race -skip 'Kill' $$(go list -e ./... | grep -vE '/(test|parse|deflate|codec|text)(/|$$)')
 
 test-portable: ## test the code that stands in for assembly, here and on an emulated arm64
 	$(WITH) build,test,arm64 scripts/test-portable.sh
@@ -41,7 +45,7 @@ test-hdf5: build ## test against HDF5 2, and read the output with HDF5 1.8 and j
 	$(WITH) build,test,hdf5 $(DEPLOY) '^TestOldReader'
 	$(WITH) hdf5 npm install --silent --ignore-scripts --prefix .tools/jsfive jsfive@0.4.2
 	$(WITH) build,test,hdf5 $(TEST) -count=1 -tags deploy ./internal/h5/native -run '^TestOtherReaders'
-	HDF5_DIR='$(CURDIR)/.tools/hdf5-2' $(WITH) build,test $(TEST) -short ./...
+	HDF5_DIR='$(CURDIR)/.tools/hdf5-2' $(WITH) build,test $(TEST) -short $(USING_HDF5)
 
 test-parquet: build ## read what the command table writes with DuckDB
 	$(WITH) build,parquet $(DEPLOY) '^TestParquet'
