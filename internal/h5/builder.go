@@ -1,8 +1,6 @@
 package h5
 
 import (
-	"iter"
-
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -64,14 +62,3 @@ func (Null) Finish([]attr.Attr) error { return nil }
 
 // Close implements [Builder].
 func (Null) Close() {}
-
-// GroupsOf yields the paths of the groups above name, from the top: a, then a/b, for a/b/c.
-func GroupsOf(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i := range len(name) {
-			if name[i] == '/' && !yield(name[:i]) {
-				return
-			}
-		}
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
@@ -32,31 +33,41 @@ type Finder struct {
 	missed func(name string, err error) error
 
 	waiting      []wanted
-	folders      map[string]uint32 // numbers those of the waiting names
 	bytes, limit int
 }
 
 type wanted struct {
 	name    string
 	address uint64
-	order   uint64 // the number of its folder, then the hash of the rest
+	split   int32  // where the folder ends
+	hash    uint32 // of the rest
+}
+
+func want(name string, address uint64) wanted {
+	folder, member := path.Split(name)
+	return wanted{name, address, int32(len(folder)), format.Checksum([]byte(member))}
+}
+
+func (w wanted) folder() string { return w.name[:w.split] }
+func (w wanted) member() string { return w.name[w.split:] }
+
+// inSearchOrder puts each group before those inside it, which are then quick to open.
+func inSearchOrder(a, b wanted) int {
+	if order := strings.Compare(a.folder(), b.folder()); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.hash, b.hash)
 }
 
 // NewFinder returns a finder that calls missed for each name which does not lead
 // to its address, and fails if that does.
 func (r *Reader) NewFinder(missed func(name string, err error) error) *Finder {
-	return &Finder{reader: r, missed: missed, folders: map[string]uint32{}, limit: firstBatch}
+	return &Finder{reader: r, missed: missed, limit: firstBatch}
 }
 
 // Expect adds a name, which is looked up now or later.
 func (f *Finder) Expect(name string, address uint64) error {
-	folder, member := path.Split(name)
-	number, known := f.folders[folder]
-	if !known {
-		number = uint32(len(f.folders))
-		f.folders[folder] = number
-	}
-	f.waiting = append(f.waiting, wanted{name, address, uint64(number)<<32 | uint64(format.Checksum([]byte(member)))})
+	f.waiting = append(f.waiting, want(name, address))
 	f.bytes += len(name) + linkOverhead
 	if f.bytes < f.limit {
 		return nil
@@ -70,8 +81,7 @@ func (f *Finder) Flush() error {
 	waiting := f.waiting
 	f.waiting = f.waiting[:0]
 	f.bytes = 0
-	clear(f.folders)
-	slices.SortFunc(waiting, func(a, b wanted) int { return cmp.Compare(a.order, b.order) })
+	slices.SortFunc(waiting, inSearchOrder)
 
 	if err := f.reader.file.resizeCache(findingCache); err != nil {
 		return err
@@ -98,23 +108,23 @@ func (r *Reader) Find(name string, address uint64) error {
 	if err := r.file.resizeCache(largeCache); err != nil {
 		return err
 	}
-	_, err := r.findInOneGroup([]wanted{{name: name, address: address}})
+	_, err := r.findInOneGroup([]wanted{want(name, address)})
 	return err
 }
 
 // findInOneGroup looks up the first names, as far as they are in one group, and
 // returns how many it found. Damage is that of the next.
 func (r *Reader) findInOneGroup(names []wanted) (found int, err error) {
-	folder, _ := path.Split(names[0].name)
+	folder := names[0].folder()
 	isElsewhere := false
-	err = r.with("/"+folder, func(group Object) error {
+	err = r.with("/"+strings.TrimSuffix(folder, "/"), func(group Object) error {
 		return r.file.do("look up a name", func() {
 			for _, w := range names {
-				if w.order>>32 != names[0].order>>32 {
+				if w.folder() != folder {
 					return
 				}
 				markBusy() // Each name is a step of its own for [Guard].
-				isElsewhere = uint64(must(C.shim_link_address(group.id, cString(w.name[len(folder):])))) != w.address
+				isElsewhere = uint64(must(C.shim_link_address(group.id, cString(w.member())))) != w.address
 				if isElsewhere {
 					return
 				}

@@ -4,6 +4,7 @@ package libhdf5
 import "C"
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -74,28 +75,46 @@ func (o Object) Exists(name string) (bool, error) {
 	if name == "" {
 		return false, nil
 	}
-	for group := range h5.GroupsOf(name) {
-		if is, err := o.hasGroup(group); !is {
-			return false, err
-		}
+	first, rest, isNested := strings.Cut(name, "/")
+	if !isNested {
+		return o.Has(name)
 	}
-	return o.Has(name)
+	if first == "" {
+		return o.Exists(rest)
+	}
+	exists := false
+	err := o.withGroup(first, func(group Object) (err error) {
+		exists, err = group.Exists(rest)
+		return err
+	})
+	return exists, err
 }
 
 // hasGroup reports whether name leads to a group. The groups above it must exist.
-func (o Object) hasGroup(name string) (bool, error) {
+func (o Object) hasGroup(name string) (isGroup bool, err error) {
+	err = o.withGroup(name, func(Object) error {
+		isGroup = true
+		return nil
+	})
+	return isGroup, err
+}
+
+// withGroup calls use only if name leads to a group. The groups above it must exist.
+func (o Object) withGroup(name string, use func(Object) error) error {
 	if has, err := o.Has(name); !has {
-		return false, err
+		return err
 	}
 	child, err := o.Open(name)
 	if h5.IsDamage(err) { // A link may lead nowhere.
-		return false, nil
+		return nil
 	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	isGroup := child.IsGroup()
-	return isGroup, child.Close()
+	if child.IsGroup() {
+		err = use(child)
+	}
+	return cmp.Or(err, child.Close())
 }
 
 // CreateGroup adds a group that tracks the order of its members.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -43,19 +45,28 @@ func (r *Reader) with(name string, use func(Object) error) error {
 		if o, isOpen := r.open[name]; isOpen {
 			return use(o)
 		}
+		o, err := r.openNearby(name)
+		if err != nil {
+			return err
+		}
 		if len(r.open) == mostOpenObjects {
 			for _, o := range r.open {
 				_ = o.Close() // It was only read.
 			}
 			clear(r.open)
 		}
-		o, err := r.file.Root().Open(name)
-		if err != nil {
-			return err
-		}
 		r.open[name] = o
 		return use(o)
 	})
+}
+
+// openNearby starts from the group above name if that is open, since the library takes a step for each group on the way.
+func (r *Reader) openNearby(name string) (Object, error) {
+	above, member := path.Split(name)
+	if group, isOpen := r.open[strings.TrimSuffix(above, "/")]; isOpen && member != "" {
+		return group.Open(member)
+	}
+	return r.file.Root().Open(name)
 }
 
 // Lookup implements [h5.Reader].
