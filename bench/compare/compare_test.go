@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/collecth5/collect-h5/internal/sys/sched"
 )
 
 func TestChoose(t *testing.T) {
@@ -71,5 +74,16 @@ func TestSerialSamplesAreCounted(t *testing.T) {
 	var count profileCount
 	if err := count.addFile(path); err != nil || count.share() != 0.125 {
 		t.Errorf("the share is %v, %v", count.share(), err)
+	}
+}
+
+// Otherwise the rows for two cores would time one.
+func TestProgramsDoNotThinkThemselvesOnALoginNode(t *testing.T) {
+	for _, setting := range onComputeNode {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+	if cpus, why := sched.CPUs(); strings.Contains(why, "login node") {
+		t.Errorf("collect-h5 would use %d CPUs: %s", cpus, why)
 	}
 }

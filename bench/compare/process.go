@@ -127,11 +127,13 @@ func execute(dir string, argv ...string) error {
 	return err
 }
 
+// onComputeNode lets collect-h5 use all cores where Slurm is installed, which it would take for a login node.
+var onComputeNode = []string{"SLURM_JOB_ID=0", "SLURMD_NODENAME=compare"}
+
 func command(dir string, argv []string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = dir
-	// Where Slurm is installed, collect-h5 would take this for a login node.
-	cmd.Env = append(os.Environ(), "SLURM_JOB_ID=0")
+	cmd.Env = append(os.Environ(), onComputeNode...)
 	return cmd
 }
 
