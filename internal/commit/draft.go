@@ -1,16 +1,11 @@
 package commit
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"syscall"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -27,8 +22,6 @@ type Draft struct {
 	info    fsys.Info // when sealed
 	touched []span    // of the old version
 }
-
-type span struct{ start, end int64 }
 
 // NewDraft starts the next version of the locked file: a copy of old, or an
 // empty file if old is nil, which can then be published only if none exists.
@@ -49,12 +42,10 @@ func (l *Lock) newDraft(old *Published, isCopy bool) (*Draft, error) {
 	d := &Draft{lock: l, path: path, old: old, isCopy: isCopy, out: newTailWriter(l.fs, path, f)}
 	// The lock is confirmed only now that the draft exists; the package comment says why.
 	err = l.Check()
-	switch {
-	case err != nil:
-	case isCopy:
-		d.out.base = old.Info.Size
-		err = d.fail(copyOld(f, old))
-	case old != nil:
+	if err == nil && isCopy {
+		err = d.fail(copyOld(d.out, old))
+	}
+	if err == nil && old != nil {
 		err = d.fail(fsys.CopyAccess(f, old, old.Info))
 	}
 	if err != nil {
@@ -62,19 +53,6 @@ func (l *Lock) newDraft(old *Published, isCopy bool) (*Draft, error) {
 		return nil, err
 	}
 	return d, nil
-}
-
-func copyOld(f fsys.File, old *Published) error {
-	if !fsys.Clone(f, old) {
-		if free, known := fsys.Free(f); known && free < old.Info.Size {
-			return fmt.Errorf("adding to it takes a copy of %s, and only %s are free: %w",
-				humanize.Bytes(uint64(old.Info.Size)), humanize.Bytes(uint64(free)), syscall.ENOSPC)
-		}
-		if err := fsys.Copy(f, old, old.Info.Size); err != nil {
-			return err
-		}
-	}
-	return fsys.CopyAccess(f, old, old.Info)
 }
 
 // fail blames a lost lock, if that is why the draft went missing.
@@ -144,47 +122,7 @@ func (d *Draft) seal() (err error) {
 	if d.info.Size != out.size() {
 		return d.fail(fmt.Errorf("%d bytes were written, but %d arrived", out.size(), d.info.Size))
 	}
-	if !d.isCopy {
-		d.sealed = reread(d.lock.fs, d.path, d.sealed, d.info)
-	}
-	return nil
-}
-
-// compareUntouched compares the bytes of the old version that were not written
-// over. That covers whatever it holds, even what no reader of ours understands.
-func (d *Draft) compareUntouched() error {
-	if !d.isCopy {
-		return nil
-	}
-	slices.SortFunc(d.touched, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	end := span{d.old.Info.Size, d.old.Info.Size}
-	buf := make([]byte, 2*compareStep)
-	var at int64
-	for _, touched := range append(d.touched, end) {
-		if err := d.compare(span{at, touched.start}, buf); err != nil {
-			return err
-		}
-		at = max(at, touched.end)
-	}
-	return nil
-}
-
-const compareStep = 256 << 10
-
-func (d *Draft) compare(s span, buf []byte) error {
-	for at := s.start; at < s.end; at += compareStep {
-		n := min(compareStep, s.end-at)
-		was, is := buf[:n], buf[n:2*n]
-		if _, err := d.old.ReadAt(was, at); err != nil {
-			return err
-		}
-		if _, err := d.sealed.ReadAt(is, at); err != nil {
-			return err
-		}
-		if !bytes.Equal(was, is) {
-			return fmt.Errorf("verification failed: its copy differs near byte %d", at)
-		}
-	}
+	d.sealed = reread(d.lock.fs, d.path, d.sealed, d.info)
 	return nil
 }
 

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -77,16 +75,21 @@ func (p Publication) Publish(ctx context.Context, v Verifier) (Receipt, error) {
 	return Receipt{v.Sources()}, nil
 }
 
-// verify seals the draft and has it judged. What it copied from the old version
-// is compared at the same time, so that storage is read only once for both.
+// verify seals the draft and has it judged, and compares what it copied from the old version.
 func (d *Draft) verify(ctx context.Context, v Verifier) error {
 	if err := d.seal(); err != nil {
 		return err
 	}
-	var comparing errgroup.Group
-	comparing.Go(d.compareUntouched)
-	err := v.Verify(ctx, d, d.sealed, d.info.Size)
-	if differs := comparing.Wait(); differs != nil {
+	if !d.isCopy {
+		return v.Verify(ctx, d, d.sealed, d.info.Size)
+	}
+	check := &copyCheck{File: d.sealed, old: d.old, left: untouched(d.old.Info.Size, d.touched)}
+	err := v.Verify(ctx, d, check, d.info.Size)
+	if err != nil && ctx.Err() != nil {
+		return err
+	}
+	// A bad copy also explains why the verifier objects, so it is what the user hears of.
+	if differs := check.finish(); differs != nil {
 		return cmp.Or(d.old.Check(), d.fail(differs))
 	}
 	return err

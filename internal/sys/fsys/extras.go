@@ -40,7 +40,7 @@ func OpenDirect(fsys FS, path string, like Info) File {
 // page cache by. Each must be of whole pages, from a [DirectBuffer]. It returns
 // nil unless that is known to pay on this file system.
 func OpenDirectWriter(fsys FS, path string, f File) File {
-	if !isOnLocalDisk(f) {
+	if !IsOnLocalDisk(f) {
 		return nil
 	}
 	direct, err := fsys.Open(path, os.O_WRONLY|unix.O_NONBLOCK|directFlag, 0)

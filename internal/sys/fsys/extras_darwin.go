@@ -31,5 +31,5 @@ func fastCopy(_, _ int, _ int64) int64     { return 0 }
 func copyExtendedAttrs(_, _ int, _ string) {}
 func dropAccessList(int) error             { return nil }
 
-// isOnLocalDisk matters only for direct writes, which macOS does not have.
-func isOnLocalDisk(File) bool { return false }
+// IsOnLocalDisk matters only for direct writes, which macOS does not have.
+func IsOnLocalDisk(File) bool { return false }

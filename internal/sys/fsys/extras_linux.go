@@ -21,9 +21,9 @@ const (
 	hugePage   = 2 << 20
 )
 
-// isOnLocalDisk reports whether f is on ext4 or XFS. On a network file system,
+// IsOnLocalDisk reports whether f is on ext4 or XFS. On a network file system,
 // each direct write would wait for the server.
-func isOnLocalDisk(f File) bool {
+func IsOnLocalDisk(f File) bool {
 	var st unix.Statfs_t
 	if unix.Fstatfs(f.Fd(), &st) != nil {
 		return false
