@@ -3,7 +3,7 @@ package commit
 import (
 	"cmp"
 	"errors"
-	"sync"
+	"slices"
 	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -12,8 +12,8 @@ import (
 const (
 	// Most of the cost of a direct write is the same whatever its size.
 	bypassBlock = 2 << 20
-	// This many blocks are being filled or written.
-	bypassDepth = 3
+	// Up to this many blocks are being filled or written. They tide over a sync, during which a disk may take none.
+	bypassDepth = 8
 	// Going back to a page that was written past the cache waits for the disk. A
 	// bypass pays if that happens a few times at first, and then once for each block.
 	freeReturns = 8
@@ -23,52 +23,62 @@ const (
 // takes an eighth of the CPU time, and a draft must be read back from storage anyway.
 type bypass struct {
 	direct, plain fsys.File
+	memory        *directMemory
 
-	ring    [bypassDepth]outgoing
-	started int // how many blocks
+	idle     [][]byte     // the last has been used most lately
+	filling  []byte       // what emptyBlock returned
+	underWay int          // how many blocks
+	written  chan outcome // of those
+
+	started int // how many blocks in all
 	returns int
 	err     error // the first
 }
 
-type outgoing struct {
-	writing sync.WaitGroup
-	data    []byte
-	err     error
+type outcome struct {
+	block []byte
+	err   error
 }
 
-// newBypass takes over direct, which is the same file as plain.
+// newBypass takes over direct, which is the same file as plain. It touches only as many blocks as it needs.
 func newBypass(direct, plain fsys.File) *bypass {
-	b := &bypass{direct: direct, plain: plain}
-	memory := fsys.DirectBuffer(bypassDepth * bypassBlock)
-	for i := range b.ring {
-		b.ring[i].data = memory[i*bypassBlock:][:bypassBlock:bypassBlock]
-	}
+	b := &bypass{direct: direct, plain: plain, memory: borrowMemory(), written: make(chan outcome, bypassDepth)}
+	b.idle = slices.Collect(slices.Chunk(b.memory.bytes[:bypassDepth*bypassBlock], bypassBlock))
+	slices.Reverse(b.idle)
 	return b
 }
 
-// emptyBlock returns the memory of the next block, once that is free.
+// emptyBlock returns the memory of the next block, once some is free.
 func (b *bypass) emptyBlock() ([]byte, error) {
-	block := &b.ring[b.started%bypassDepth]
-	b.waitFor(block)
-	return block.data[:0], b.err
+	for len(b.written) > 0 || len(b.idle) == 0 {
+		b.waitForOne()
+	}
+	last := len(b.idle) - 1
+	b.filling = b.idle[last]
+	b.idle = b.idle[:last]
+	return b.filling[:0], b.err
 }
 
 // start starts to write the block that emptyBlock returned, which is full.
 func (b *bypass) start(off int64) {
-	block := &b.ring[b.started%bypassDepth]
+	block := b.filling
 	b.started++
-	block.writing.Go(func() {
-		_, block.err = b.direct.WriteAt(block.data, off)
+	b.underWay++
+	go func() {
+		_, err := b.direct.WriteAt(block, off)
 		// This is the answer if a limit cuts the write short of a page. The plain way names the limit.
-		if errors.Is(block.err, syscall.EINVAL) {
-			_, block.err = b.plain.WriteAt(block.data, off)
+		if errors.Is(err, syscall.EINVAL) {
+			_, err = b.plain.WriteAt(block, off)
 		}
-	})
+		b.written <- outcome{block, err}
+	}()
 }
 
-func (b *bypass) waitFor(block *outgoing) {
-	block.writing.Wait()
-	b.err = cmp.Or(b.err, block.err)
+func (b *bypass) waitForOne() {
+	done := <-b.written
+	b.underWay--
+	b.idle = append(b.idle, done.block)
+	b.err = cmp.Or(b.err, done.err)
 }
 
 // wait returns once all blocks are in the file. b may be nil.
@@ -76,8 +86,8 @@ func (b *bypass) wait() error {
 	if b == nil {
 		return nil
 	}
-	for i := range b.ring {
-		b.waitFor(&b.ring[i])
+	for b.underWay > 0 {
+		b.waitForOne()
 	}
 	return b.err
 }
@@ -88,4 +98,8 @@ func (b *bypass) paysAfterReturn() bool {
 	return b.returns <= freeReturns+b.started
 }
 
-func (b *bypass) close() error { return cmp.Or(b.wait(), b.direct.Close()) }
+func (b *bypass) close() error {
+	err := b.wait()
+	b.memory.giveBack()
+	return cmp.Or(err, b.direct.Close())
+}

@@ -20,21 +20,25 @@ import (
 // copyStep is small enough for the processor's cache.
 const copyStep = 128 << 10
 
-// copyOld fills an empty draft with the old version.
-func copyOld(to *tailWriter, old *Published) error {
+// copyOld fills f, the empty file at path, with the old version.
+func copyOld(files fsys.FS, path string, f fsys.File, old *Published) error {
 	size := old.Info.Size
-	if fsys.Clone(to.file, old) {
-		to.base = size
+	if fsys.Clone(f, old) {
 		return nil
 	}
-	if free, known := fsys.Free(to.file); known && free < size {
+	if free, known := fsys.Free(f); known && free < size {
 		return fmt.Errorf("adding to it takes a copy of %s, and only %s are free: %w",
 			humanize.Bytes(uint64(size)), humanize.Bytes(uint64(free)), syscall.ENOSPC)
 	}
-	if !fsys.IsOnLocalDisk(to.file) { // A server may be able to copy by itself.
-		to.base = size
-		return fsys.Copy(to.file, old, size)
+	if !fsys.IsOnLocalDisk(f) { // A server may be able to copy by itself.
+		return fsys.Copy(f, old, size)
 	}
+	to := newTailWriter(files, path, f)
+	err := copyByHand(to, old, size)
+	return cmp.Or(err, to.drain())
+}
+
+func copyByHand(to *tailWriter, old io.ReaderAt, size int64) error {
 	buf := make([]byte, copyStep)
 	for to.size() < size {
 		piece := buf[:min(copyStep, size-to.size())]

@@ -43,7 +43,8 @@ func (l *Lock) newDraft(old *Published, isCopy bool) (*Draft, error) {
 	// The lock is confirmed only now that the draft exists; the package comment says why.
 	err = l.Check()
 	if err == nil && isCopy {
-		err = d.fail(copyOld(d.out, old))
+		d.out.base = old.Info.Size
+		err = d.fail(copyOld(l.fs, path, f, old))
 	}
 	if err == nil && old != nil {
 		err = d.fail(fsys.CopyAccess(f, old, old.Info))
@@ -122,7 +123,6 @@ func (d *Draft) seal() (err error) {
 	if d.info.Size != out.size() {
 		return d.fail(fmt.Errorf("%d bytes were written, but %d arrived", out.size(), d.info.Size))
 	}
-	d.sealed = reread(d.lock.fs, d.path, d.sealed, d.info)
 	return nil
 }
 

@@ -80,10 +80,12 @@ func (d *Draft) verify(ctx context.Context, v Verifier) error {
 	if err := d.seal(); err != nil {
 		return err
 	}
+	file, done := reread(d.lock.fs, d.path, d.sealed, d.info)
+	defer done()
 	if !d.isCopy {
-		return v.Verify(ctx, d, d.sealed, d.info.Size)
+		return v.Verify(ctx, d, file, d.info.Size)
 	}
-	check := &copyCheck{File: d.sealed, old: d.old, left: untouched(d.old.Info.Size, d.touched)}
+	check := &copyCheck{File: file, old: d.old, left: untouched(d.old.Info.Size, d.touched)}
 	err := v.Verify(ctx, d, check, d.info.Size)
 	if err != nil && ctx.Err() != nil {
 		return err

@@ -28,6 +28,7 @@ type rereader struct {
 	fsys.File
 	direct fsys.File
 	size   int64
+	memory *directMemory
 
 	moving sync.RWMutex // is held for reading while a block is copied from
 	window []block      // a ring
@@ -39,22 +40,22 @@ type block struct {
 	data    []byte // what has arrived
 }
 
-// reread takes over f, the file at path, and gives it a window if it can.
-func reread(files fsys.FS, path string, f fsys.File, info fsys.Info) fsys.File {
+func windowBlocks() int { return blocksAhead + blocksBehind + min(runtime.GOMAXPROCS(0), mostCPUs) }
+
+// reread gives f, the file at path, a window if it can. Calling done ends that, and leaves f open.
+func reread(files fsys.FS, path string, f fsys.File, info fsys.Info) (_ fsys.File, done func()) {
 	if info.Size <= blocksAhead*blockSize {
-		return f
+		return f, func() {}
 	}
 	direct := fsys.OpenDirect(files, path, info)
 	if direct == nil {
-		return f
+		return f, func() {}
 	}
-	blocks := blocksAhead + blocksBehind + min(runtime.GOMAXPROCS(0), mostCPUs)
-	r := &rereader{File: f, direct: direct, size: info.Size, window: make([]block, blocks)}
-	memory := fsys.DirectBuffer(blocks * blockSize)
+	r := &rereader{File: f, direct: direct, size: info.Size, window: make([]block, windowBlocks()), memory: borrowMemory()}
 	for i := range r.window {
-		r.window[i].data = memory[i*blockSize:][:0]
+		r.window[i].data = r.memory.bytes[i*blockSize:][:0]
 	}
-	return r
+	return r, r.closeWindow
 }
 
 func (r *rereader) ReadAt(p []byte, off int64) (int, error) {
@@ -120,12 +121,12 @@ func (r *rereader) block(number int64) *block {
 	return b
 }
 
-func (r *rereader) Close() error {
+func (r *rereader) closeWindow() {
 	r.moving.Lock()
 	defer r.moving.Unlock()
 	for i := range r.window {
 		r.window[i].loading.Wait()
 	}
 	_ = r.direct.Close() // It was only read.
-	return r.File.Close()
+	r.memory.giveBack()
 }

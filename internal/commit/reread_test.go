@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -18,7 +17,7 @@ import (
 
 // noiseFile is longer than a window, and does not end with a page.
 func noiseFile(t *testing.T) (path string, content []byte) {
-	path, content = filepath.Join(t.TempDir(), "f"), make([]byte, (blocksAhead+blocksBehind+min(runtime.GOMAXPROCS(0), mostCPUs)+5)*blockSize+12345)
+	path, content = filepath.Join(t.TempDir(), "f"), make([]byte, (windowBlocks()+5)*blockSize+12345)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
@@ -32,8 +31,11 @@ func withWindow(t *testing.T, path string, plain, direct fsys.FS) fsys.File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := reread(direct, path, f, info)
-	t.Cleanup(func() { _ = r.Close() })
+	r, done := reread(direct, path, f, info)
+	t.Cleanup(func() {
+		done()
+		_ = f.Close()
+	})
 	if r == f {
 		t.Skip("the temporary folder has no direct reads")
 	}
@@ -119,8 +121,9 @@ func TestAnotherFileUnderTheNameIsNotRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := reread(fsys.OS{}, other, f, info)
-	defer r.Close() //nolint:errcheck // only read
+	defer f.Close() //nolint:errcheck // only read
+	r, done := reread(fsys.OS{}, other, f, info)
+	defer done()
 	if r != f {
 		t.Error("it has a window on the other file")
 	}

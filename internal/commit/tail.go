@@ -15,7 +15,7 @@ const (
 )
 
 // tailWriter gathers the writes at the growing end of a file into large aligned
-// ones. They go past the page cache while that pays, and otherwise are synced in
+// ones. They go past the page cache while that pays. They are synced in
 // the background, so that the last sync is short. Writes further back go straight through.
 type tailWriter struct {
 	file fsys.File
@@ -25,7 +25,7 @@ type tailWriter struct {
 	openDirect func() fsys.File // nil once it has been tried
 	bypass     *bypass          // nil while all goes through the page cache
 
-	unsynced int64      // bytes in the page cache for which no sync has been started
+	unsynced int64      // bytes for which no sync has been started
 	syncing  chan error // the outcome of the latest sync; nil once it is known
 }
 
@@ -77,8 +77,10 @@ func (w *tailWriter) flushFull() (err error) {
 	if w.bypass != nil && len(w.tail) == bypassBlock {
 		w.bypass.start(w.base)
 		w.base += bypassBlock
-		w.tail, err = w.bypass.emptyBlock()
-		return err
+		if w.tail, err = w.bypass.emptyBlock(); err != nil {
+			return err
+		}
+		return w.syncInTime(bypassBlock)
 	}
 	if err := w.flush(); err != nil {
 		return err
@@ -104,10 +106,16 @@ func (w *tailWriter) flush() error {
 	if _, err := w.file.WriteAt(w.tail, w.base); err != nil {
 		return err
 	}
-	w.base = w.size()
-	w.unsynced += int64(len(w.tail))
+	written := int64(len(w.tail))
+	w.base += written
 	w.tail = w.tail[:0]
+	return w.syncInTime(written)
+}
 
+// syncInTime counts bytes that were written, and starts a sync if enough wait for
+// one. Direct writes need that too, since they may only reach the disk's own cache.
+func (w *tailWriter) syncInTime(written int64) error {
+	w.unsynced += written
 	isSyncing := w.syncing != nil && len(w.syncing) == 0
 	if w.unsynced < syncStep || isSyncing {
 		return nil
@@ -130,17 +138,17 @@ func (w *tailWriter) goBack() error {
 	if err := w.bypass.wait(); err != nil || w.bypass.paysAfterReturn() {
 		return err
 	}
-	err := cmp.Or(w.flush(), w.closeBypass())
-	w.tail = make([]byte, 0, tailSize)
-	return err
+	return cmp.Or(w.flush(), w.closeBypass())
 }
 
+// closeBypass drops the tail, which is in the memory of the bypass.
 func (w *tailWriter) closeBypass() error {
 	b := w.bypass
 	if b == nil {
 		return nil
 	}
 	w.bypass = nil
+	w.tail = make([]byte, 0, tailSize)
 	return b.close()
 }
 
@@ -154,9 +162,12 @@ func (w *tailWriter) waitForSync() error {
 	return <-done
 }
 
+// drain returns once all is in the file, and nothing goes on in the background.
+func (w *tailWriter) drain() error { return cmp.Or(w.flush(), w.closeBypass(), w.waitForSync()) }
+
 // finish makes all durable, and closes the file.
 func (w *tailWriter) finish() error {
-	err := cmp.Or(w.flush(), w.closeBypass(), w.waitForSync())
+	err := w.drain()
 	if err == nil {
 		err = w.file.Sync()
 	}
