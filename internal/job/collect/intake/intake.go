@@ -7,7 +7,6 @@ import (
 	"context"
 	"path"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/job"
@@ -118,26 +117,27 @@ func (in *intake) run(ctx context.Context, l limits, consume func(*Item) error) 
 	q := newQueue(len(in.inputs), l)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var readers sync.WaitGroup
-	for range min(l.readers, len(in.inputs)) {
-		readers.Go(func() { in.readInputs(ctx, q) })
-	}
+	c := &crew{spare: min(l.readers, len(in.inputs))}
+	c.life = func() { in.readInputs(ctx, q, c) }
+	c.grow(l.workers + 1)
 	err := q.drain(consume, cancel)
-	readers.Wait()
+	c.readers.Wait()
 	return err
 }
 
 // readInputs is the life of one reader.
-func (in *intake) readInputs(ctx context.Context, q *queue) {
+func (in *intake) readInputs(ctx context.Context, q *queue, c *crew) {
 	parallel.OneOfMany()
-	r := reader{intake: in, ctx: ctx, queue: q}
+	r := reader{intake: in, ctx: ctx, queue: q, crew: c}
 	for {
 		input, ok := q.claim()
 		if !ok {
 			return
 		}
 		r.lane = lane{queue: q, input: input}
+		r.fetchStart = time.Now()
 		stamp, err := r.readInput(in.inputs[input])
+		r.endFetch()
 		r.releaseWorker()
 		if err != nil && ctx.Err() != nil {
 			err = job.ErrStopped

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/job/convert"
@@ -22,18 +23,20 @@ const (
 	spare = 64
 )
 
-// reader is one goroutine that reads inputs. There are enough of them to hide
-// the latency of a network file system, so each holds little memory.
+// reader is one goroutine that reads inputs. There may be many, so each holds little memory.
 type reader struct {
 	*intake
 	ctx   context.Context
 	queue *queue
+	crew  *crew
 	lane  lane
 	small []byte
 	// hasParsed means that the parser has taken the latest text, whatever became of its tables.
 	hasParsed bool
 
-	worker *worker // nil until the input needs a CPU
+	fetchStart time.Time // zero once the input has been fetched
+	lastFetch  time.Duration
+	worker     *worker // nil until the input needs a CPU
 }
 
 // worker holds the large buffers for one input. There are about as many as CPUs.
@@ -50,11 +53,23 @@ type worker struct {
 // hire gives the reader a worker, unless it has one.
 func (r *reader) hire() *worker {
 	if r.worker == nil {
+		r.endFetch()
 		r.worker = r.queue.hire(r.lane.input)
 		r.worker.parser.Options = r.Parse
 		r.worker.packer.Packing = r.Packing
 	}
 	return r.worker
+}
+
+// endFetch tells the crew, once for each input, how long it took until that needed a CPU.
+func (r *reader) endFetch() {
+	if !r.fetchStart.IsZero() {
+		// A single slow one says little: the reader may have been interrupted.
+		took := time.Since(r.fetchStart)
+		r.crew.noteFetch(min(took, r.lastFetch))
+		r.lastFetch = took
+		r.fetchStart = time.Time{}
+	}
 }
 
 func (r *reader) releaseWorker() {
@@ -78,7 +93,8 @@ func (r *reader) readInput(in source.Input) (source.Stamp, error) {
 	if err != nil {
 		return source.Stamp{}, err
 	}
-	defer f.Close() //nolint:errcheck // It is only read.
+	defer f.Close()         //nolint:errcheck // It is only read.
+	defer r.releaseWorker() // Closing may have to wait for a server.
 	if r.Own[f.Stamp.ID] {
 		return f.Stamp, ErrOurs
 	}
