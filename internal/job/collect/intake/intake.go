@@ -128,6 +128,7 @@ func (in *intake) run(ctx context.Context, l limits, consume func(*Item) error) 
 // readInputs is the life of one reader.
 func (in *intake) readInputs(ctx context.Context, q *queue, c *crew) {
 	parallel.OneOfMany()
+	q.join()
 	r := reader{intake: in, ctx: ctx, queue: q, crew: c}
 	for {
 		input, ok := q.claim()

@@ -6,7 +6,7 @@ import "sync"
 type limits struct {
 	readers int   // inputs that are open at once
 	workers int   // inputs that are being parsed at once
-	window  int   // inputs from the consumer's to the last that was started
+	window  int   // inputs from the consumer's to the last that was started, at most
 	weight  int64 // bytes in items that the consumer has not finished
 }
 
@@ -24,11 +24,12 @@ type queue struct {
 	room  sync.Cond // the consumer has moved on
 	idle  sync.Cond // that, or a worker has come free
 
-	lanes  [][]*Item // a ring over the inputs from head to next
-	head   int       // the input that the consumer is at
-	next   int       // the first that no reader has
-	end    int
-	weight int64
+	lanes   [][]*Item // a ring over the inputs from head to next
+	head    int       // the input that the consumer is at
+	next    int       // the first that no reader has
+	end     int
+	weight  int64
+	readers int // that have joined
 
 	busy    int
 	workers []*worker // the idle ones
@@ -46,11 +47,21 @@ func (q *queue) isFull() bool { return q.weight > q.limits.weight }
 
 func (q *queue) lane(input int) *[]*Item { return &q.lanes[input%len(q.lanes)] }
 
+// join counts a new reader.
+func (q *queue) join() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.readers++
+}
+
+// window is no wider than keeps the readers busy, so that items are still in the processor's cache when their turn comes.
+func (q *queue) window() int { return min(8+4*q.readers, len(q.lanes)) }
+
 // claim returns the next input to read, unless there is none.
 func (q *queue) claim() (input int, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.head < q.next && q.next < q.end && (q.next-q.head == len(q.lanes) || q.isFull()) {
+	for q.head < q.next && q.next < q.end && (q.next-q.head >= q.window() || q.isFull()) {
 		q.room.Wait()
 	}
 	if q.next == q.end {
