@@ -5,14 +5,11 @@ package codec
 func entropy(data []byte) int {
 	const plainNoise = 7*oneBit + oneBit/2
 	var counts [256]uint8
-	var sum int32 // of nLogN over counts
 	sampled, bits := 0, 0
+	var sum int32 // of nLogN over counts
 	for _, size := range [...]int{entropySample / 2, entropySample} {
-		for ; sampled < size; sampled++ {
-			count := &counts[data[scatter(sampled, len(data))]]
-			sum += nLogN[int(*count)+1] - nLogN[*count]
-			*count++
-		}
+		sum += countSample(&counts, data, sampled, size)
+		sampled = size
 		bits = (int(nLogN[size]-sum) / size * oneBit) >> logShift
 		if bits >= plainNoise {
 			break
@@ -20,6 +17,24 @@ func entropy(data []byte) int {
 	}
 	return bits
 }
+
+// countSample counts the bytes from one place of the sample to another, and returns by how much that raises the sum of nLogN.
+func countSample(counts *[256]uint8, data []byte, from, to int) (rise int32) {
+	for i := from; i < to; i++ {
+		b := data[scatter(i, len(data))]
+		count := counts[b]
+		rise += nLogNSteps[count]
+		counts[b] = count + 1
+	}
+	return rise
+}
+
+var nLogNSteps = func() (steps [entropySample]int32) {
+	for n := range steps {
+		steps[n] = nLogN[n+1] - nLogN[n]
+	}
+	return steps
+}()
 
 const (
 	entropySample = 256

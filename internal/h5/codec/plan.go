@@ -137,26 +137,34 @@ func (pl *plan) inEarlierPlane(pos, n int) int {
 // whether a string starts there that occurred before and that costs more than
 // a match does. The share of hits estimates the share that matches would save.
 func (pl *plan) isRepetitive() bool {
-	const probes, enough = 32, 14
+	const enough = 14
+	// Most chunks are so far from enough that half of the probes tell.
+	score := pl.probeEveryOther(0)
+	if score > enough/4 && score < enough {
+		score += pl.probeEveryOther(1)
+	}
+	return score >= enough
+}
+
+// probeEveryOther returns the score of the even probes, from 0, or of the odd ones, from 1.
+func (pl *plan) probeEveryOther(first int) (score int) {
+	const probes = 32
 	var total int64
 	for i := range pl.planes {
 		total += pl.planes[i].totalCost()
 	}
 
 	var passed int64 // the cost up to the end of the current plane
-	probe, score := 0, 0
+	probe := first
 	for i := range pl.planes {
 		p := &pl.planes[i]
 		passed += p.totalCost()
 		// Probe k belongs at (k + 1/2) / probes of the total.
-		for ; int64(2*probe+1)*total < 2*probes*passed; probe++ {
+		for ; int64(2*probe+1)*total < 2*probes*passed; probe += 2 {
 			score += pl.probe(p, probe)
-			if score >= enough {
-				return true
-			}
 		}
 	}
-	return false
+	return score
 }
 
 // probe scores the ith place. A hit among noise counts threefold: it is never
