@@ -11,6 +11,9 @@ import (
 	"github.com/google/pprof/profile"
 )
 
+// A job gives only about fifteen samples.
+const profilesPerRound = 8
+
 // serialShare counts the samples of --cpuprofile that have the label
 // stage=serial, which the program puts on all that only one goroutine can do.
 func (b *bench) serialShare() error {
@@ -24,7 +27,7 @@ func (b *bench) serialShare() error {
 		path := b.out("cpu.prof")
 		profiled := b.collector(twoCores, 2, in, "--cpuprofile", path)
 		var count profileCount
-		for range b.rounds {
+		for range profilesPerRound * b.rounds {
 			if _, err := b.runAfresh(in, profiled); err != nil {
 				return err
 			}
