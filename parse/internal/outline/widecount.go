@@ -58,10 +58,11 @@ func (w *CountWatch) Reset(cols, line int) {
 func (w *CountWatch) See(values []float64) {
 	for len(values) > 0 && !w.isDone {
 		rows := 1
-		if w.rows > 0 && w.indexedRows == w.rows-1 {
-			w.followNumbering(values[0])
-		} else if w.rows < w.nextRow {
+		if w.rows < w.nextRow {
 			rows = min(w.nextRow-w.rows, len(values)/w.cols)
+		}
+		if w.rows > 0 && w.indexedRows == w.rows-1 {
+			w.followNumbering(values[:rows*w.cols])
 		}
 		if w.rows == w.nextRow {
 			w.look(values[:w.cols])
@@ -71,11 +72,19 @@ func (w *CountWatch) See(values []float64) {
 	}
 }
 
-// followNumbering counts a row whose first column holds x, if that goes on counting up from 0 or 1.
-func (w *CountWatch) followNumbering(x float64) {
-	if w.rows == 1 && (x == 0 || x == 1) || w.rows > 1 && x == w.second[0]+float64(w.indexedRows) {
-		w.indexedRows++
+// followNumbering counts the next rows, for as long as their first column goes on counting up from 0 or 1.
+func (w *CountWatch) followNumbering(rows []float64) {
+	start, count := w.second[0], w.indexedRows
+	if w.rows == 1 {
+		start = rows[0]
 	}
+	if start != 0 && start != 1 {
+		return
+	}
+	for i := 0; i < len(rows) && rows[i] == start+float64(count); i += w.cols {
+		count++
+	}
+	w.indexedRows = count
 }
 
 // look takes one of the first three rows, or one near where a second count line would stand.

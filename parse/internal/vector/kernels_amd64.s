@@ -364,25 +364,28 @@ GLOBL prefixes<>(SB), RODATA|NOPTR, $64
 // func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
 // Requires: AVX, AVX2
 TEXT ·summarize(SB), NOSPLIT, $0-40
-	MOVQ    shapes+0(FP), AX
-	MOVQ    found+8(FP), CX
-	MOVQ    rows+16(FP), DX
-	MOVQ    cols+24(FP), BX
-	MOVQ    summaries+32(FP), SI
-	MOVQ    BX, DI
-	SHLQ    $0x02, DI
+	MOVQ shapes+0(FP), AX
+	MOVQ found+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ cols+24(FP), BX
+	MOVQ summaries+32(FP), SI
+	MOVQ BX, DI
+	SHLQ $0x02, DI
+
+	// The offset of a row counts up to zero, from the top to below the last row.
+	IMULQ   DI, DX
+	ADDQ    DX, CX
+	NEGQ    DX
 	VMOVDQU (SI), Y0
 	VMOVDQU 32(SI), Y1
-	MOVQ    CX, R8
-	MOVQ    DX, R9
+	MOVQ    DX, R8
 
 first:
-	MOVL    (R8), R10
-	VPOR    96(AX)(R10*1), Y0, Y0
-	VMOVDQU 128(AX)(R10*1), Y2
+	MOVL    (CX)(R8*1), R9
+	VPOR    96(AX)(R9*1), Y0, Y0
+	VMOVDQU 128(AX)(R9*1), Y2
 	VPMAXSB Y2, Y1, Y1
 	ADDQ    DI, R8
-	DECQ    R9
 	JNE     first
 	VMOVDQU Y0, (SI)
 	VMOVDQU Y1, 32(SI)
@@ -394,18 +397,16 @@ column:
 	JE      lineEnd
 	VMOVDQU (SI), Y0
 	VMOVDQU 32(SI), Y1
-	MOVQ    CX, R8
-	MOVQ    DX, R9
+	MOVQ    DX, R8
 
 later:
-	MOVL    (R8), R10
-	VPOR    96(AX)(R10*1), Y0, Y0
-	VMOVDQU 128(AX)(R10*1), Y2
-	MOVL    -4(R8), R10
-	VPADDB  160(AX)(R10*1), Y2, Y2
+	MOVL    (CX)(R8*1), R9
+	VPOR    96(AX)(R9*1), Y0, Y0
+	VMOVDQU 128(AX)(R9*1), Y2
+	MOVL    -4(CX)(R8*1), R9
+	VPADDB  160(AX)(R9*1), Y2, Y2
 	VPMAXSB Y2, Y1, Y1
 	ADDQ    DI, R8
-	DECQ    R9
 	JNE     later
 	VMOVDQU Y0, (SI)
 	VMOVDQU Y1, 32(SI)
@@ -416,14 +417,12 @@ later:
 lineEnd:
 	VMOVDQU (SI), Y0
 	VMOVDQU 32(SI), Y1
-	MOVQ    CX, BX
 
 last:
-	MOVL    -4(BX), R8
-	VMOVDQU 160(AX)(R8*1), Y2
+	MOVL    -4(CX)(DX*1), BX
+	VMOVDQU 160(AX)(BX*1), Y2
 	VPMAXSB Y2, Y1, Y1
-	ADDQ    DI, BX
-	DECQ    DX
+	ADDQ    DI, DX
 	JNE     last
 	VMOVDQU Y0, (SI)
 	VMOVDQU Y1, 32(SI)
@@ -435,11 +434,17 @@ last:
 // func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64)
 // Requires: AVX, AVX2
 TEXT ·convertShort(SB), NOSPLIT, $0-48
-	MOVQ text+0(FP), AX
-	MOVQ ends+8(FP), CX
-	MOVQ shapes+16(FP), DX
-	MOVQ found+24(FP), BX
-	MOVL $0x00000000, SI
+	MOVQ    text+0(FP), AX
+	MOVQ    ends+8(FP), CX
+	MOVQ    shapes+16(FP), DX
+	MOVQ    found+24(FP), BX
+	MOVL    $0x00000000, SI
+	VMOVDQU zeroDigits<>+0(SB), Y0
+	VMOVDQU tens<>+0(SB), Y1
+	VMOVDQU hundreds<>+0(SB), Y2
+	VMOVDQU myriads<>+0(SB), Y3
+	VMOVDQU e8<>+0(SB), Y4
+	VMOVDQU twoTo52<>+0(SB), Y5
 
 four:
 	MOVL           (BX)(SI*4), DI
@@ -454,39 +459,39 @@ four:
 	MOVL           12(BX)(SI*4), R13
 	MOVWLZX        6(CX)(SI*2), R14
 	SUBL           80(DX)(R13*1), R14
-	VBROADCASTI128 -16(AX)(R8*1), Y0
-	VINSERTI128    $0x01, -16(AX)(R12*1), Y0, Y0
-	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
-	VBROADCASTI128 64(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 64(DX)(R11*1), Y1, Y1
-	VPSHUFB        Y1, Y0, Y0
-	VPMADDUBSW     tens<>+0(SB), Y0, Y0
-	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	VBROADCASTI128 -16(AX)(R10*1), Y1
-	VINSERTI128    $0x01, -16(AX)(R14*1), Y1, Y1
-	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
-	VBROADCASTI128 64(DX)(R9*1), Y2
-	VINSERTI128    $0x01, 64(DX)(R13*1), Y2, Y2
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDUBSW     tens<>+0(SB), Y1, Y1
-	VPMADDWD       hundreds<>+0(SB), Y1, Y1
+	VBROADCASTI128 -16(AX)(R8*1), Y6
+	VINSERTI128    $0x01, -16(AX)(R12*1), Y6, Y6
+	VPSUBB         Y0, Y6, Y6
+	VBROADCASTI128 64(DX)(DI*1), Y7
+	VINSERTI128    $0x01, 64(DX)(R11*1), Y7, Y7
+	VPSHUFB        Y7, Y6, Y6
+	VPMADDUBSW     Y1, Y6, Y6
+	VPMADDWD       Y2, Y6, Y6
+	VBROADCASTI128 -16(AX)(R10*1), Y7
+	VINSERTI128    $0x01, -16(AX)(R14*1), Y7, Y7
+	VPSUBB         Y0, Y7, Y7
+	VBROADCASTI128 64(DX)(R9*1), Y8
+	VINSERTI128    $0x01, 64(DX)(R13*1), Y8, Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPMADDUBSW     Y1, Y7, Y7
+	VPMADDWD       Y2, Y7, Y7
 
 	// Groups of four digits become groups of eight, and then one number.
-	VPACKUSDW      Y1, Y0, Y0
-	VPMADDWD       myriads<>+0(SB), Y0, Y0
-	VPMULUDQ       e8<>+0(SB), Y0, Y1
-	VPSRLQ         $0x20, Y0, Y0
-	VPADDQ         Y0, Y1, Y1
-	VPOR           twoTo52<>+0(SB), Y1, Y1
-	VSUBPD         twoTo52<>+0(SB), Y1, Y1
-	VBROADCASTI128 88(DX)(DI*1), Y0
-	VINSERTI128    $0x01, 88(DX)(R11*1), Y0, Y0
-	VBROADCASTI128 88(DX)(R9*1), Y2
-	VINSERTI128    $0x01, 88(DX)(R13*1), Y2, Y2
-	VUNPCKLPD      Y2, Y0, Y0
-	VDIVPD         Y0, Y1, Y1
+	VPACKUSDW      Y7, Y6, Y6
+	VPMADDWD       Y3, Y6, Y6
+	VPMULUDQ       Y4, Y6, Y7
+	VPSRLQ         $0x20, Y6, Y6
+	VPADDQ         Y6, Y7, Y7
+	VPOR           Y5, Y7, Y7
+	VSUBPD         Y5, Y7, Y7
+	VBROADCASTI128 88(DX)(DI*1), Y6
+	VINSERTI128    $0x01, 88(DX)(R11*1), Y6, Y6
+	VBROADCASTI128 88(DX)(R9*1), Y8
+	VINSERTI128    $0x01, 88(DX)(R13*1), Y8, Y8
+	VUNPCKLPD      Y8, Y6, Y6
+	VDIVPD         Y6, Y7, Y7
 	MOVQ           values+40(FP), DI
-	VMOVDQU        Y1, (DI)(SI*8)
+	VMOVDQU        Y7, (DI)(SI*8)
 	ADDQ           $0x04, SI
 	MOVQ           count+32(FP), DI
 	CMPQ           SI, DI
@@ -527,11 +532,17 @@ GLOBL twoTo52<>(SB), RODATA|NOPTR, $32
 // func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·convertLong(SB), NOSPLIT, $0-64
-	MOVQ text+0(FP), AX
-	MOVQ ends+8(FP), CX
-	MOVQ shapes+16(FP), DX
-	MOVQ found+24(FP), BX
-	MOVL $0x00000000, SI
+	MOVQ    text+0(FP), AX
+	MOVQ    ends+8(FP), CX
+	MOVQ    shapes+16(FP), DX
+	MOVQ    found+24(FP), BX
+	MOVL    $0x00000000, SI
+	VMOVDQU zeroDigits<>+0(SB), Y0
+	VMOVDQU tens<>+0(SB), Y1
+	VMOVDQU hundreds<>+0(SB), Y2
+	VMOVDQU myriads<>+0(SB), Y3
+	VMOVDQU e8<>+0(SB), Y4
+	VMOVDQU twoTo52<>+0(SB), Y5
 
 four:
 	MOVL    (BX)(SI*4), DI
@@ -548,104 +559,104 @@ four:
 	SUBL    80(DX)(R13*1), R14
 
 	// All the digits, exactly, as high + low.
-	VBROADCASTI128 -16(AX)(R8*1), Y0
-	VINSERTI128    $0x01, -16(AX)(R12*1), Y0, Y0
-	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
-	VBROADCASTI128 64(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 64(DX)(R11*1), Y1, Y1
-	VPSHUFB        Y1, Y0, Y0
-	VPMADDUBSW     tens<>+0(SB), Y0, Y0
-	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	VBROADCASTI128 -16(AX)(R10*1), Y1
-	VINSERTI128    $0x01, -16(AX)(R14*1), Y1, Y1
-	VPSUBB         zeroDigits<>+0(SB), Y1, Y1
-	VBROADCASTI128 64(DX)(R9*1), Y2
-	VINSERTI128    $0x01, 64(DX)(R13*1), Y2, Y2
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDUBSW     tens<>+0(SB), Y1, Y1
-	VPMADDWD       hundreds<>+0(SB), Y1, Y1
+	VBROADCASTI128 -16(AX)(R8*1), Y6
+	VINSERTI128    $0x01, -16(AX)(R12*1), Y6, Y6
+	VPSUBB         Y0, Y6, Y6
+	VBROADCASTI128 64(DX)(DI*1), Y7
+	VINSERTI128    $0x01, 64(DX)(R11*1), Y7, Y7
+	VPSHUFB        Y7, Y6, Y6
+	VPMADDUBSW     Y1, Y6, Y6
+	VPMADDWD       Y2, Y6, Y6
+	VBROADCASTI128 -16(AX)(R10*1), Y7
+	VINSERTI128    $0x01, -16(AX)(R14*1), Y7, Y7
+	VPSUBB         Y0, Y7, Y7
+	VBROADCASTI128 64(DX)(R9*1), Y8
+	VINSERTI128    $0x01, 64(DX)(R13*1), Y8, Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPMADDUBSW     Y1, Y7, Y7
+	VPMADDWD       Y2, Y7, Y7
 
 	// Groups of four digits become groups of eight, and then one number.
-	VPACKUSDW      Y1, Y0, Y0
-	VPMADDWD       myriads<>+0(SB), Y0, Y0
-	VPMULUDQ       e8<>+0(SB), Y0, Y1
-	VPSRLQ         $0x20, Y0, Y0
-	VPADDQ         Y0, Y1, Y1
-	VPOR           twoTo52<>+0(SB), Y1, Y1
-	VSUBPD         twoTo52<>+0(SB), Y1, Y1
-	VBROADCASTI128 -31(AX)(R8*1), Y0
-	VINSERTI128    $0x01, -31(AX)(R12*1), Y0, Y0
-	VPSUBB         zeroDigits<>+0(SB), Y0, Y0
-	VBROADCASTI128 224(DX)(DI*1), Y2
-	VINSERTI128    $0x01, 224(DX)(R11*1), Y2, Y2
-	VPSHUFB        Y2, Y0, Y0
-	VPMADDUBSW     tens<>+0(SB), Y0, Y0
-	VPMADDWD       hundreds<>+0(SB), Y0, Y0
-	VBROADCASTI128 -31(AX)(R10*1), Y2
-	VINSERTI128    $0x01, -31(AX)(R14*1), Y2, Y2
-	VPSUBB         zeroDigits<>+0(SB), Y2, Y2
-	VBROADCASTI128 224(DX)(R9*1), Y3
-	VINSERTI128    $0x01, 224(DX)(R13*1), Y3, Y3
-	VPSHUFB        Y3, Y2, Y2
-	VPMADDUBSW     tens<>+0(SB), Y2, Y2
-	VPMADDWD       hundreds<>+0(SB), Y2, Y2
+	VPACKUSDW      Y7, Y6, Y6
+	VPMADDWD       Y3, Y6, Y6
+	VPMULUDQ       Y4, Y6, Y7
+	VPSRLQ         $0x20, Y6, Y6
+	VPADDQ         Y6, Y7, Y7
+	VPOR           Y5, Y7, Y7
+	VSUBPD         Y5, Y7, Y7
+	VBROADCASTI128 -31(AX)(R8*1), Y6
+	VINSERTI128    $0x01, -31(AX)(R12*1), Y6, Y6
+	VPSUBB         Y0, Y6, Y6
+	VBROADCASTI128 224(DX)(DI*1), Y8
+	VINSERTI128    $0x01, 224(DX)(R11*1), Y8, Y8
+	VPSHUFB        Y8, Y6, Y6
+	VPMADDUBSW     Y1, Y6, Y6
+	VPMADDWD       Y2, Y6, Y6
+	VBROADCASTI128 -31(AX)(R10*1), Y8
+	VINSERTI128    $0x01, -31(AX)(R14*1), Y8, Y8
+	VPSUBB         Y0, Y8, Y8
+	VBROADCASTI128 224(DX)(R9*1), Y9
+	VINSERTI128    $0x01, 224(DX)(R13*1), Y9, Y9
+	VPSHUFB        Y9, Y8, Y8
+	VPMADDUBSW     Y1, Y8, Y8
+	VPMADDWD       Y2, Y8, Y8
 
 	// Groups of four digits become groups of eight, and then one number.
-	VPACKUSDW   Y2, Y0, Y0
-	VPMADDWD    myriads<>+0(SB), Y0, Y0
-	VPMULUDQ    e8<>+0(SB), Y0, Y2
-	VPSRLQ      $0x20, Y0, Y0
-	VPADDQ      Y0, Y2, Y2
-	VPOR        twoTo52<>+0(SB), Y2, Y2
-	VSUBPD      twoTo52<>+0(SB), Y2, Y2
-	VMOVAPD     Y1, Y0
-	VFMADD231PD e15<>+0(SB), Y2, Y0
-	VMOVAPD     Y0, Y3
-	VFMSUB231PD e15<>+0(SB), Y2, Y3
-	VADDPD      Y1, Y3, Y3
+	VPACKUSDW   Y8, Y6, Y6
+	VPMADDWD    Y3, Y6, Y6
+	VPMULUDQ    Y4, Y6, Y8
+	VPSRLQ      $0x20, Y6, Y6
+	VPADDQ      Y6, Y8, Y8
+	VPOR        Y5, Y8, Y8
+	VSUBPD      Y5, Y8, Y8
+	VMOVAPD     Y7, Y6
+	VFMADD231PD e15<>+0(SB), Y8, Y6
+	VMOVAPD     Y6, Y9
+	VFMSUB231PD e15<>+0(SB), Y8, Y9
+	VADDPD      Y7, Y9, Y9
 
 	// The product in twice the precision, as in literal.convert.
-	VBROADCASTI128 192(DX)(DI*1), Y1
-	VINSERTI128    $0x01, 192(DX)(R11*1), Y1, Y1
-	VBROADCASTI128 192(DX)(R9*1), Y2
-	VINSERTI128    $0x01, 192(DX)(R13*1), Y2, Y2
-	VUNPCKLPD      Y2, Y1, Y4
-	VUNPCKHPD      Y2, Y1, Y1
-	VMULPD         Y0, Y4, Y2
-	VMOVAPD        Y2, Y5
-	VFMSUB231PD    Y0, Y4, Y5
-	VFMADD231PD    Y0, Y1, Y5
-	VFMADD231PD    Y3, Y4, Y5
-	VMOVAPD        Y5, Y0
-	VMOVAPD        Y5, Y1
-	VFMADD231PD    margin<>+0(SB), Y2, Y0
-	VFNMADD231PD   margin<>+0(SB), Y2, Y1
-	VADDPD         Y2, Y0, Y0
-	VADDPD         Y2, Y1, Y1
-	VCMPPD         $0x04, Y0, Y1, Y1
-	VSUBPD         Y0, Y2, Y2
-	VADDPD         Y5, Y2, Y2
-	VANDPD         allButSign<>+0(SB), Y2, Y2
-	VBROADCASTI128 208(DX)(DI*1), Y3
-	VINSERTI128    $0x01, 208(DX)(R11*1), Y3, Y3
-	VBROADCASTI128 208(DX)(R9*1), Y5
-	VINSERTI128    $0x01, 208(DX)(R13*1), Y5, Y5
-	VUNPCKLPD      Y5, Y3, Y6
-	VUNPCKHPD      Y5, Y3, Y3
+	VBROADCASTI128 192(DX)(DI*1), Y7
+	VINSERTI128    $0x01, 192(DX)(R11*1), Y7, Y7
+	VBROADCASTI128 192(DX)(R9*1), Y8
+	VINSERTI128    $0x01, 192(DX)(R13*1), Y8, Y8
+	VUNPCKLPD      Y8, Y7, Y10
+	VUNPCKHPD      Y8, Y7, Y7
+	VMULPD         Y6, Y10, Y8
+	VMOVAPD        Y8, Y11
+	VFMSUB231PD    Y6, Y10, Y11
+	VFMADD231PD    Y6, Y7, Y11
+	VFMADD231PD    Y9, Y10, Y11
+	VMOVAPD        Y11, Y6
+	VMOVAPD        Y11, Y7
+	VFMADD231PD    margin<>+0(SB), Y8, Y6
+	VFNMADD231PD   margin<>+0(SB), Y8, Y7
+	VADDPD         Y8, Y6, Y6
+	VADDPD         Y8, Y7, Y7
+	VCMPPD         $0x04, Y6, Y7, Y7
+	VSUBPD         Y6, Y8, Y8
+	VADDPD         Y11, Y8, Y8
+	VANDPD         allButSign<>+0(SB), Y8, Y8
+	VBROADCASTI128 208(DX)(DI*1), Y9
+	VINSERTI128    $0x01, 208(DX)(R11*1), Y9, Y9
+	VBROADCASTI128 208(DX)(R9*1), Y11
+	VINSERTI128    $0x01, 208(DX)(R13*1), Y11, Y11
+	VUNPCKLPD      Y11, Y9, Y12
+	VUNPCKHPD      Y11, Y9, Y9
 	MOVQ           scrutiny+48(FP), DI
-	VMULPD         (DI)(SI*8), Y3, Y3
-	VMINPD         Y3, Y6, Y6
-	VCMPPD         $0x0e, Y6, Y2, Y2
-	VORPD          Y2, Y1, Y1
-	VMOVMSKPD      Y1, DI
+	VMULPD         (DI)(SI*8), Y9, Y9
+	VMINPD         Y9, Y12, Y12
+	VCMPPD         $0x0e, Y12, Y8, Y8
+	VORPD          Y8, Y7, Y7
+	VMOVMSKPD      Y7, DI
 	MOVQ           doubts+56(FP), R8
 	MOVL           DI, (R8)(SI*1)
 
 	// The power has the sign, which a sum of zeros loses.
-	VANDPD  sign<>+0(SB), Y4, Y4
-	VORPD   Y4, Y0, Y0
+	VANDPD  sign<>+0(SB), Y10, Y10
+	VORPD   Y10, Y6, Y6
 	MOVQ    values+40(FP), DI
-	VMOVDQU Y0, (DI)(SI*8)
+	VMOVDQU Y6, (DI)(SI*8)
 	ADDQ    $0x04, SI
 	MOVQ    count+32(FP), DI
 	CMPQ    SI, DI

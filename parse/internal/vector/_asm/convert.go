@@ -14,12 +14,22 @@ type fourSegments struct {
 	i                         GPVirtual    // the index of the first
 	offsets                   [4]GPVirtual // of their shapes
 	digitEnds                 [4]GPVirtual // where their mantissas end in the text
+
+	// Loads are what limits the loop, so these constants stay in registers.
+	zeroDigits, tens, hundreds, myriads, e8, twoTo52 VecVirtual
 }
 
-// startLoop loads the arguments that both conversions have, and starts the loop.
+// startLoop loads the arguments and constants that both conversions have, and starts the loop.
 func startLoop() *fourSegments {
 	f := &fourSegments{
 		text: argument("text"), ends: argument("ends"), shapes: argument("shapes"), found: argument("found"), i: number(0),
+
+		zeroDigits: vector(repeated("zeroDigits", '0'*everyByte)),
+		tens:       vector(repeated("tens", 0x010a010a010a010a)),
+		hundreds:   vector(repeated("hundreds", 0x0001006400010064)),
+		myriads:    vector(repeated("myriads", 0x0001271000012710)),
+		e8:         vector(repeated("e8", 1e8)),
+		twoTo52:    vector(repeatedFloat("twoTo52", 0x1p52)),
 	}
 	Label("four")
 	for k := range f.offsets {
@@ -50,21 +60,21 @@ func (f *fourSegments) digits(shuffleField, before int) VecVirtual {
 	var pairs [2]VecVirtual
 	for k := range pairs {
 		v := twoHalves(window(k), window(k+2))
-		VPSUBB(repeated("zeroDigits", '0'*everyByte), v, v)
+		VPSUBB(f.zeroDigits, v, v)
 		VPSHUFB(twoHalves(f.inShape(k, shuffleField), f.inShape(k+2, shuffleField)), v, v)
-		VPMADDUBSW(repeated("tens", 0x010a010a010a010a), v, v)
-		VPMADDWD(repeated("hundreds", 0x0001006400010064), v, v)
+		VPMADDUBSW(f.tens, v, v)
+		VPMADDWD(f.hundreds, v, v)
 		pairs[k] = v
 	}
 	Comment("Groups of four digits become groups of eight, and then one number.")
 	eights, whole := YMM(), YMM()
 	VPACKUSDW(pairs[1], pairs[0], eights)
-	VPMADDWD(repeated("myriads", 0x0001271000012710), eights, eights)
-	VPMULUDQ(repeated("e8", 1e8), eights, whole)
+	VPMADDWD(f.myriads, eights, eights)
+	VPMULUDQ(f.e8, eights, whole)
 	VPSRLQ(U8(32), eights, eights)
 	VPADDQ(eights, whole, whole)
-	VPOR(repeatedFloat("twoTo52", 0x1p52), whole, whole)
-	VSUBPD(repeatedFloat("twoTo52", 0x1p52), whole, whole)
+	VPOR(f.twoTo52, whole, whole)
+	VSUBPD(f.twoTo52, whole, whole)
 	return whole
 }
 

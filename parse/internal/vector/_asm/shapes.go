@@ -127,23 +127,27 @@ func summarize() {
 	kernel("summarize", "func(shapes *byte, found *uint32, rows, cols int, summaries *uint64)",
 		"summarize adds the shapes of rows > 0 rows to the summaries of their columns, and",
 		"to one more for the gap at the end of the line.")
-	shapes, top, rows := argument("shapes"), argument("found"), argument("rows")
+	shapes, bottom, size := argument("shapes"), argument("found"), argument("rows")
 	cols, summary := argument("cols"), argument("summaries")
 	stride := copyOf(cols)
 	SHLQ(U8(2), stride)
+	Comment("The offset of a row counts up to zero, from the top to below the last row.")
+	IMULQ(stride, size)
+	ADDQ(size, bottom)
+	NEGQ(size)
 
 	column := func(label string, hasSegment, hasSegmentBefore bool) {
 		union, widest := vector(at(summary, summaryUnion)), vector(at(summary, summaryGap))
-		found, left := copyOf(top), copyOf(rows)
+		row := copyOf(size)
 		Label(label)
 		shape, gap := GP64(), YMM()
 		if hasSegment {
-			MOVL(at(found, 0), shape.As32())
+			MOVL(indexed(bottom, row, 1, 0), shape.As32())
 			VPOR(indexed(shapes, shape, 1, shapeUnion), union, union)
 			VMOVDQU(indexed(shapes, shape, 1, shapeGap), gap)
 		}
 		if hasSegmentBefore {
-			MOVL(at(found, -4), shape.As32())
+			MOVL(indexed(bottom, row, 1, -4), shape.As32())
 			if share := indexed(shapes, shape, 1, shapeNextGap); hasSegment {
 				VPADDB(share, gap, gap)
 			} else {
@@ -151,13 +155,12 @@ func summarize() {
 			}
 		}
 		VPMAXSB(gap, widest, widest)
-		ADDQ(stride, found)
-		DECQ(left)
+		ADDQ(stride, row)
 		JNE(LabelRef(label))
 		VMOVDQU(union, at(summary, summaryUnion))
 		VMOVDQU(widest, at(summary, summaryGap))
 		ADDQ(U8(summarySize), summary)
-		ADDQ(U8(4), top)
+		ADDQ(U8(4), bottom)
 	}
 
 	column("first", true, false)
