@@ -65,13 +65,18 @@ func (l *Ledger) Publish(drafts *store.Drafts, hold func(*Record, []Claim) Hold)
 			r.Run.Hold()
 		}
 	})
+	going := 0
 	each(func(r *Record, _ []Claim, place int) {
 		if fates[place] == goes && r.Run.IsHeld() {
 			fates[place] = withheld
 		}
+		if fates[place] == goes {
+			going++
+		}
 	})
 
-	receipt, written, err := drafts.Publish(j.Publishing(), func() (sources []commit.Source) {
+	receipt, written, err := drafts.Publish(j.Publishing(), func() []commit.Source {
+		sources := make([]commit.Source, 0, going)
 		each(func(r *Record, claims []Claim, place int) {
 			if fates[place] == goes {
 				sources = append(sources, commit.Source{Path: r.Path, Stamp: &r.Stamp, Safe: l.areVerified(claims), IsCollection: r.IsCollection, Run: r.Run})

@@ -51,6 +51,7 @@ func Search(ctx context.Context, files fsys.FS, q Query) (Found, error) {
 
 	slices.SortFunc(f.inputs, compareInputs)
 	inputs := distinct(ctx, files, f.inputs, q.InFlight)
+	packPaths(inputs)
 	return Found{Inputs: inputs, Problems: f.problems, Scope: f.scope}, context.Cause(ctx)
 }
 
@@ -58,6 +59,24 @@ func Search(ctx context.Context, files fsys.FS, q Query) (Found, error) {
 func Find(ctx context.Context, files fsys.FS, q Query) ([]Input, []Problem, error) {
 	found, err := Search(ctx, files, q)
 	return found.Inputs, found.Problems, err
+}
+
+// packPaths moves the paths into one string, in the order in which they will be
+// used. A million separate ones keep the garbage collector waiting for memory.
+func packPaths(inputs []Input) {
+	paths := make([]string, len(inputs))
+	for i, in := range inputs {
+		paths[i] = in.Path
+	}
+	packed := strings.Join(paths, "")
+	for i := range inputs {
+		in := &inputs[i]
+		in.Path = packed[:len(in.Path)]
+		packed = packed[len(in.Path):]
+		if strings.HasSuffix(in.Path, in.Name) {
+			in.Name = in.Path[len(in.Path)-len(in.Name):]
+		}
+	}
 }
 
 // compareInputs orders by name, and among spellings of one name puts the shortest first.

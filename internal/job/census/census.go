@@ -39,17 +39,30 @@ type ID int32
 // Census is the tables of a collection and of a job. The zero value is empty.
 type Census struct {
 	kinds  map[string]*kind
-	tables []noted
+	tables []entry
+	traits []*traits
 
 	first Table
 	mixed bool // some table differs from the first
 }
 
-// noted is the little that is remembered of each table. There may be millions.
+// entry is the little that is remembered of each table. There may be millions,
+// so it has no pointer for the garbage collector to follow.
+type entry struct {
+	traitsAt int32 // in the traits of the census
+	place    int32 // among the tables of its kind
+	counted  bool
+}
+
+// noted is an entry with its traits.
 type noted struct {
+	entry
 	*traits
-	place   int32 // among the tables of its kind
-	counted bool
+}
+
+func (c *Census) table(id ID) noted {
+	e := c.tables[id]
+	return noted{e, c.traits[e.traitsAt]}
 }
 
 // traits are shared by the tables of a kind, for as long as those that follow each other agree in them.
@@ -82,21 +95,22 @@ func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 		kind: k, shape: store.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
 		footer: t.Footer, marked: t.Marked, inner: t.Inner,
 	}
-	if k.latest == nil || *k.latest != own {
-		k.latest = new(own)
+	if len(k.members) == 0 || *c.traits[k.latest] != own {
+		k.latest = int32(len(c.traits))
+		c.traits = append(c.traits, new(own))
 	}
-	c.tables = append(c.tables, noted{traits: k.latest, place: int32(len(k.members))})
+	c.tables = append(c.tables, entry{traitsAt: k.latest, place: int32(len(k.members))})
 	k.add(id, parameters)
 	return id
 }
 
 // Count gives a table a say in what is usual.
-func (c *Census) Count(id ID) { c.tables[id].counted = !c.tables[id].inner }
+func (c *Census) Count(id ID) { c.tables[id].counted = !c.table(id).inner }
 
 // CountLonger counts the longer of two tables, of which one is to replace the
 // other. So stubs cannot make their own length the usual one.
 func (c *Census) CountLonger(old, next ID) {
-	if c.tables[next].shape.Rows >= c.tables[old].shape.Rows {
+	if c.table(next).shape.Rows >= c.table(old).shape.Rows {
 		c.tables[old].counted = false
 		c.Count(next)
 	}
@@ -110,7 +124,7 @@ type kind struct {
 	name       string
 	members    []ID
 	parameters []parameter
-	latest     *traits
+	latest     int32 // where its last table has its traits
 }
 
 // Further parameters of a kind are not looked at, so that memory stays in proportion to the tables.

@@ -8,7 +8,7 @@ import (
 
 // Table returns what was noted of a table.
 func (c *Census) Table(id ID) Table {
-	t := c.tables[id]
+	t := c.table(id)
 	return Table{Kind: t.kind.name, Inner: t.inner, Shape: store.Shape{Rows: t.ownRows, Cols: t.shape.Cols}, Marked: t.marked}
 }
 
@@ -25,7 +25,7 @@ type Value struct {
 // Params yields the parameters of a table, by name.
 func (c *Census) Params(id ID) iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		t := c.tables[id]
+		t := c.table(id)
 		for i := range t.kind.parameters {
 			p := &t.kind.parameters[i]
 			v := Value{Number: p.value(t.place), HasText: p.hasText}

@@ -27,7 +27,7 @@ func FooterOf(text string) Footer {
 // HasUsualFooter reports whether most tables of its kind end as this one does.
 // Then that is what their program prints, and no sign of a crash.
 func (n *Norms) HasUsualFooter(id ID) bool {
-	t := n.census.tables[id]
+	t := n.census.table(id)
 	own := n.of(t.kind)
 	count := own.footers[t.footer]
 	return count > 1 && 2*count > own.total

@@ -23,14 +23,15 @@ func (g tallest) mostAreLongest() bool { return 2*g.atLongest > g.total }
 // lengths is the counted tables of one kind and one width.
 type lengths struct {
 	tallest
-	tables []noted
+	census *Census
+	tables []ID
 	// trends has one for each parameter of the kind. It is worked out when it is first needed.
 	trends []trend
 }
 
-func (l *lengths) add(t noted) {
-	l.tallest.add(t.shape.Rows)
-	l.tables = append(l.tables, t)
+func (l *lengths) add(id ID) {
+	l.tallest.add(l.census.table(id).shape.Rows)
+	l.tables = append(l.tables, id)
 }
 
 // explain reports whether some parameter accounts for the length of t.
@@ -38,7 +39,7 @@ func (l *lengths) explain(t noted) bool {
 	for i := range t.kind.parameters {
 		p := &t.kind.parameters[i]
 		if i == len(l.trends) {
-			l.trends = append(l.trends, newTrend(p, l.tables))
+			l.trends = append(l.trends, l.trendOf(p))
 		}
 		if l.trends[i].predicts(p.value(t.place), t.shape.Rows) {
 			return true
@@ -54,12 +55,13 @@ type trend struct {
 	steady bool
 }
 
-func newTrend(p *parameter, tables []noted) trend {
+func (l *lengths) trendOf(p *parameter) trend {
 	if p.values == nil { // A constant explains nothing.
 		return trend{}
 	}
 	groups := map[float64]tallest{}
-	for _, t := range tables {
+	for _, id := range l.tables {
+		t := l.census.table(id)
 		value := p.value(t.place)
 		group := groups[value]
 		group.add(t.shape.Rows)

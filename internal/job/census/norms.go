@@ -70,8 +70,8 @@ type kindNorms struct {
 // Norms takes stock of the counted tables. It can also judge tables that are noted later.
 func (c *Census) Norms(rules Rules) *Norms {
 	n := &Norms{census: c, rules: rules, kinds: map[*kind]*kindNorms{}}
-	for _, t := range c.tables {
-		if t.counted {
+	for id := range c.tables {
+		if t := c.table(ID(id)); t.counted {
 			n.all.add(t.shape)
 			n.anyMarked = n.anyMarked || t.marked
 		}
@@ -88,7 +88,7 @@ func (n *Norms) of(k *kind) *kindNorms {
 	}
 	norms := &kindNorms{footers: map[Footer]int{}, widths: map[int]*lengths{}}
 	for _, id := range k.members {
-		t := n.census.tables[id]
+		t := n.census.table(id)
 		norms.anyMarked = norms.anyMarked || t.marked
 		if !t.counted {
 			continue
@@ -98,9 +98,9 @@ func (n *Norms) of(k *kind) *kindNorms {
 			norms.footers[t.footer]++
 		}
 		if norms.widths[t.shape.Cols] == nil {
-			norms.widths[t.shape.Cols] = &lengths{}
+			norms.widths[t.shape.Cols] = &lengths{census: n.census}
 		}
-		norms.widths[t.shape.Cols].add(t)
+		norms.widths[t.shape.Cols].add(id)
 	}
 	if len(k.members) > 1 { // A sweep may have as many kinds as tables.
 		n.kinds[k] = norms
@@ -110,7 +110,7 @@ func (n *Norms) of(k *kind) *kindNorms {
 
 // Judge returns the finding for a table.
 func (n *Norms) Judge(id ID) Finding {
-	t := n.census.tables[id]
+	t := n.census.table(id)
 	own := n.of(t.kind)
 	switch {
 	case t.marked || t.inner:
