@@ -55,6 +55,29 @@ func TestAFailedDirectWriteFailsTheFile(t *testing.T) {
 	}
 }
 
+// A disk may hold direct writes in its own cache, and the last sync would have to wait for them all.
+func TestDirectWritesAreSyncedOnTheWay(t *testing.T) {
+	w, path, _ := withBypass(t, fsys.OS{})
+	var syncs atomic.Int64
+	plain, err := fsystest.Hook(func(op, _ string) error {
+		if op == "sync" && syncs.Add(1) == 1 {
+			return syscall.EIO
+		}
+		return nil
+	}).Open(path, os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.file.Close() //nolint:errcheck // Nothing more is written through it.
+	w.file = plain
+
+	err = errors.Join(w.writeAt(make([]byte, syncStep), w.size()), w.drain())
+	if !errors.Is(err, syscall.EIO) {
+		t.Errorf("after %d syncs, of which the first failed, the outcome is %v", syncs.Load(), err)
+	}
+	w.abandon()
+}
+
 func TestWhatCannotBeWrittenDirectlyGoesThePlainWay(t *testing.T) {
 	w, path, want := withBypass(t, fsystest.Hook(func(op, _ string) error {
 		if op == "write" {

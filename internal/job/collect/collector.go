@@ -141,6 +141,9 @@ func (c *collector) add(it *intake.Item) error {
 	}
 	c.study.count(it)
 	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
+	if _, isRefusal := errors.AsType[*h5.Refusal](err); isRefusal && c.writer.Has(t.Name+"/0") {
+		return h5.Refusef("it holds a single table, and the output has several for %q; give it another output, or drop those with edit --remove", t.Name)
+	}
 	if err != nil {
 		return err
 	}
