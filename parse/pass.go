@@ -63,6 +63,7 @@ func (p *pass) open(o *Options, from input) error {
 	p.detector.In = &p.in
 	p.detector.Split = &p.split
 	p.detector.Warnings = &p.warnings
+	p.detector.PlainOnly = p.plainOnly
 
 	p.names.Split = &p.split
 

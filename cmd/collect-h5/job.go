@@ -129,7 +129,7 @@ func tuneRuntime(jobs int) (undo func()) {
 	// early keeps that one small, and a block that is never touched, and so
 	// takes no memory, keeps the others from being collected all the time.
 	percent := debug.SetGCPercent(15)
-	ballast := make([]byte, 32<<20)
+	ballast := make([]byte, 64<<20)
 	return func() {
 		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)

@@ -35,6 +35,9 @@ func LockTarget(lock string) string {
 
 // Owns reports whether name is that of target's lock, its spare name, or that of one of its temporary files.
 func Owns(target, name string) bool {
+	if !strings.HasPrefix(name, ".") {
+		return false
+	}
 	return name == prefix(target)+lockSuffix || name == prefix(target)+spareSuffix || isTemp(prefix(target), name)
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -215,9 +217,9 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	var sum uint64
 	switch key {
 	case "values":
-		s.Values, err = strconv.ParseUint(value, 16, 64)
+		s.Values, err = parseSum(value)
 	case "text":
-		s.Text, err = strconv.ParseUint(value, 16, 64)
+		s.Text, err = parseSum(value)
 	case "rest":
 		sum, err = strconv.ParseUint(value, 16, 32)
 		s.hasParamSums = true
@@ -226,7 +228,7 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 		sum, err = strconv.ParseUint(value, 16, 32)
 		s.paramSums = append(s.paramSums, uint32(sum))
 	case "xxh3":
-		s.Sum, err = strconv.ParseUint(value, 16, 64)
+		s.Sum, err = parseSum(value)
 	case "size":
 		s.Size, err = strconv.ParseInt(value, 10, 64)
 	case "mtime":
@@ -237,7 +239,7 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "block-size":
 		s.Block.Size, err = strconv.ParseInt(value, 10, 64)
 	case "block-xxh3":
-		s.Block.Sum, err = strconv.ParseUint(value, 16, 64)
+		s.Block.Sum, err = parseSum(value)
 	case "file-rows":
 		s.Block.FileRows, err = strconv.Atoi(value)
 	case "row":
@@ -252,4 +254,14 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 		}
 	}
 	return err
+}
+
+// parseSum is strconv.ParseUint in base 16, whose branches guess wrong on every other digit of a checksum.
+func parseSum(digits string) (uint64, error) {
+	var sum [8]byte
+	if len(digits) != 2*len(sum) {
+		return strconv.ParseUint(digits, 16, 64)
+	}
+	_, err := hex.Decode(sum[:], []byte(digits))
+	return binary.BigEndian.Uint64(sum[:]), err
 }

@@ -17,6 +17,8 @@ type Detector struct {
 	In       *lines.Reader
 	Split    *split.Splitter
 	Warnings *message.Warnings
+	// PlainOnly takes no shortcut, so that tests can compare.
+	PlainOnly bool
 
 	candidates [2]series
 }
@@ -91,8 +93,7 @@ func (d *Detector) findSeries() (*series, error) {
 			break
 		}
 		aside := d.Split.IsAside(line)
-		if !aside && current.rows > 0 && d.splitLike(current, line) && current.admits(d.Split.Fields) {
-			current.add(d.Split.Fields)
+		if !aside && current.rows > 0 && d.extend(current, line) {
 			if current.isSettled(d.Split.Options.Delimiter != 0) {
 				return current, nil
 			}
@@ -130,6 +131,22 @@ func (d *Detector) begin(r *series, line []byte, at lines.Position) {
 	}
 	r.reset(at, dialect, census, len(d.Split.Fields))
 	r.add(d.Split.Fields)
+}
+
+// extend adds line to r if it can be its next row, and reports whether it could.
+func (d *Detector) extend(r *series, line []byte) bool {
+	if r.isAllNumeric() && !d.PlainOnly {
+		if numbers, hasFloat := d.Split.Skim(line, r.dialect); numbers == len(r.roles) {
+			r.hasFloat = r.hasFloat || hasFloat
+			r.rows++
+			return true
+		}
+	}
+	if !d.splitLike(r, line) || !r.admits(d.Split.Fields) {
+		return false
+	}
+	r.add(d.Split.Fields)
+	return true
 }
 
 // splitLike cuts line as the rows of r are cut, and reports whether it is as wide.

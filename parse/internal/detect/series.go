@@ -48,6 +48,10 @@ func (r *series) add(fields []split.Field) {
 	r.rows++
 }
 
+func (r *series) isAllNumeric() bool {
+	return !slices.ContainsFunc(r.roles, func(role split.Role) bool { return role != split.Numeric })
+}
+
 // isSettled reports whether r is long enough to be the table, whatever follows.
 func (r *series) isSettled(separatorIsNamed bool) bool {
 	switch {
