@@ -20,6 +20,7 @@ var files = flag.Int("files", 200, "count the calls to the server on this many f
 // Every call is a round trip to a server that the whole site shares.
 func TestCallsBesideTarAndRm(t *testing.T) {
 	const tarAndRm = "tar czf all.tar.gz *.dat && rm *.dat"
+	withoutDelegations(t)
 	onBothVersions(t, func(s share) {
 		// How often rm asks the server depends on whether the client's cache has expired
 		// while tar worked. We always ask, so our count must not exceed rm's after that.
@@ -34,6 +35,14 @@ func TestCallsBesideTarAndRm(t *testing.T) {
 			}
 		}
 	})
+}
+
+// withoutDelegations gives all commands the same server. Otherwise it is a matter
+// of timing which of them gets delegations, and for how long, and each costs a call.
+func withoutDelegations(t *testing.T) {
+	const leases = "/proc/sys/fs/leases-enable"
+	Check(t, os.WriteFile(leases, []byte("0"), 0))
+	t.Cleanup(func() { Check(t, os.WriteFile(leases, []byte("1"), 0)) })
 }
 
 // callsPerFile runs a shell command, in which $0 is collect-h5, on a client that has not seen its inputs yet.
