@@ -2,7 +2,9 @@ package commit
 
 import (
 	"bytes"
+	"context"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -70,5 +72,49 @@ func TestComparingSharesTheReadersWindow(t *testing.T) {
 	}
 	if err := c.finish(); err != nil {
 		t.Error(err)
+	}
+}
+
+// blind is a verifier that looks at nothing.
+type blind struct{}
+
+func (blind) Verify(context.Context, *Draft, fsys.File, int64) error { return nil }
+func (blind) Sources() []Source                                      { return nil }
+
+func TestALargeCopyIsPublishedOnlyIfItIsTrue(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, spoils := range []bool{false, true} {
+		path, content := noiseFile(t)
+		lock, err := Acquire(t.Context(), fsys.OS{}, path, nil)
+		must(err)
+		old, err := Open(fsys.OS{}, path)
+		must(err)
+		d, err := lock.NewDraft(old)
+		must(err)
+		want := slices.Concat(content, content[:3*bypassBlock])
+		copy(want[bypassBlock:], "written over")
+		_, err = d.Write(want[len(content):])
+		must(err)
+		_, err = d.WriteAt([]byte("written over"), bypassBlock)
+		must(err)
+		if spoils {
+			_, err = d.out.file.WriteAt([]byte{^content[3*bypassBlock]}, 3*bypassBlock)
+			must(err)
+			want = content
+		}
+
+		_, err = Publication{Lock: lock, Drafts: []*Draft{d}}.Publish(t.Context(), blind{})
+		got, _ := os.ReadFile(path)
+		if (err != nil) != spoils || !bytes.Equal(got, want) {
+			t.Errorf("spoiled: %v; the outcome is %v, and the file is as it should be: %v", spoils, err, bytes.Equal(got, want))
+		}
+		d.Close()
+		_ = old.Close()
+		lock.Release()
 	}
 }
