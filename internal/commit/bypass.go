@@ -40,8 +40,23 @@ type outcome struct {
 	err   error
 }
 
-// newBypass takes over direct, which is the same file as plain. It touches only as many blocks as it needs.
-func newBypass(direct, plain fsys.File) *bypass {
+// bypasses holds a token for each that is open. A job may have drafts of a
+// hundred parts at once, and most of those must do without that much memory.
+var bypasses = make(chan struct{}, 2)
+
+// openBypass returns nil if too many are open, or if openDirect does. Otherwise
+// that must open the same file as plain. A bypass touches only as many blocks as it needs.
+func openBypass(openDirect func() fsys.File, plain fsys.File) *bypass {
+	select {
+	case bypasses <- struct{}{}:
+	default:
+		return nil
+	}
+	direct := openDirect()
+	if direct == nil {
+		<-bypasses
+		return nil
+	}
 	b := &bypass{direct: direct, plain: plain, memory: borrowMemory(), written: make(chan outcome, bypassDepth)}
 	b.idle = slices.Collect(slices.Chunk(b.memory.bytes[:bypassDepth*bypassBlock], bypassBlock))
 	slices.Reverse(b.idle)
@@ -101,5 +116,6 @@ func (b *bypass) paysAfterReturn() bool {
 func (b *bypass) close() error {
 	err := b.wait()
 	b.memory.giveBack()
+	<-bypasses
 	return cmp.Or(err, b.direct.Close())
 }

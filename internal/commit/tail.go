@@ -89,10 +89,9 @@ func (w *tailWriter) flushFull() (err error) {
 	if w.openDirect == nil || w.unsynced < bypassBlock {
 		return nil
 	}
-	direct := w.openDirect()
+	w.bypass = openBypass(w.openDirect, w.file)
 	w.openDirect = nil
-	if direct != nil {
-		w.bypass = newBypass(direct, w.file)
+	if w.bypass != nil {
 		w.tail, err = w.bypass.emptyBlock()
 	}
 	return err

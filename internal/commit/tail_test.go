@@ -33,6 +33,9 @@ func withBypass(t *testing.T, files fsys.FS) (w *tailWriter, path string, writte
 	}
 	if w.bypass == nil {
 		w.abandon()
+		if len(bypasses) > 0 {
+			t.Fatal("an earlier bypass was never closed")
+		}
 		t.Skip("the temporary folder has no direct writes")
 	}
 	return w, path, written
@@ -76,6 +79,30 @@ func TestDirectWritesAreSyncedOnTheWay(t *testing.T) {
 		t.Errorf("after %d syncs, of which the first failed, the outcome is %v", syncs.Load(), err)
 	}
 	w.abandon()
+}
+
+func TestOnlyFewDraftsHaveABypassAtOnce(t *testing.T) {
+	first, _, content := withBypass(t, fsys.OS{})
+	writers := []*tailWriter{first}
+	open := 1
+	for range 5 {
+		w, _ := openTailWriter(t, fsys.OS{})
+		if err := w.writeAt(content, 0); err != nil {
+			t.Fatal(err)
+		}
+		writers = append(writers, w)
+		if w.bypass != nil {
+			open++
+		}
+	}
+	for _, w := range writers {
+		if err := w.finish(); err != nil {
+			t.Error(err)
+		}
+	}
+	if open != 2 || len(bypasses) != 0 {
+		t.Errorf("%d of %d writers had a bypass, want 2, and %d were never closed", open, len(writers), len(bypasses))
+	}
 }
 
 func TestWhatCannotBeWrittenDirectlyGoesThePlainWay(t *testing.T) {
