@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	style := flag.String("style", "savetxt", "number format: "+strings.Join(workload.Styles, ", "))
+	style := flag.String("style", "savetxt", "how the table is printed: "+strings.Join(workload.All(), ", "))
 	files := flag.Int("files", 1000, "number of files")
 	rows := flag.Int("rows", 1024, "rows per file")
 	seed := flag.Uint64("seed", 1, "seed of the random numbers")

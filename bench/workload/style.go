@@ -1,24 +1,63 @@
 package workload
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"strconv"
 )
 
-// A style is a number format and what goes between the numbers of a row.
+// A style is a way to print a table.
 type style struct {
 	format    func(text []byte, v float64) []byte
 	separator string
+
+	// appendRow, if set, prints a row and the lines around it, in place of appendPlainRow.
+	appendRow func(s *sweep, text []byte, row row) []byte
 }
 
 var styles = map[string]style{
-	"savetxt": {appendSavetxt, " "},   // %.18e
-	"fortran": {appendFortran, ""},    // %15.7E
-	"general": {printf('g', 6), "\t"}, // %g
-	"fixed":   {printf('f', 6), " "},  // %.6f
-	"integer": {appendInteger, " "},   // %d
-	"repr":    {printf('g', 17), ","}, // %.17g
+	"savetxt": {format: appendSavetxt, separator: " "},   // %.18e
+	"fortran": {format: appendFortran},                   // %15.7E
+	"general": {format: printf('g', 6), separator: "\t"}, // %g
+	"fixed":   {format: printf('f', 6), separator: " "},  // %.6f
+	"integer": {format: appendInteger, separator: " "},   // %d
+	"repr":    {format: printf('g', 17), separator: ","}, // %.17g
+
+	"shortest": {format: appendShortest, separator: " "},
+	"rounded":  {format: appendRounded, separator: " "},
+	"records":  {printf('f', 6), ",", (*sweep).appendRecord},
+	"complex":  {printf('f', 6), " ", (*sweep).appendPairs},
+	"frames":   {printf('f', 6), " ", (*sweep).appendFrameRow},
+	"log":      {printf('f', 6), " ", (*sweep).appendLogRow},
+	"uneven":   {printf('f', 6), " ", (*sweep).appendUnevenRow},
+	"cr":       {printf('f', 6), " ", (*sweep).appendCRRow},
+	"comments": {printf('f', 6), " ", (*sweep).appendCommentedRow},
+	"widths":   {format: appendFixedWidth},
+}
+
+// appendShortest prints as Python does.
+func appendShortest(text []byte, v float64) []byte {
+	if v != 0 && math.Abs(v) < 1e-4 {
+		return strconv.AppendFloat(text, v, 'e', -1, 64)
+	}
+	text = strconv.AppendFloat(text, v, 'f', -1, 64)
+	if v == math.Trunc(v) {
+		text = append(text, ".0"...)
+	}
+	return text
+}
+
+// appendRounded prints round(v, 6) as Python does.
+func appendRounded(text []byte, v float64) []byte {
+	return appendShortest(text, math.Round(v*1e6)/1e6)
+}
+
+// FieldWidth is that of each field of the style "widths". Some numbers fill it, and touch the one before.
+const FieldWidth = 10
+
+func appendFixedWidth(text []byte, v float64) []byte {
+	return fmt.Appendf(text, "%*.6f", FieldWidth, max(min(v, 999), -99))
 }
 
 func printf(verb byte, precision int) func([]byte, float64) []byte {

@@ -11,14 +11,32 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-// Styles names the ways of printing a table. All but the last are timed by
-// `make compare`; repr is there for correctness.
+// Styles names the ways of printing a table with one format of printf. All but
+// the last are timed by `make compare`; repr is there for correctness.
 var Styles = []string{"savetxt", "fortran", "general", "fixed", "integer", "repr"}
 
+// Variants names the other ways in which people save the same table:
+//
+//	shortest  the fewest digits that read back, as from Python, pandas and Julia
+//	rounded   the same after round(x, 6)
+//	records   CSV with a line of names and a column of text
+//	complex   three columns of (re,im)
+//	frames    16 frames, each under a count and a title
+//	log       between lines of prose
+//	uneven    with one to three blanks between the numbers
+//	cr        with lines that end in CR
+//	comments  with a comment at the end of each row
+//	widths    in fields of FieldWidth bytes that may touch
+var Variants = []string{"shortest", "rounded", "records", "complex", "frames", "log", "uneven", "cr", "comments", "widths"}
+
+// All returns Styles and then Variants.
+func All() []string { return slices.Concat(Styles, Variants) }
+
 // Text returns the first file that [Write] makes from the same arguments. It
-// panics if style is not one of [Styles].
+// panics if style is not one of [All].
 func Text(style string, seed uint64, rows int) []byte {
 	s, err := newSweep(style, seed, rows)
 	if err != nil {
@@ -66,7 +84,10 @@ type sweep struct {
 func newSweep(name string, seed uint64, rows int) (*sweep, error) {
 	style, ok := styles[name]
 	if !ok {
-		return nil, fmt.Errorf("unknown style %q; the styles are %v", name, Styles)
+		return nil, fmt.Errorf("unknown style %q; the styles are %v", name, All())
+	}
+	if style.appendRow == nil {
+		style.appendRow = (*sweep).appendPlainRow
 	}
 	if rows < 0 {
 		return nil, fmt.Errorf("a table cannot have %d rows", rows)
@@ -112,14 +133,8 @@ func (s *sweep) appendTable(text []byte, a int) []byte {
 		x += s.normal()
 		y += s.normal()
 		noise := s.normal()
-		row := [...]float64{float64(r) * timeStep, x, y, wave + 0.01*s.normal(), noise, 100 + x*x/50 + noise*noise}
-		for c, v := range row {
-			if c > 0 {
-				text = append(text, s.separator...)
-			}
-			text = s.format(text, v)
-		}
-		text = append(text, '\n')
+		values := [...]float64{float64(r) * timeStep, x, y, wave + 0.01*s.normal(), noise, 100 + x*x/50 + noise*noise}
+		text = s.appendRow(s, text, row{r, values})
 	}
 	return text
 }

@@ -7,6 +7,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -58,5 +61,26 @@ func TestWrite(t *testing.T) {
 	}
 	if _, err := Write(t.TempDir(), "roman", 1, 1, 1); err == nil {
 		t.Error("an unknown style was accepted")
+	}
+}
+
+func TestVariantsHoldTheSameNumbers(t *testing.T) {
+	const rows = 32
+	numbers := func(style string) (values []float64) {
+		for _, text := range regexp.MustCompile(`-?\d+\.\d{1,6}`).FindAllString(string(Text(style, 7, rows)), -1) {
+			v, _ := strconv.ParseFloat(text, 64)
+			values = append(values, v)
+		}
+		return values
+	}
+	want := numbers("fixed")
+	for _, style := range Variants {
+		got := numbers(style)
+		if style == "log" {
+			got = got[:len(got)-1] // the time of the loop
+		}
+		if len(want) != 6*rows || !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 2e-6 }) {
+			t.Errorf("%s has other numbers than fixed:\n%s", style, Text(style, 7, rows))
+		}
 	}
 }
