@@ -9,7 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/cast"
@@ -17,12 +18,12 @@ import (
 )
 
 // A File is an open collection. It is safe for concurrent use.
-type File struct{ r *store.Reader }
+type File struct{ r *read.Reader }
 
 // Open opens the collection at path. It takes no lock: a run that adds to the
 // collection replaces the file, and this File goes on reading the old one.
 func Open(path string) (*File, error) {
-	r, err := store.Open(fsys.OS{}, path)
+	r, err := read.Open(fsys.OS{}, path)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +47,8 @@ type Run struct {
 // Runs lists the tables in the order in which they were stored, group by group.
 func (f *File) Runs() ([]Run, error) {
 	var runs []Run
-	err := f.r.Walk(store.Filter{}, func(e *store.Entry, err error) error {
-		if err == nil && e.Kind == store.Numbers {
+	err := f.r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
+		if err == nil && e.Kind == schema.Numbers {
 			runs = append(runs, Run{
 				Name: e.Name, Rows: e.Rows, Cols: e.Cols, Type: e.Type.String(), Filename: e.Filename,
 				Header: e.Header, Footer: e.Footer, Columns: e.Columns, Params: scalars(e.Params),
@@ -77,7 +78,7 @@ func (f *File) Dense(name string) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Kind != store.Numbers || !e.Type.IsNumber() || e.Rows == 0 || e.Cols == 0 {
+	if e.Kind != schema.Numbers || !e.Type.IsNumber() || e.Rows == 0 || e.Cols == 0 {
 		return nil, fmt.Errorf("%s: %s is not a matrix of numbers", f.r.Path, name)
 	}
 	var values []float64 // grows with what is really there, whatever the shape claims

@@ -27,6 +27,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
@@ -54,7 +55,7 @@ type Info struct {
 // A Writer has a collection to itself until it is closed. It is for one goroutine at a time.
 type Writer struct {
 	writer  *store.Writer
-	options store.Options
+	options schema.Options
 	err     error // why no further call can work
 
 	converter convert.Converter
@@ -74,9 +75,9 @@ func Open(ctx context.Context, path string, o Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := *cmp.Or(collection.Recorded(), &store.Options{Layout: store.Tree})
+	options := *cmp.Or(collection.Recorded(), &schema.Options{Layout: schema.Tree})
 	if o.Stack && !collection.Exists() {
-		options.Layout = store.Stack
+		options.Layout = schema.Stack
 	}
 	writer, err := begin(ctx, collection, options)
 	if err != nil {
@@ -86,8 +87,8 @@ func Open(ctx context.Context, path string, o Options) (*Writer, error) {
 	return &Writer{writer: writer, options: options, packer: store.Packer{Packing: writer.Packing()}}, nil
 }
 
-func begin(ctx context.Context, collection *store.Collection, options store.Options) (*store.Writer, error) {
-	stored, err := collection.Scan(ctx, 0, func(*store.Entry, store.Ticket) {})
+func begin(ctx context.Context, collection *store.Collection, options schema.Options) (*store.Writer, error) {
+	stored, err := collection.Scan(ctx, 0, func(*schema.Entry, store.Ticket) {})
 	if err != nil {
 		return nil, err
 	}
@@ -105,11 +106,11 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	t := &w.table
 	defer t.Reset()
 	rows, cols := m.Dims()
-	t.Entry = store.Entry{Name: source.Clean(name), Rows: rows, Cols: cols, Filename: name, Header: info.Header, Columns: info.Columns}
+	t.Entry = schema.Entry{Name: source.Clean(name), Rows: rows, Cols: cols, Filename: name, Header: info.Header, Columns: info.Columns}
 	if err := describe(t, info); err != nil {
 		return fmt.Errorf("%s: %w: %w", name, ErrRefused, err)
 	}
-	if w.options.Layout == store.Stack {
+	if w.options.Layout == schema.Stack {
 		convert.NameForCube(t.Params)
 	}
 	err := w.pack(t, m)
@@ -166,7 +167,7 @@ func (w *Writer) pack(t *store.Table, m mat.Matrix) error {
 		return err
 	}
 	t.Type = w.converter.To
-	t.SetSource(store.Source{Rounded: target.LosesDigits})
+	t.SetSource(schema.Source{Rounded: target.LosesDigits})
 	w.packer.Start(t)
 	floats := make([]float64, t.Cols)
 	for i := range t.Rows {

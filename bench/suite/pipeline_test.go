@@ -12,7 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -43,7 +43,7 @@ func check(b *testing.B, err error) {
 
 // BenchmarkPipeline is a whole run with --keep, on as many workers as -cpu says.
 func BenchmarkPipeline(b *testing.B) {
-	for _, layout := range []string{store.Tree, store.Stack} {
+	for _, layout := range []string{schema.Tree, schema.Stack} {
 		for _, style := range workload.Styles {
 			b.Run(layout+"/"+style, func(b *testing.B) {
 				b.Chdir(b.TempDir())
@@ -57,7 +57,7 @@ func BenchmarkPipeline(b *testing.B) {
 							Keep: true, Jobs: runtime.GOMAXPROCS(0),
 						},
 						Level:   codec.DefaultLevel,
-						Options: store.Options{Layout: layout},
+						Options: schema.Options{Layout: layout},
 						Given:   func(flag string) bool { return flag == "layout" },
 					}, &done)
 					if err == nil && done.Collected != files {

@@ -11,7 +11,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/ui/display"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -134,7 +134,7 @@ func addNameFlags(set *pflag.FlagSet, cfg *collect.Config) {
 
 func addStorageFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	o := &cfg.Options
-	set.StringVar(&o.Layout, "layout", store.Tree, "`LAYOUT` is tree, one dataset per file, or stack, one cube of them all")
+	set.StringVar(&o.Layout, "layout", schema.Tree, "`LAYOUT` is tree, one dataset per file, or stack, one cube of them all")
 	set.StringVar(&o.Dtype, "dtype", "auto", "store values as `TYPE`: auto, float64, float32, int64 or int32")
 	set.StringVar(&o.Precision, "precision", "", "lossy, for smaller files: keep `N` significant digits, or with 'text' those that the text had")
 	cfg.Level = codec.DefaultLevel

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/extract"
@@ -162,7 +162,7 @@ func remarkOn(r extract.Result) string {
 	return r.Cause.Error()
 }
 
-func (t *extractTally) sayTotals(options store.Options) {
+func (t *extractTally) sayTotals(options schema.Options) {
 	if t.unnamed > 0 {
 		t.say("… and %s (-v names all)", counted(t.unnamed, "other"))
 	}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	. "github.com/collecth5/collect-h5/test/harness"
@@ -115,7 +115,7 @@ func scenarios(t *testing.T) []scenario {
 func folderMarks(folders ...string) texts {
 	marks := texts{}
 	for _, folder := range folders {
-		marks[folder+"/"+store.FolderMark] = ""
+		marks[folder+"/"+schema.FolderMark] = ""
 	}
 	return marks
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // This file puts into the words of the command line what package store can only say in its own.
@@ -38,7 +39,7 @@ type Difference struct {
 
 // Differences lists where next would store tables otherwise than recorded. The
 // parameter lists do not count, since a sweep may have several.
-func Differences(recorded, next store.Options) (list []Difference) {
+func Differences(recorded, next schema.Options) (list []Difference) {
 	is := flagsOf(next)
 	for i, was := range flagsOf(recorded) {
 		if was != is[i] {
@@ -49,7 +50,7 @@ func Differences(recorded, next store.Options) (list []Difference) {
 }
 
 // Rounding names the flags by which options round the values, or returns "".
-func Rounding(o store.Options) string {
+func Rounding(o schema.Options) string {
 	var flags []string
 	if o.Dtype == "float32" {
 		flags = append(flags, "--dtype "+o.Dtype)
@@ -62,7 +63,7 @@ func Rounding(o store.Options) string {
 
 type flag struct{ name, value string }
 
-func flagsOf(o store.Options) []flag {
+func flagsOf(o schema.Options) []flag {
 	return []flag{
 		{"flat", strconv.FormatBool(o.Flat)},
 		{"pattern", o.Pattern},

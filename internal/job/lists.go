@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // RecordedList returns the parameter list whose paths the options of the
 // collection at path record, given the lists that it stores. If preferFiles, it
 // is read again where that works, since the sweep may have grown.
-func RecordedList(path string, options store.Options, stored []params.Batch, preferFiles bool) (params.Batch, error) {
-	paths := store.PathsBeside(path, options.Params)
+func RecordedList(path string, options schema.Options, stored []params.Batch, preferFiles bool) (params.Batch, error) {
+	paths := schema.PathsBeside(path, options.Params)
 	var asStored params.Batch
 	for _, list := range stored {
 		if slices.Equal(list.Paths(), paths) {

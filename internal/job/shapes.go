@@ -6,6 +6,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // FirstTables is how many tables decide the type of integers and the shape of a cube for the rest.
@@ -27,9 +28,9 @@ func NewShapes(replacing bool) *Shapes {
 }
 
 // CensusOf returns what the census needs to know of a stored table, but for its mark.
-func CensusOf(e *store.Entry) census.Table {
+func CensusOf(e *schema.Entry) census.Table {
 	t := census.Table{
-		Kind: params.Kind(cmp.Or(e.Filename, e.Name)), Shape: store.Shape{Rows: e.Rows, Cols: e.Cols}, Footer: census.FooterOf(e.Footer),
+		Kind: params.Kind(cmp.Or(e.Filename, e.Name)), Shape: schema.Shape{Rows: e.Rows, Cols: e.Cols}, Footer: census.FooterOf(e.Footer),
 	}
 	if e.Source != nil && e.Source.IsBlock() {
 		t.Inner = e.Source.Block.FileRows == 0
@@ -41,7 +42,7 @@ func CensusOf(e *store.Entry) census.Table {
 }
 
 // CountStored counts a table that [store.Collection.Scan] has shown.
-func (s *Shapes) CountStored(t census.Table, e *store.Entry, ticket store.Ticket) {
+func (s *Shapes) CountStored(t census.Table, e *schema.Entry, ticket store.Ticket) {
 	if e.Source != nil && e.Source.Unchecked { // Its good copy will replace it in any case.
 		return
 	}

@@ -1,36 +1,30 @@
 package store
 
 import (
-	"io"
-
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/h5/native"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
-
-// openFormat returns the reader of a file as it is, whatever its layout. That
-// is the native one, which passes what it does not know to libhdf5.
-func openFormat(file io.ReaderAt, size int64) (h5.Reader, error) {
-	return native.Open(file, size, func() (h5.Reader, error) { return libhdf5.NewReader(file, size) })
-}
 
 // newBuilder returns the builder for a draft in storage. old is the file that
 // storage is a copy of, or nil if that is empty.
-func newBuilder(storage h5.Storage, old *Reader, layout string, level int) (h5.Builder, error) {
-	if old == nil && layout == Tree {
+func newBuilder(storage h5.Storage, old *read.Reader, layout string, level int) (h5.Builder, error) {
+	if old == nil && layout == schema.Tree {
 		return native.NewBuilder(storage, level), nil
 	}
 	file, err := openForWriting(storage, old)
 	if err != nil {
 		return nil, err
 	}
-	if layout == Tree {
+	if layout == schema.Tree {
 		return libhdf5.NewBuilder(file, level), nil
 	}
 	var oldCube *cube.Reader
 	if old != nil {
-		oldCube = old.cube
+		oldCube = old.Layers
 	}
 	builder, err := cube.NewBuilder(file, oldCube, level)
 	if err != nil {
@@ -41,7 +35,7 @@ func newBuilder(storage h5.Storage, old *Reader, layout string, level int) (h5.B
 }
 
 // openForWriting opens an old file of either layout, or starts a cube.
-func openForWriting(storage h5.Storage, old *Reader) (*libhdf5.File, error) {
+func openForWriting(storage h5.Storage, old *read.Reader) (*libhdf5.File, error) {
 	if old != nil {
 		return libhdf5.Edit(storage, old.Size)
 	}

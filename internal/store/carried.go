@@ -8,11 +8,12 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // datasetDigest stands for all of a dataset of any type, with its values. It
 // reports false if those would mean nothing in another file.
-func datasetDigest(o libhdf5.Object, d *h5.Dataset) (sum digest, copyable bool, err error) {
+func datasetDigest(o libhdf5.Object, d *h5.Dataset) (sum schema.Digest, copyable bool, err error) {
 	if !d.Readable || slices.ContainsFunc(d.Attrs, isUncopyable) {
 		return 0, false, nil
 	}
@@ -20,11 +21,11 @@ func datasetDigest(o libhdf5.Object, d *h5.Dataset) (sum digest, copyable bool, 
 	ok, err := o.Dump(func(data []byte) {
 		_, _ = hash.Write(data) // A hash cannot fail.
 	})
-	return digestOf(d) + digest(hash.Sum64()), ok && err == nil, err
+	return schema.DigestOf(d) + schema.Digest(hash.Sum64()), ok && err == nil, err
 }
 
 // digestAt stands for the attributes of the object called name, and withValues for all of a dataset.
-func digestAt(root libhdf5.Object, name string, withValues bool) (digest, error) {
+func digestAt(root libhdf5.Object, name string, withValues bool) (schema.Digest, error) {
 	o, err := root.Open(name)
 	if err != nil {
 		return 0, err
@@ -32,7 +33,7 @@ func digestAt(root libhdf5.Object, name string, withValues bool) (digest, error)
 	defer o.Close() //nolint:errcheck // It is only read.
 	if !withValues || !o.IsDataset() {
 		attrs, err := o.Attrs()
-		return attrsDigest(attrs, false), err
+		return schema.AttrsDigest(attrs, false), err
 	}
 	d, err := o.Describe()
 	if err != nil {
@@ -49,13 +50,13 @@ func (c *draftCheck) carried() error {
 	if len(c.file.draft.carried)+len(c.file.draft.links) == 0 {
 		return nil
 	}
-	file, err := libhdf5.Open(c.reader.bytes, c.reader.Size)
+	file, err := libhdf5.Open(c.reader.File, c.reader.Size)
 	if err != nil {
 		return c.fail("", err)
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
 	for name, want := range c.file.draft.carried {
-		isPartOfCube := c.reader.cube != nil && c.reader.cube.Owns(name)
+		isPartOfCube := c.reader.Layers != nil && c.reader.Layers.Owns(name)
 		got, err := digestAt(file.Root(), name, !isPartOfCube)
 		if err == nil && got != want {
 			err = errNotAsCopied

@@ -10,13 +10,15 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Carry takes over what users have added to another collection: attributes of
 // groups, and datasets that [Writer.TakesAsTable] does not take. It calls left
 // for each thing that it cannot copy and check.
-func (d *Drafts) Carry(ctx context.Context, r *Reader, left func(what string)) error {
+func (d *Drafts) Carry(ctx context.Context, r *read.Reader, left func(what string)) error {
 	c := &carrier{ctx: ctx, drafts: d, from: r, left: left}
 	var err error
 	if c.done, err = c.tableNames(); err != nil {
@@ -37,7 +39,7 @@ func (c *carrier) carry() error {
 type carrier struct {
 	ctx    context.Context
 	drafts *Drafts
-	from   *Reader
+	from   *read.Reader
 	left   func(what string)
 	done   map[string]bool // the names that are not its business
 	walker libhdf5.Walker
@@ -57,13 +59,13 @@ func (c *carrier) isDryRun() bool { return c.drafts.w.cfg.DryRun }
 
 func (c *carrier) run() error {
 	var start [4]byte
-	if _, err := c.from.bytes.ReadAt(start[:], 0); err != nil {
-		return c.from.fail("", err)
+	if _, err := c.from.File.ReadAt(start[:], 0); err != nil {
+		return c.from.Fail("", err)
 	}
 	if string(start[:]) != "\x89HDF" {
 		c.leave("/", "has a user block before it")
 	}
-	file, err := libhdf5.Open(c.from.bytes, c.from.Size)
+	file, err := libhdf5.Open(c.from.File, c.from.Size)
 	if err != nil {
 		return err
 	}
@@ -116,7 +118,9 @@ func (c *carrier) link(root libhdf5.Object, name string) error {
 // rootAttrs gives the user's attributes of the root group their exact types back.
 func (c *carrier) rootAttrs(root libhdf5.Object) error {
 	exact, err := root.ExactAttrs(c.from.Attrs)
-	exact = slices.DeleteFunc(exact, func(a attr.Attr) bool { return valueSum(a.Value, 0) == valueSum(attr.Get(c.from.Attrs, a.Name), 0) })
+	exact = slices.DeleteFunc(exact, func(a attr.Attr) bool {
+		return schema.ValueSum(a.Value, 0) == schema.ValueSum(attr.Get(c.from.Attrs, a.Name), 0)
+	})
 	if err != nil || len(exact) == 0 {
 		return err
 	}
@@ -129,7 +133,7 @@ func (c *carrier) rootAttrs(root libhdf5.Object) error {
 // tableNames returns the datasets that have been offered to [Writer.Copy].
 func (c *carrier) tableNames() (map[string]bool, error) {
 	names := map[string]bool{}
-	err := c.from.Walk(Filter{}, func(e *Entry, err error) error {
+	err := c.from.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
 		if err == nil && !e.InCube() && c.drafts.w.TakesAsTable(c.from, e) {
 			names[e.Name] = true
 		}
@@ -147,7 +151,7 @@ func (c *carrier) object(root libhdf5.Object, name string) error {
 	switch {
 	case o.IsGroup():
 		return c.group(o, name)
-	case c.from.cube != nil && c.from.cube.Owns(name):
+	case c.from.Layers != nil && c.from.Layers.Owns(name):
 		return c.partOfCube(o, name)
 	case o.IsDataset():
 		return c.dataset(root, o, name)
@@ -192,7 +196,7 @@ func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
 		place = c.renamed[name]
 		has, err = c.output.Root().Has(place)
 	}
-	if !has || c.drafts.w.plan.Options.Layout != Stack {
+	if !has || c.drafts.w.plan.Options.Layout != schema.Stack {
 		c.leave(name, "has attributes that have no place in the output")
 		return err
 	}
@@ -207,7 +211,7 @@ func (c *carrier) addAttrs(name string, from libhdf5.Object, theirs []attr.Attr)
 	}
 	ours, err := o.Attrs()
 	lacks := lackingAttrs(name, ours, theirs, c.left)
-	c.draft.carried[name] = attrsDigest(append(ours, lacks...), false)
+	c.draft.carried[name] = schema.AttrsDigest(append(ours, lacks...), false)
 	lacks, readErr := from.ExactAttrs(lacks)
 	return errors.Join(err, readErr, o.AddAttrs(lacks), o.Close())
 }
@@ -235,7 +239,7 @@ func (c *carrier) dataset(root, theirs libhdf5.Object, name string) error {
 }
 
 // copyDataset copies the dataset called name, whose digest is want, unless the output has one.
-func (c *carrier) copyDataset(root libhdf5.Object, name string, want digest) error {
+func (c *carrier) copyDataset(root libhdf5.Object, name string, want schema.Digest) error {
 	output := c.output.Root()
 	taken, err := output.Has(name)
 	if err != nil {
@@ -260,7 +264,7 @@ func (c *carrier) copyDataset(root libhdf5.Object, name string, want digest) err
 // isMisaligned reports whether a dataset of this shape has a value for each
 // layer of its cube, and would not line up with those in the output.
 func (c *carrier) isMisaligned(shape []int) (bool, error) {
-	theirs := c.from.cube
+	theirs := c.from.Layers
 	if theirs == nil || theirs.Layer() == nil || len(shape) == 0 || shape[0] != theirs.Layers() {
 		return false, nil
 	}
@@ -268,7 +272,7 @@ func (c *carrier) isMisaligned(shape []int) (bool, error) {
 		return false, err
 	}
 	ours, err := cube.NewPlainReader(libhdf5.ReaderOf(c.output))
-	if err != nil || ours.Layers() < theirs.Layers() || c.drafts.w.plan.Options.Layout != Stack {
+	if err != nil || ours.Layers() < theirs.Layers() || c.drafts.w.plan.Options.Layout != schema.Stack {
 		return true, nil //nolint:nilerr // An output without a cube has nothing to line up with.
 	}
 	for layer := 1; layer <= theirs.Layers(); layer++ {
@@ -317,7 +321,7 @@ func (c *carrier) openOutput() error {
 	c.groups = libhdf5.NewGroups(output.Root())
 	c.draft = f.draft
 	if c.draft.carried == nil {
-		c.draft.carried = map[string]digest{}
+		c.draft.carried = map[string]schema.Digest{}
 		c.draft.links = map[string]libhdf5.Link{}
 	}
 	return nil

@@ -1,3 +1,14 @@
+// Package store writes collections. docs/format.md describes the file.
+//
+// Writing goes through four types, each of which
+// comes from the one before, so that no step can be taken out of turn:
+//
+//	Collection   holds the lock, and tells what is recorded
+//	Stored       knows all names
+//	Writer       takes tables, and decides what happens to a name that is taken
+//	Drafts       are complete, and can be verified and published
+//
+// The layouts differ only in the [h5.Builder] that backend.go chooses.
 package store
 
 import (
@@ -9,6 +20,8 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -54,8 +67,8 @@ type Collection struct {
 	numbered map[int]bool
 
 	existed  bool
-	recorded *Options
-	cube     *Cube
+	recorded *schema.Options
+	cube     *schema.Cube
 }
 
 // Lock takes the collection's lock, waiting if it must, and opens what is there.
@@ -100,24 +113,24 @@ func (c *Collection) include(f *file) error {
 	c.existed = c.existed || f.exists()
 	c.recorded = cmp.Or(c.recorded, f.root.Options)
 	c.cube = cmp.Or(c.cube, f.root.Cube)
-	if f.root.optionsChanged {
-		return fmt.Errorf("%s is damaged: %w", f.path, errOptionsChanged)
+	if f.root.OptionsChanged {
+		return fmt.Errorf("%s is damaged: %w", f.path, schema.ErrOptionsChanged)
 	}
 	return nil
 }
 
 func (c *Collection) openParts(ctx context.Context) error {
-	numbers, littered, err := listNumbered(c.cfg.FS, c.cfg.Path)
+	numbers, littered, err := read.ListNumbered(c.cfg.FS, c.cfg.Path)
 	if err != nil {
 		return err
 	}
 	for _, n := range littered {
-		if err := c.clearLitter(ctx, partPath(c.cfg.Path, n)); err != nil {
+		if err := c.clearLitter(ctx, read.PartPath(c.cfg.Path, n)); err != nil {
 			return err
 		}
 	}
 	if len(littered) > 0 { // Clearing may have put a part back.
-		if numbers, _, err = listNumbered(c.cfg.FS, c.cfg.Path); err != nil {
+		if numbers, _, err = read.ListNumbered(c.cfg.FS, c.cfg.Path); err != nil {
 			return err
 		}
 	}
@@ -143,15 +156,13 @@ func (c *Collection) clearLitter(ctx context.Context, path string) error {
 
 // openNumbered includes the file with the number n, if it is a part.
 func (c *Collection) openNumbered(n int) error {
-	f := &file{path: partPath(c.cfg.Path, n)}
+	f := &file{path: read.PartPath(c.cfg.Path, n)}
 	_, err := c.shelf.reader(f)
 	if err == nil && !f.exists() { // A merge has just deleted it.
 		return nil
 	}
 	previous := c.lastPart()
-	candidate := newCandidate(f.path, n, previous, f.root)
-	candidate.unreadable = err != nil
-	c.numbered[n] = candidate.isPart()
+	c.numbered[n] = read.IsPart(f.path, n, previous, f.reader)
 	if !c.numbered[n] {
 		f.closeOld()
 		return nil
@@ -160,7 +171,7 @@ func (c *Collection) openNumbered(n int) error {
 		return err
 	}
 	c.warnOfGap(previous, n)
-	f.root.part = n
+	f.root.Part = n
 	return c.include(f)
 }
 
@@ -169,14 +180,14 @@ func (c *Collection) lastPart() int {
 	if len(c.files) == 1 {
 		return 0
 	}
-	return c.files[len(c.files)-1].root.part
+	return c.files[len(c.files)-1].root.Part
 }
 
 // warnOfGap names the parts between two numbers that are neither there nor merged into the main file.
 func (c *Collection) warnOfGap(previous, next int) {
 	var missing []string
 	for n := previous + 1; n < next; n++ {
-		path := partPath(c.cfg.Path, n)
+		path := read.PartPath(c.cfg.Path, n)
 		_, isOtherFile := c.numbered[n]
 		if !isOtherFile && !slices.Contains(c.Merged(), filepath.Base(path)) {
 			missing = append(missing, path)
@@ -198,7 +209,7 @@ func (c *Collection) newPart() *file {
 	for c.isNumberTaken(n) {
 		n++
 	}
-	f := &file{id: int32(len(c.files)), path: partPath(c.cfg.Path, n), root: Root{part: n}}
+	f := &file{id: int32(len(c.files)), path: read.PartPath(c.cfg.Path, n), root: schema.Root{Part: n}}
 	c.numbered[n] = true
 	c.files = append(c.files, f)
 	return f
@@ -219,10 +230,10 @@ func (c *Collection) Is(id fsys.ID) bool { return c.files[0].exists() && c.files
 func (c *Collection) Merged() []string { return c.files[0].root.Merged }
 
 // Recorded returns the options of the collection, or nil if it is new or another program's.
-func (c *Collection) Recorded() *Options { return c.recorded }
+func (c *Collection) Recorded() *schema.Options { return c.recorded }
 
 // Cube returns the layers of the stack layout, or nil before there is one.
-func (c *Collection) Cube() *Cube { return c.cube }
+func (c *Collection) Cube() *schema.Cube { return c.cube }
 
 // Owns reports whether a file name, in the collection's folder, is the
 // collection's, a part's, or that of one of their locks or drafts.
@@ -230,7 +241,7 @@ func (c *Collection) Owns(name string) bool {
 	if c.lock != nil && commit.Owns(c.lock.Target(), name) {
 		return true
 	}
-	return name == filepath.Base(c.cfg.Path) || c.numbered[partNumber(c.cfg.Path, name)]
+	return name == filepath.Base(c.cfg.Path) || c.numbered[read.PartNumber(c.cfg.Path, name)]
 }
 
 // Scratch opens a nameless file beside the collection, or in a dry run in the

@@ -8,6 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -36,7 +37,7 @@ func (c *Collection) compact(ctx context.Context, f *file, size int64) (int64, e
 	return cmp.Or(written.Size, size), err
 }
 
-func (c *Collection) rebuildIfWasteful(ctx context.Context, f *file, r *Reader) (Written, error) {
+func (c *Collection) rebuildIfWasteful(ctx context.Context, f *file, r *read.Reader) (Written, error) {
 	live, err := liveSize(r)
 	if err != nil || r.Size <= live+live/2 {
 		return Written{}, err
@@ -57,14 +58,14 @@ const (
 )
 
 // liveSize estimates the size that a file would have if it were written anew.
-func liveSize(r *Reader) (int64, error) {
-	file, err := libhdf5.Open(r.bytes, r.Size)
+func liveSize(r *read.Reader) (int64, error) {
+	file, err := libhdf5.Open(r.File, r.Size)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
-	size := fileOverhead + attrsSize(r.stored)
-	err = libhdf5.ReaderOf(file).Walk("", Filter{}, func(d *h5.Dataset, err error) error {
+	size := fileOverhead + attrsSize(r.Stored)
+	err = libhdf5.ReaderOf(file).Walk("", read.Filter{}, func(d *h5.Dataset, err error) error {
 		if err != nil {
 			return err
 		}

@@ -3,12 +3,12 @@ package store
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
@@ -24,7 +24,7 @@ type comparison struct {
 }
 
 // compare reads the stored values back, since their checksum is no evidence that they are still there.
-func compare(old *Entry, t *Table) (c comparison, err error) {
+func compare(old *schema.Entry, t *Table) (c comparison, err error) {
 	c.difference = compareShapes(old, t)
 	if c.difference != "" {
 		return c, nil
@@ -43,21 +43,21 @@ func compare(old *Entry, t *Table) (c comparison, err error) {
 		}
 		return c, nil
 	}
-	if c.amendment, err = amendment(old, t, lacks, c.values); len(c.amendment) > 0 && old.dataset.Names > 1 {
+	if c.amendment, err = amendment(old, t, lacks, c.values); len(c.amendment) > 0 && old.Dataset.Names > 1 {
 		c.difference = "fewer attributes, which cannot be added while it has a second name"
 	}
 	return c, err
 }
 
-func compareShapes(old *Entry, t *Table) (difference string) {
+func compareShapes(old *schema.Entry, t *Table) (difference string) {
 	// Another program's 1-D dataset does not say whether it was a row or a column.
 	couldBeRow := old.Source == nil && len(old.Shape) == 1 && old.Cols == 1
 	sameShape := old.Rows == t.Rows && old.Cols == t.Cols || couldBeRow && t.Rows == 1 && old.Rows == t.Cols
 	switch {
-	case old.Kind != t.Kind || !old.dataset.Readable:
+	case old.Kind != t.Kind || !old.Dataset.Readable:
 		return "other contents"
 	case !sameShape:
-		return fmt.Sprintf("another shape (%v)", Shape{old.Rows, old.Cols})
+		return fmt.Sprintf("another shape (%v)", schema.Shape{old.Rows, old.Cols})
 	case !sameBytes(old.Type, t.Type) && (!old.Type.IsNumber() || !t.Type.IsNumber()):
 		return "other columns"
 	}
@@ -70,11 +70,9 @@ func sameBytes(a, b element.Type) bool {
 		slices.EqualFunc(a.Fields, b.Fields, func(a, b element.Field) bool { return sameBytes(a.Type, b.Type) })
 }
 
-func compareValues(old *Entry, t *Table) (sum uint64, difference string, err error) {
-	u := unpackers.Get()
-	defer unpackers.Put(u)
+func compareValues(old *schema.Entry, t *Table) (sum uint64, difference string, err error) {
 	if sameBytes(old.Type, t.Type) {
-		sum, err = u.read(old, func([]byte) error { return nil })
+		sum, err = read.Values(old, func([]byte) error { return nil })
 		if sum != t.Source.Values {
 			difference = "other values"
 		}
@@ -84,7 +82,7 @@ func compareValues(old *Entry, t *Table) (sum uint64, difference string, err err
 	var converted []byte
 	var hash xxh3.Hasher
 	exact := true
-	sum, err = u.read(old, func(rows []byte) error {
+	sum, err = read.Values(old, func(rows []byte) error {
 		if exact {
 			converted, exact = cast.Exact(converted[:0], t.Type, old.Type, rows)
 			_, _ = hash.Write(converted) // A hash cannot fail.
@@ -101,21 +99,21 @@ func compareValues(old *Entry, t *Table) (sum uint64, difference string, err err
 const maxOldColumns = 4000
 
 // compareAttrs returns those attributes of t that old lacks, unless it has another value for one.
-func compareAttrs(old *Entry, t *Table) (lacks []attr.Attr, difference string) {
-	for _, a := range t.appendContent(nil) {
-		has := attr.Get(old.dataset.Attrs, a.Name)
+func compareAttrs(old *schema.Entry, t *Table) (lacks []attr.Attr, difference string) {
+	for _, a := range t.AppendContent(nil) {
+		has := attr.Get(old.Dataset.Attrs, a.Name)
 		switch {
-		case has == nil && a.Name == attrColumns && old.Source == nil && len(t.Columns) > maxOldColumns:
+		case has == nil && a.Name == schema.AttrColumns && old.Source == nil && len(t.Columns) > maxOldColumns:
 		case has == nil:
 			lacks = append(lacks, a)
-		case a.Name == attrColumns && old.Source.hasFile() && t.Source.hasFile():
+		case a.Name == schema.AttrColumns && old.Source.HasFile() && t.Source.HasFile():
 			// They are only read from the header, which is compared, and a later version may read it better.
 		case !sameValue(has, a.Value):
 			return nil, "another " + a.Name
 		}
 	}
-	if attr.Get(old.dataset.Attrs, attrFilename) == nil {
-		lacks = appendText(lacks, attrFilename, t.Filename)
+	if attr.Get(old.Dataset.Attrs, schema.AttrFilename) == nil {
+		lacks = schema.AppendText(lacks, schema.AttrFilename, t.Filename)
 	}
 	return lacks, ""
 }
@@ -125,31 +123,31 @@ func sameValue(stored, value any) bool {
 	if _, isOpaque := stored.(attr.Opaque); isOpaque {
 		return attr.Equal(stored, value)
 	}
-	return attr.Equal(stored, value) || cube.Text(stored) == cube.Text(value)
+	return attr.Equal(stored, value) || schema.CubeText(stored) == schema.CubeText(value)
 }
 
 // compareFiles finds what equal values and attributes leave open: whether the
 // stored entry can give back the bytes of the new table's source, and still those of its own.
-func compareFiles(old *Entry, t *Table) (difference string) {
+func compareFiles(old *schema.Entry, t *Table) (difference string) {
 	switch {
-	case !t.Source.hasFile() || t.Source.Rounded:
+	case !t.Source.HasFile() || t.Source.Rounded:
 		return ""
-	case old.Source.hasFile() && (old.Source.Link != t.Source.Link || old.Source.Folder != t.Source.Folder):
+	case old.Source.HasFile() && (old.Source.Link != t.Source.Link || old.Source.Folder != t.Source.Folder):
 		return "another type of file"
 	case old.Header != "" && t.Header == "":
-		return "another " + attrHeader
+		return "another " + schema.AttrHeader
 	case old.Footer != "" && t.Footer == "":
-		return "another " + attrFooter
+		return "another " + schema.AttrFooter
 	case len(old.Notes) > 0 && len(t.Notes) == 0:
-		return "another " + attrNotes
-	case !old.Source.hasFile() || old.Source.garbled || old.Source.sameFile(t.Source) || hasGrown(old, t):
+		return "another " + schema.AttrNotes
+	case !old.Source.HasFile() || old.Source.Garbled || old.Source.SameFile(t.Source) || hasGrown(old, t):
 		return ""
 	}
 	return "the same values, from a file that spelled or spaced them otherwise"
 }
 
 // hasGrown reports whether both are pieces of one file, to which further tables were appended in between.
-func hasGrown(old *Entry, t *Table) bool {
+func hasGrown(old *schema.Entry, t *Table) bool {
 	if old.Source.IsBlock() || t.Source.IsBlock() {
 		return t.Source.Size > old.Source.Size && old.Source.Block.Size == t.Source.Block.Size && old.Source.Block.Sum == t.Source.Block.Sum
 	}
@@ -159,15 +157,15 @@ func hasGrown(old *Entry, t *Table) bool {
 
 // amendment returns the attributes to set on old, whose values have the given
 // checksum: those that it lacks, and the bookkeeping that follows from them.
-func amendment(old *Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.Attr, error) {
-	amended := *old.dataset
+func amendment(old *schema.Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.Attr, error) {
+	amended := *old.Dataset
 	amended.Attrs = slices.Concat(amended.Attrs, lacks)
-	next, err := newEntry(&amended)
+	next, err := schema.NewEntry(&amended)
 	if err != nil {
 		return nil, err
 	}
 	keepsFile := keepsItsFile(old, t)
-	if keepsFile && old.Source.Values == values && old.Source.Text == next.textSum() {
+	if keepsFile && old.Source.Values == values && old.Source.Text == next.TextSum() {
 		return lacks, nil
 	}
 	if !keepsFile {
@@ -175,41 +173,35 @@ func amendment(old *Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.A
 		next.Difference = t.Difference
 	}
 	next.Source.Values = values
-	next.Source.Text = next.textSum()
+	next.Source.Text = next.TextSum()
 	next.Rows, next.Cols = t.Rows, t.Cols
-	attrs := append(lacks, attr.Attr{Name: attrInfo, Value: next.formatInfo()})
+	attrs := append(lacks, attr.Attr{Name: schema.AttrInfo, Value: next.FormatInfo()})
 	switch next.Difference {
 	case old.Difference:
 	case "":
-		attrs = append(attrs, attr.Attr{Name: attrDifference})
+		attrs = append(attrs, attr.Attr{Name: schema.AttrDifference})
 	default:
-		attrs = append(attrs, attr.Attr{Name: attrDifference, Value: next.Difference})
+		attrs = append(attrs, attr.Attr{Name: schema.AttrDifference, Value: next.Difference})
 	}
 	return attrs, nil
 }
 
 // keepsItsFile reports whether what old says about its file is as good as what t says.
-func keepsItsFile(old *Entry, t *Table) bool {
+func keepsItsFile(old *schema.Entry, t *Table) bool {
 	switch {
-	case old.Source == nil || old.Source.garbled:
+	case old.Source == nil || old.Source.Garbled:
 		return false
-	case !t.Source.hasFile():
+	case !t.Source.HasFile():
 		return true
-	case !old.Source.hasFile():
+	case !old.Source.HasFile():
 		return false
-	case !old.Source.sameFile(t.Source):
+	case !old.Source.SameFile(t.Source):
 		return t.Source.Rounded
 	case t.Source.Mode != 0 && t.Source.Mode != old.Source.Mode && (t.Source.Exact || !old.Source.Exact):
 		return false
 	}
 	printsAlike := old.Source.Format == t.Source.Format && old.Difference == t.Difference
 	return printsAlike || !t.Source.Exact
-}
-
-// isCopyOf is stricter than equal origins: day1/n.tgz and day2/n.tgz are not copies.
-func (e *Entry) isCopyOf(other *Entry) bool {
-	sameFolder := path.Dir(e.Bundle) == path.Dir(other.Bundle)
-	return e.Origin() == other.Origin() && (sameFolder || e.Source.Modified == other.Source.Modified)
 }
 
 func isUncopyable(a attr.Attr) bool { return a.Value == any(attr.Opaque{}) }

@@ -7,6 +7,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -20,10 +22,10 @@ type draft struct {
 	amendments map[string][]attr.Attr // to its old tables
 	estimate   int64                  // of the bytes that it adds
 
-	root    digest                  // with which the root group must be found, once finished
-	carried map[string]digest       // the same for the users' objects from other collections
-	links   map[string]libhdf5.Link // and their links
-	size    int64                   // when it was verified
+	root    schema.Digest            // with which the root group must be found, once finished
+	carried map[string]schema.Digest // the same for the users' objects from other collections
+	links   map[string]libhdf5.Link  // and their links
+	size    int64                    // when it was verified
 }
 
 // isChanged reports whether the draft differs from the old version in its tables.
@@ -54,7 +56,7 @@ func (w *Writer) edit(ctx context.Context, f *file) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	var old *Reader
+	var old *read.Reader
 	if f.exists() {
 		if old, err = w.shelf.reader(f); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Drafts are the next versions of a collection's files, with all their tables
@@ -68,19 +69,19 @@ func (d *Drafts) finish(ctx context.Context, f *file) error {
 	cfg := d.w.cfg
 	root := f.root
 	root.Options = new(d.w.optionsToRecord())
-	root.Attrs = setAttrs(root.Attrs, d.w.plan.Attrs...)
+	root.Attrs = schema.SetAttrs(root.Attrs, d.w.plan.Attrs...)
 	if err := d.w.storeLists(&root); err != nil {
 		return err
 	}
-	root.creator = cmp.Or(root.creator, cfg.Creator)
+	root.Creator = cmp.Or(root.Creator, cfg.Creator)
 	if done := d.history(f); done != "" {
 		now := time.Now().UTC().Format(time.RFC3339)
 		root.History = append(slices.Clip(root.History), fmt.Sprintf("%s %s: %s %s", now, cfg.Host, cfg.Creator, done))
 	}
 
-	attrs := root.allAttrs()
-	f.draft.root = attrsDigest(attrs, false)
-	changed := root.changedAttrs(attrs)
+	attrs := root.AllAttrs()
+	f.draft.root = schema.AttrsDigest(attrs, false)
+	changed := root.ChangedAttrs(attrs)
 	if err := f.draft.builder.Finish(changed); err != nil || !f.draft.isWasteful() {
 		return f.writeError(err)
 	}
@@ -88,7 +89,7 @@ func (d *Drafts) finish(ctx context.Context, f *file) error {
 }
 
 // optionsToRecord never lets a lossy option into a file that was made without one, or later jobs would round unasked.
-func (w *Writer) optionsToRecord() Options {
+func (w *Writer) optionsToRecord() schema.Options {
 	o := w.plan.Options
 	if w.existed && (w.recorded == nil || w.recorded.Adopted) {
 		o = o.WithoutRounding()
@@ -148,8 +149,8 @@ func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
 		}
 		f.dropDraft()
 		f.closeOld()
-		*f = file{id: f.id, path: f.path, entries: f.entries, root: Root{part: f.root.part}}
-		if hadOldTables && w.plan.Options.Layout == Stack && !w.cfg.DryRun && err == nil {
+		*f = file{id: f.id, path: f.path, entries: f.entries, root: schema.Root{Part: f.root.Part}}
+		if hadOldTables && w.plan.Options.Layout == schema.Stack && !w.cfg.DryRun && err == nil {
 			done.Size, err = w.compact(ctx, f, done.Size)
 		}
 		written = append(written, done)
@@ -165,8 +166,8 @@ func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
 }
 
 func (w *Writer) reload(f *file) error {
-	part := f.root.part
+	part := f.root.Part
 	_, err := w.shelf.reader(f)
-	f.root.part = part
+	f.root.Part = part
 	return err
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -12,12 +15,12 @@ import (
 type file struct {
 	id      int32 // its place in the collection's list
 	path    string
-	root    Root
+	root    schema.Root
 	entries int // that its next version will have
 
-	old    *commit.Published // nil if there is none; closed while reader is nil
-	reader *Reader
-	judge  *judge // of reader; nil until a table is found in it
+	old     *commit.Published // nil if there is none; closed while reader is nil
+	reader  *read.Reader
+	library *verify.Library // of reader; nil until a table is found in it
 
 	// supplants is the version whose place a rebuilt file takes. It has no old one.
 	supplants *commit.Published
@@ -30,9 +33,9 @@ type file struct {
 func (f *file) exists() bool { return f.old != nil }
 
 func (f *file) closeOld() {
-	if f.judge != nil {
-		f.judge.close()
-		f.judge = nil
+	if f.library != nil {
+		f.library.Close()
+		f.library = nil
 	}
 	if f.reader != nil {
 		// Both were only read.
@@ -53,7 +56,7 @@ type shelf struct {
 
 // reader returns the reader of f, or nil if f does not exist. It is valid
 // until the next call, or for as long as f has a draft.
-func (s *shelf) reader(f *file) (*Reader, error) {
+func (s *shelf) reader(f *file) (*read.Reader, error) {
 	s.open = slices.DeleteFunc(s.open, func(other *file) bool { return other == f })
 	if len(s.open) == mostOpenFiles {
 		if oldest := s.open[0]; oldest.draft == nil {
@@ -78,7 +81,7 @@ func (s *shelf) load(f *file) error {
 	if f.exists() && (old == nil || !old.Info.Same(f.old.Info)) {
 		err = fmt.Errorf("%s was changed by another program during this job; run again", f.path)
 	} else {
-		f.reader, err = NewReader(old, old.Info.Size, f.path)
+		f.reader, err = read.NewReader(old, old.Info.Size, f.path)
 	}
 	if err != nil {
 		if old != nil {

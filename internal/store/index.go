@@ -1,5 +1,7 @@
 package store
 
+import "github.com/collecth5/collect-h5/internal/store/schema"
+
 // Ticket stands for a table that a [Writer] has accepted.
 type Ticket int32
 
@@ -29,9 +31,9 @@ func (f fate) isTakenBack() bool { return f == withdrawn || f == displaced }
 // slot is the little that is remembered of each table, old or new. There may be millions.
 type slot struct {
 	name     string
-	digest   digest // with which it must be found
-	values   uint64 // the checksum with which its values must be found; unknown if it is only stored
-	identity digest // of all that its source held; likewise
+	digest   schema.Digest // with which it must be found
+	values   uint64        // the checksum with which its values must be found; unknown if it is only stored
+	identity schema.Digest // of all that its source held; likewise
 
 	file     int32  // its place among the files of the collection
 	layer    int32  // in a cube, where an earlier job stored it

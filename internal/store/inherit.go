@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A Bequest is the root group of a file that is merged into a collection.
 type Bequest struct {
 	Path string
-	Root Root
+	Root schema.Root
 	// Deleting means that the file is to go afterwards.
 	Deleting bool
 	// InPart means that only some of its tables are taken, so that it does not count as merged.
@@ -26,6 +27,7 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 	root := &f.root
 	size := func() int { return len(root.History) + len(root.Merged) + len(root.Attrs) + len(w.plan.Lists) }
 	before := size()
+	ownHistory := len(root.History)
 	deleting := false
 	stored, damage := w.Lists()
 	for i, b := range bequests {
@@ -35,13 +37,13 @@ func (w *Writer) Inherit(bequests []Bequest, left func(i int, what string)) {
 		if b.InPart {
 			continue
 		}
-		root.Merged = append(root.Merged, PathFrom(w.cfg.Path, b.Path))
+		root.Merged = append(root.Merged, schema.PathFrom(w.cfg.Path, b.Path))
 		if err := cmp.Or(damage, w.inheritLists(b, stored)); err != nil {
 			left(i, fmt.Sprintf("its parameter list has no place in the output (%v)", err))
 		}
 		deleting = deleting || b.Deleting
 	}
-	root.History = withoutRepeats(root.History, len(splitLines(attr.Text(root.stored, attrHistory))))
+	root.History = withoutRepeats(root.History, ownHistory)
 	root.Merged = withoutRepeats(root.Merged, 0)
 	// Before a deletion the output changes even if all was there, so that a merge
 	// the other way round does not take it for what it read, and delete it too.

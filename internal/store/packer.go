@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // Packing is how the tables of one [Writer] are to be packed.
 type Packing struct {
-	options Options
+	options schema.Options
 	level   int
 	// scratch opens a file for the chunks of a large table. In a dry run it is
 	// nil, and such chunks are only measured.
@@ -46,7 +47,7 @@ func (p *Packer) Start(t *Table) {
 	p.hash.Reset()
 }
 
-func (p *Packer) chunkSize() int { return p.table.chunkRows() * p.table.RowSize() }
+func (p *Packer) chunkSize() int { return p.table.ChunkRows() * p.table.RowSize() }
 
 // Write takes the next values.
 func (p *Packer) Write(values []byte) (int, error) {
@@ -96,7 +97,7 @@ func (p *Packer) pack(chunk []byte) error {
 	}
 	before := len(t.own.data)
 	t.own.data = slices.Grow(t.own.data, len(chunk)+64)
-	t.own.data = p.encoder.Encode(t.own.data, chunk, shuffleSize(t.Type, t.contents.Unshuffled))
+	t.own.data = p.encoder.Encode(t.own.data, chunk, schema.ShuffleSize(t.Type, t.contents.Unshuffled))
 	t.own.ends = append(t.own.ends, t.own.size()+int64(len(t.own.data)-before))
 	if len(t.own.data) > scratchAbove {
 		return p.moveToScratch()
@@ -109,7 +110,7 @@ func (p *Packer) pack(chunk []byte) error {
 // The layers of a cube share their filters, so they are always shuffled.
 func (p *Packer) isSmallerUnshuffled(chunk []byte) bool {
 	size := p.table.Type.Size
-	if p.level < tryUnshuffledFrom || p.options.Layout == Stack || size == 1 {
+	if p.level < tryUnshuffledFrom || p.options.Layout == schema.Stack || size == 1 {
 		return false
 	}
 	sample := chunk[:min(len(chunk), max(1, trialBytes/size)*size)]

@@ -11,13 +11,14 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A File is one of the files that a collection has: the main one or a part.
 type File struct {
-	Root
+	schema.Root
 	Path string
 
 	collection *Collection
@@ -35,19 +36,12 @@ func (c *Collection) Files() (files []File) {
 }
 
 // Walk is [Reader.Walk] over all entries.
-func (f File) Walk(visit func(e *Entry, err error) error) error {
+func (f File) Walk(visit func(e *schema.Entry, err error) error) error {
 	r, err := f.collection.shelf.reader(f.file)
 	if err != nil {
 		return err
 	}
-	return r.Walk(Filter{}, visit)
-}
-
-// IsRun reports whether an entry of the file is a table with parameters. Among
-// another program's datasets, any table is.
-func (r Root) IsRun(e *Entry) bool {
-	isForeign := r.Options == nil || r.Options.Adopted
-	return e.Kind == Numbers && e.Rows*e.Cols > 0 && (e.HasSource() || e.InCube() || isForeign)
+	return r.Walk(read.Filter{}, visit)
 }
 
 // An Action is what a rebuild does with an entry.
@@ -63,9 +57,9 @@ const (
 // A Revision says how the next version of a file differs from it. The zero Revision changes nothing.
 type Revision struct {
 	// Revise decides about each entry. It is told if that could not be read.
-	Revise func(e *Entry, err error) (Action, error)
+	Revise func(e *schema.Entry, err error) (Action, error)
 	// Options and Lists, if set, take the places of the file's own.
-	Options *Options
+	Options *schema.Options
 	Lists   *[]params.Batch
 	// Renamed tells where the attributes of a cube's variables go.
 	Renamed params.Renaming
@@ -132,7 +126,7 @@ func (c *Collection) rebuild(ctx context.Context, f *file, rev Revision, dryRun 
 type rebuilder struct {
 	ctx context.Context
 	rev Revision
-	old *Reader
+	old *read.Reader
 
 	w      *Writer
 	packer Packer
@@ -144,11 +138,11 @@ func (b *rebuilder) begin(cfg Config, lock *commit.Lock, f *file, dryRun bool) {
 	cfg.NewParts = false
 	cfg.Level = cmp.Or(cfg.Level, codec.DefaultLevel)
 	next := &file{path: f.path, root: b.old.Root, supplants: f.old}
-	next.root.stored = nil
+	next.root.Stored = nil
 	if b.rev.Lists != nil {
-		next.root.lists = share(formatLists(cfg.Path, *b.rev.Lists))
+		next.root.SetLists(cfg.Path, *b.rev.Lists)
 	}
-	options := cmp.Or(b.rev.Options, b.old.Options, &Options{Layout: Tree})
+	options := cmp.Or(b.rev.Options, b.old.Options, &schema.Options{Layout: schema.Tree})
 	c := &Collection{cfg: cfg, lock: lock, files: []*file{next}, existed: true, recorded: b.old.Options, cube: b.old.Cube}
 	b.w = &Writer{Stored: &Stored{Collection: c, index: newIndex(0)}, plan: Plan{Options: *options}, current: next}
 	b.w.rootsToChange = c.files
@@ -168,7 +162,7 @@ func (b *rebuilder) fill() (*Drafts, error) {
 	if !b.w.cfg.DryRun {
 		b.w.cfg.Watcher.Phase("rewriting", 0)
 	}
-	if err := b.old.Walk(Filter{}, b.entry); err != nil {
+	if err := b.old.Walk(read.Filter{}, b.entry); err != nil {
 		return nil, err
 	}
 	drafts, err := b.w.finish(b.ctx, func(*file) string { return b.rev.History })
@@ -182,7 +176,7 @@ func (b *rebuilder) fill() (*Drafts, error) {
 	return drafts, lost
 }
 
-func (b *rebuilder) entry(e *Entry, unreadable error) error {
+func (b *rebuilder) entry(e *schema.Entry, unreadable error) error {
 	next, action, err := b.revise(e, unreadable)
 	switch {
 	case err != nil:
@@ -203,7 +197,7 @@ func (b *rebuilder) entry(e *Entry, unreadable error) error {
 }
 
 // revise returns what is to take the place of e.
-func (b *rebuilder) revise(e *Entry, unreadable error) (*Entry, Action, error) {
+func (b *rebuilder) revise(e *schema.Entry, unreadable error) (*schema.Entry, Action, error) {
 	if b.rev.Revise == nil {
 		return e, Keep, nil
 	}
@@ -214,8 +208,8 @@ func (b *rebuilder) revise(e *Entry, unreadable error) (*Entry, Action, error) {
 		next = *e
 	}
 	// The run that made these text may be gone. If it is not, they are widened again.
-	for _, number := range e.widenedNumbers() {
-		widened := attr.Attr{Name: number.Name, Value: cube.Text(number.Value)}
+	for _, number := range e.WidenedNumbers() {
+		widened := attr.Attr{Name: number.Name, Value: schema.CubeText(number.Value)}
 		for i, a := range next.Params {
 			if (a.Name == widened.Name || a.Name == b.rev.Renamed[widened.Name]) && a.Value == widened.Value {
 				next.Params[i].Value = number.Value
@@ -223,16 +217,16 @@ func (b *rebuilder) revise(e *Entry, unreadable error) (*Entry, Action, error) {
 		}
 	}
 	if action == Change && next.Source != nil {
-		next.Source.paramSums = nil // They are taken anew.
+		next.Source.ParamSums = nil // They are taken anew.
 	}
 	return &next, action, err
 }
 
 // table copies a table with the checksums that it has. If somebody has edited
 // it, or it is damaged, verify must go on saying so.
-func (b *rebuilder) table(e *Entry) error {
-	if e.Source != nil && e.Source.garbled {
-		return b.old.fail(e.Name, errInfo)
+func (b *rebuilder) table(e *schema.Entry) error {
+	if e.Source != nil && e.Source.Garbled {
+		return b.old.Fail(e.Name, schema.ErrInfo)
 	}
 	if b.w.Has(e.Name) {
 		return h5.Refusef("another table is also named %q", e.Name)
@@ -250,9 +244,7 @@ func (b *rebuilder) table(e *Entry) error {
 	if err != nil || b.w.cfg.DryRun {
 		return err
 	}
-	u := unpackers.Get()
-	defer unpackers.Put(u)
-	b.w.index.slots[ticket].values, err = u.read(e, func([]byte) error { return context.Cause(b.ctx) })
+	b.w.index.slots[ticket].values, err = read.Values(e, func([]byte) error { return context.Cause(b.ctx) })
 	b.w.cfg.Watcher.Advance(1, int64(e.Rows*e.RowSize()))
-	return b.old.fail(e.Name, err)
+	return b.old.Fail(e.Name, err)
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -45,12 +47,12 @@ func (w *Writer) redo(ctx context.Context, f *file, root []attr.Attr) error {
 
 // replay makes the pending changes to f in a fresh copy of its old version, and takes their tables from its draft.
 func (w *Writer) replay(ctx context.Context, f *file, fresh *commit.Draft, root []attr.Attr) error {
-	first, err := openFormat(f.draft.storage, f.draft.storage.Size())
+	first, err := read.OpenFormat(f.draft.storage, f.draft.storage.Size())
 	if err != nil {
 		return err
 	}
 	defer first.Close() //nolint:errcheck // It is only read.
-	builder, err := newBuilder(fresh, f.reader, Tree, w.cfg.Level)
+	builder, err := newBuilder(fresh, f.reader, schema.Tree, w.cfg.Level)
 	if err != nil {
 		return err
 	}

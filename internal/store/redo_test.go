@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/testenv"
@@ -19,7 +20,7 @@ import (
 // tables. The second draft, if there is one, meets secondErr. It returns the file's size.
 func changeInEveryWay(t *testing.T, takenBack int, secondErr error) int64 {
 	path := filepath.Join(t.TempDir(), "c.h5")
-	w := openWriter(t, path, Tree, false)
+	w := openWriter(t, path, schema.Tree, false)
 	add := func(table *Table) Ticket {
 		ticket, _, err := w.Add(t.Context(), table)
 		check(t, err)
@@ -42,9 +43,9 @@ func changeInEveryWay(t *testing.T, takenBack int, secondErr error) int64 {
 	})
 	c, err := Lock(t.Context(), Config{FS: files, Path: path, Replace: true, Level: 1, Jobs: 1, Watcher: silent{}})
 	check(t, err)
-	stored, err := c.Scan(t.Context(), 0, func(*Entry, Ticket) {})
+	stored, err := c.Scan(t.Context(), 0, func(*schema.Entry, Ticket) {})
 	check(t, err)
-	w, err = stored.Begin(Plan{Options: Options{Layout: Tree}})
+	w, err = stored.Begin(Plan{Options: schema.Options{Layout: schema.Tree}})
 	check(t, err)
 
 	for i := range takenBack {
@@ -58,8 +59,8 @@ func changeInEveryWay(t *testing.T, takenBack int, secondErr error) int64 {
 	amended.Params = append(amended.Params, attr.Attr{Name: "more", Value: int64(4)})
 	amended.complete(w.plan.Options)
 	add(amended)
-	scalar := &Table{Entry: Entry{Name: "g/scalar", Filename: "scalar", Type: element.Int64, Rows: 1, Cols: 1}}
-	scalar.SetSource(Source{})
+	scalar := &Table{Entry: schema.Entry{Name: "g/scalar", Filename: "scalar", Type: element.Int64, Rows: 1, Cols: 1}}
+	scalar.SetSource(schema.Source{})
 	p := Packer{Packing: w.Packing()}
 	p.Start(scalar)
 	_, err = p.Write(valuesOf(5)[:8])

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -19,7 +21,7 @@ type Stored struct {
 // Scan learns what is stored, and shows each entry to visit with its ticket.
 // Of a name that several files have, the first counts. more is about how many
 // tables will be added.
-func (c *Collection) Scan(ctx context.Context, more int, visit func(*Entry, Ticket)) (*Stored, error) {
+func (c *Collection) Scan(ctx context.Context, more int, visit func(*schema.Entry, Ticket)) (*Stored, error) {
 	s := &Stored{Collection: c, index: newIndex(more)}
 	for _, f := range c.files {
 		if !f.exists() {
@@ -29,13 +31,13 @@ func (c *Collection) Scan(ctx context.Context, more int, visit func(*Entry, Tick
 		if err != nil {
 			return nil, err
 		}
-		err = r.Walk(Filter{}, func(e *Entry, err error) error {
+		err = r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
 			if err != nil {
 				return err
 			}
 			f.entries++
 			if !s.Has(e.Name) {
-				visit(e, s.index.enter(slot{name: e.Name, digest: digestOf(e.dataset), file: f.id, layer: int32(e.dataset.Layer)}))
+				visit(e, s.index.enter(slot{name: e.Name, digest: schema.DigestOf(e.Dataset), file: f.id, layer: int32(e.Dataset.Layer)}))
 			}
 			return context.Cause(ctx)
 		})
@@ -55,16 +57,16 @@ func (s *Stored) Has(name string) bool {
 
 // Plan is what must be decided before the first table is added.
 type Plan struct {
-	Options Options
+	Options schema.Options
 	// Attrs are for the root group.
 	Attrs []attr.Attr
 	// Lists are the parameter lists that the collection is to have, if it changes.
 	Lists []params.Batch
 	// Cube is the layers of a new cube. If it is nil, the first table decides.
-	Cube *Cube
+	Cube *schema.Cube
 	// Protects, if set, reports whether a stored entry came from another input
 	// of the same command than the table that would replace it.
-	Protects func(stored, table *Entry) bool
+	Protects func(stored, table *schema.Entry) bool
 }
 
 // Begin starts adding. It fails only if the root group has another value for one of the attributes.

@@ -6,6 +6,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
@@ -15,18 +16,18 @@ import (
 // caller describes it, all but Shape and the checksums of Source, and a
 // [Packer] fills it.
 type Table struct {
-	Entry
+	schema.Entry
 	// Guesses are stored like Params, but are too uncertain to tell two tables apart.
 	Guesses []attr.Attr
 
-	source Source
+	source schema.Source
 	own    ownChunks
 
 	// These are worked out by [Table.complete], on the packer's goroutine, so that the one writer need not.
 	contents h5.Contents
 	inCube   bool
-	digest   digest // with which it must be read back
-	identity digest // of all that its source held
+	digest   schema.Digest // with which it must be read back
+	identity schema.Digest // of all that its source held
 	refusal  error
 }
 
@@ -38,7 +39,7 @@ func (t *Table) Reset() {
 }
 
 // SetSource sets the table's bookkeeping.
-func (t *Table) SetSource(s Source) {
+func (t *Table) SetSource(s schema.Source) {
 	t.source = s
 	t.Source = &t.source
 }
@@ -46,48 +47,48 @@ func (t *Table) SetSource(s Source) {
 // Size returns about how many bytes the table will take in a collection.
 func (t *Table) Size() int64 {
 	const overhead = 800
-	return overhead + int64(t.textSize()) + t.own.size()
+	return overhead + int64(t.TextSize()) + t.own.size()
 }
 
 // Weight returns about how many bytes the table takes up while it waits, in memory and in its scratch file.
-func (t *Table) Weight() int64 { return max(t.Size(), int64(cap(t.own.data)+t.textSize())) }
+func (t *Table) Weight() int64 { return max(t.Size(), int64(cap(t.own.data)+t.TextSize())) }
 
 // complete fits a table that has all its chunks to the layout, and derives what the writer needs.
-func (t *Table) complete(o Options) {
-	t.inCube = o.Layout == Stack && t.Kind == Numbers
+func (t *Table) complete(o schema.Options) {
+	t.inCube = o.Layout == schema.Stack && t.Kind == schema.Numbers
 	if t.inCube {
 		t.Shape = []int{t.Rows, t.Cols}
 		t.refusal = t.fitToCube()
 	} else if t.Shape == nil {
-		t.Shape = t.loadtxtShape(o.Ndmin)
+		t.Shape = t.LoadtxtShape(o.Ndmin)
 	}
 	if recordTypeSize(t.Type) > 60_000 {
 		t.refusal = h5.Refusef("its %d columns are too many for a table of records", t.Cols)
 	}
-	t.Source.Text = t.textSum()
-	if t.Source.paramSums == nil {
-		t.Source.paramSums = appendParamSums(appendParamSums(nil, t.Params), t.Guesses)
+	t.Source.Text = t.TextSum()
+	if t.Source.ParamSums == nil {
+		t.Source.ParamSums = schema.AppendParamSums(schema.AppendParamSums(nil, t.Params), t.Guesses)
 	}
 	t.contents.Type = t.Type
 	t.contents.Shape = t.Shape
-	t.contents.Chunk = t.chunkShape()
+	t.contents.Chunk = t.ChunkShape()
 	t.listAttrs()
 }
 
 // listAttrs gathers all attributes of the table, and takes its digests.
 func (t *Table) listAttrs() {
-	attrs := appendText(t.contents.Attrs[:0], attrFilename, t.Filename)
+	attrs := schema.AppendText(t.contents.Attrs[:0], schema.AttrFilename, t.Filename)
 	first := len(attrs)
-	attrs = t.appendContent(attrs)
-	t.identity = shapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + attrsDigest(attrs[first:], false)
+	attrs = t.AppendContent(attrs)
+	t.identity = schema.ShapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + schema.AttrsDigest(attrs[first:], false)
 	if !t.Source.Rounded {
-		t.identity += digest(mix(t.Source.Sum, uint64(t.Source.Size)))
+		t.identity += schema.Digest(schema.Mix(t.Source.Sum, uint64(t.Source.Size)))
 	}
 	attrs = append(attrs, t.Guesses...)
-	attrs = appendText(attrs, attrBundle, t.Bundle)
-	attrs = appendText(attrs, attrDifference, t.Difference)
-	t.contents.Attrs = appendText(attrs, attrInfo, t.formatInfo())
-	t.digest = shapeDigest(t.Type, t.Shape...) + attrsDigest(t.contents.Attrs, t.inCube)
+	attrs = schema.AppendText(attrs, schema.AttrBundle, t.Bundle)
+	attrs = schema.AppendText(attrs, schema.AttrDifference, t.Difference)
+	t.contents.Attrs = schema.AppendText(attrs, schema.AttrInfo, t.FormatInfo())
+	t.digest = schema.ShapeDigest(t.Type, t.Shape...) + schema.AttrsDigest(t.contents.Attrs, t.inCube)
 }
 
 // fitToCube drops what a cube would take for absent, and refuses what it has no place for.
@@ -117,7 +118,7 @@ func (t *Table) fitToCube() error {
 }
 
 func fitsCube(a attr.Attr, others []attr.Attr) bool {
-	return cube.CanHold(a) && !isOwnText(a.Name) && attr.Get(others, a.Name) == nil
+	return cube.CanHold(a) && !schema.IsOwnText(a.Name) && attr.Get(others, a.Name) == nil
 }
 
 // recordTypeSize bounds the description of a record type, for which HDF5 has 64 kB.
@@ -165,7 +166,8 @@ func (c *ownChunks) Chunk(buf []byte, k int) ([]byte, error) {
 	if c.scratch == nil {
 		return c.data[start:c.ends[k]], nil
 	}
-	buf = resized(buf, int(c.ends[k]-start))
+	size := int(c.ends[k] - start)
+	buf = slices.Grow(buf[:0], size)[:size]
 	_, err := c.scratch.ReadAt(buf, start)
 	return buf, err
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -61,16 +64,16 @@ func (w *Writer) addOverStored(ctx context.Context, t *Table, earlier Ticket) (T
 	if err != nil {
 		return 0, 0, err
 	}
-	old, err := lookup(r.datasets, holder.name, int(holder.layer))
+	old, err := read.Lookup(r.Datasets, holder.name, int(holder.layer))
 	if old == nil {
-		return 0, 0, r.fail(t.Name, err)
+		return 0, 0, r.Fail(t.Name, err)
 	}
 	var found comparison
 	if err == nil {
 		found, err = compare(old, t)
 	}
 	if err != nil && !h5.IsDamage(err) {
-		return 0, 0, r.fail(t.Name, err)
+		return 0, 0, r.Fail(t.Name, err)
 	}
 
 	salvaged := old.Source != nil && old.Source.Unchecked
@@ -80,7 +83,7 @@ func (w *Writer) addOverStored(ctx context.Context, t *Table, earlier Ticket) (T
 		holderIsDamaged:   err != nil,
 		holderIsProtected: w.plan.Protects != nil && w.plan.Protects(old, &t.Entry),
 		newIsSalvaged:     t.Source.Unchecked,
-		newIsCopy:         salvaged && old.isCopyOf(&t.Entry),
+		newIsCopy:         salvaged && old.IsCopyOf(&t.Entry),
 		otherPlace:        old.InCube() != t.inCube,
 		mayReplace:        w.cfg.Replace,
 	}
@@ -97,13 +100,13 @@ func (w *Writer) addOverStored(ctx context.Context, t *Table, earlier Ticket) (T
 		ticket, err := w.put(ctx, t, next)
 		return ticket, Replaced, err
 	case failDamaged:
-		return 0, 0, withRemedy(ReplaceDamaged, r.fail(t.Name, err))
+		return 0, 0, withRemedy(ReplaceDamaged, r.Fail(t.Name, err))
 	default:
 		return 0, 0, refuseOverStored(ruling, f.path, old, t, cmp.Or(found.difference, "damaged values"))
 	}
 }
 
-func refuseOverStored(r ruling, path string, old *Entry, t *Table, difference string) error {
+func refuseOverStored(r ruling, path string, old *schema.Entry, t *Table, difference string) error {
 	if r == refuseSalvaged {
 		return h5.Refusef("%s holds %q with %s, which a salvaged table never replaces", path, t.Name, difference)
 	}
@@ -118,7 +121,7 @@ func refuseOverStored(r ruling, path string, old *Entry, t *Table, difference st
 }
 
 // consult returns the reader of an old file, once what it reads may justify a deletion.
-func (w *Writer) consult(f *file) (*Reader, error) {
+func (w *Writer) consult(f *file) (*read.Reader, error) {
 	r, err := w.shelf.reader(f)
 	if err != nil || w.cfg.DryRun {
 		return r, err
@@ -134,14 +137,14 @@ func (w *Writer) consult(f *file) (*Reader, error) {
 }
 
 // match enters t as s, for which the stored entry will do once it is amended.
-func (w *Writer) match(ctx context.Context, t *Table, old *Entry, found comparison, s slot) (Ticket, error) {
+func (w *Writer) match(ctx context.Context, t *Table, old *schema.Entry, found comparison, s slot) (Ticket, error) {
 	f := w.files[s.file]
 	s.values = found.values
 	if len(found.amendment) == 0 {
 		s.fate = matching
-		s.digest = digestOf(old.dataset)
-		if err := w.confirmStored(ctx, f, &readBack{Entry: old, digest: s.digest, values: s.values}); err != nil {
-			return 0, f.reader.fail(t.Name, err)
+		s.digest = schema.DigestOf(old.Dataset)
+		if err := w.confirmStored(ctx, f, &verify.Reading{Entry: old, Digest: s.digest, Values: s.values}); err != nil {
+			return 0, f.reader.Fail(t.Name, err)
 		}
 		s.readBack = true
 		return w.enter(t, s), nil
@@ -155,25 +158,25 @@ func (w *Writer) match(ctx context.Context, t *Table, old *Entry, found comparis
 		return 0, f.writeError(err)
 	}
 	d.amendments[t.Name] = slices.Clone(found.amendment)
-	amended := *old.dataset
-	amended.Attrs = setAttrs(amended.Attrs, found.amendment...)
+	amended := *old.Dataset
+	amended.Attrs = schema.SetAttrs(amended.Attrs, found.amendment...)
 	s.fate = amending
-	s.digest = digestOf(&amended)
+	s.digest = schema.DigestOf(&amended)
 	return w.enter(t, s), nil
 }
 
-// confirmStored has libhdf5 judge an entry of an old file, which may get no draft to be verified.
-func (w *Writer) confirmStored(ctx context.Context, f *file, b *readBack) (err error) {
-	if f.judge == nil {
-		if f.judge, err = newJudge(f.reader, w.cfg.Thorough); err != nil {
+// confirmStored has libhdf5 confirm an entry of an old file, which may get no draft to be verified.
+func (w *Writer) confirmStored(ctx context.Context, f *file, b *verify.Reading) (err error) {
+	if f.library == nil {
+		if f.library, err = verify.OpenLibrary(f.reader, w.cfg.Thorough); err != nil {
 			return err
 		}
 	}
-	return f.judge.confirm(ctx, b)
+	return f.library.Confirm(ctx, b)
 }
 
 // inheritParams gives the good copy of a salvaged table what somebody has added to that.
-func (t *Table) inheritParams(salvaged *Entry, o Options) {
+func (t *Table) inheritParams(salvaged *schema.Entry, o schema.Options) {
 	for _, a := range salvaged.Params {
 		isNew := attr.Get(t.Params, a.Name) == nil && attr.Get(t.Guesses, a.Name) == nil
 		if isNew && !isUncopyable(a) {

@@ -9,6 +9,9 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -23,7 +26,7 @@ func (v verifier) Sources() []commit.Source { return v.sources() }
 func (v verifier) Verify(ctx context.Context, storage *commit.Draft, sealed fsys.File, size int64) error {
 	f := v.w.edited[slices.IndexFunc(v.w.edited, func(f *file) bool { return f.draft.storage == storage })]
 	f.draft.size = size
-	r, err := NewReader(sealed, size, "the new "+f.path)
+	r, err := read.NewReader(sealed, size, "the new "+f.path)
 	if err != nil {
 		return fmt.Errorf("verification failed: %w", err)
 	}
@@ -38,7 +41,7 @@ var errAttrs = h5.Damagef("its type, shape or attributes are not those that were
 type draftCheck struct {
 	index   *index
 	file    *file
-	reader  *Reader
+	reader  *read.Reader
 	watcher Watcher
 
 	found  int
@@ -46,21 +49,21 @@ type draftCheck struct {
 }
 
 func (c *draftCheck) fail(name string, err error) error {
-	return fmt.Errorf("verification failed: %w", c.reader.fail(name, err))
+	return fmt.Errorf("verification failed: %w", c.reader.Fail(name, err))
 }
 
 func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
-	if attrsDigest(c.reader.stored, false) != c.file.draft.root {
+	if schema.AttrsDigest(c.reader.Stored, false) != c.file.draft.root {
 		return c.fail("/", errAttrs)
 	}
 	c.watcher.Phase("verifying", c.file.entries)
-	err := c.reader.hear(ctx, hearing{
-		jobs:     jobs,
-		thorough: thorough,
+	err := verify.ReadBack(ctx, c.reader, verify.Pass{
+		Jobs:     jobs,
+		Thorough: thorough,
 		// What somebody added to the old file is compared byte for byte, which needs no understanding of it.
-		skip:   func(e *Entry) bool { return e.Filename == "" && e.Source == nil },
-		visit:  func(b *readBack, objection error) error { return c.entry(ctx, b, objection) },
-		missed: c.fail,
+		Skip:   func(e *schema.Entry) bool { return e.Filename == "" && e.Source == nil },
+		Visit:  func(b *verify.Reading, objection error) error { return c.entry(ctx, b, objection) },
+		Missed: c.fail,
 	})
 	if err != nil {
 		return err
@@ -71,13 +74,13 @@ func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
 	return c.carried()
 }
 
-func (c *draftCheck) entry(ctx context.Context, b *readBack, objection error) error {
+func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection error) error {
 	s, _ := c.index.holder(b.Name)
 	isHere := s != nil && s.file == c.file.id
 	if _, isCarried := c.file.draft.carried[b.Name]; isCarried && !isHere {
 		return nil
 	}
-	err := b.err
+	err := b.Err
 	switch {
 	case err != nil:
 	case s == nil:
@@ -102,16 +105,16 @@ func (c *draftCheck) entry(ctx context.Context, b *readBack, objection error) er
 	return nil
 }
 
-func (c *draftCheck) compare(b *readBack, s *slot) error {
+func (c *draftCheck) compare(b *verify.Reading, s *slot) error {
 	switch {
-	case b.digest != s.digest:
+	case b.Digest != s.digest:
 		return errAttrs
-	case s.fate != stored && (b.skipped || b.values != s.values):
-		return errValues
-	case s.fate == stored && b.mismatch != nil: // It decompresses, so somebody may have edited it.
-		c.warnOfEdit(b.Name, b.mismatch.Error()+"; it was edited or is damaged")
+	case s.fate != stored && (b.Skipped || b.Values != s.values):
+		return schema.ErrValues
+	case s.fate == stored && b.Mismatch != nil: // It decompresses, so somebody may have edited it.
+		c.warnOfEdit(b.Name, b.Mismatch.Error()+"; it was edited or is damaged")
 	case s.fate == stored && b.ParamsChanged():
-		c.warnOfEdit(b.Name, paramsChanged)
+		c.warnOfEdit(b.Name, verify.ParamsChanged)
 	}
 	return nil
 }

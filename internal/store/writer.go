@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Outcome says what became of a table that a [Writer] accepted.
@@ -127,9 +128,9 @@ func (w *Writer) checkLayer(t *Table) error {
 	switch {
 	case !t.inCube:
 	case w.cube == nil:
-		w.cube = &Cube{Type: t.Type, Rows: t.Rows, Cols: t.Cols}
+		w.cube = &schema.Cube{Type: t.Type, Rows: t.Rows, Cols: t.Cols}
 	case w.cube.Rows != t.Rows || w.cube.Cols != t.Cols:
-		return withRemedy(UseTree, h5.Refusef("its shape is %v, and the cube's is %v", Shape{t.Rows, t.Cols}, Shape{w.cube.Rows, w.cube.Cols}))
+		return withRemedy(UseTree, h5.Refusef("its shape is %v, and the cube's is %v", schema.Shape{t.Rows, t.Cols}, schema.Shape{w.cube.Rows, w.cube.Cols}))
 	case !w.cube.Type.Equal(t.Type):
 		return withRemedy(UseTree, h5.Refusef("its values are %v, and the cube's are %v", t.Type, w.cube.Type))
 	}

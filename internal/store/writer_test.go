@@ -12,6 +12,8 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/testenv"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -36,9 +38,9 @@ func openWriter(t *testing.T, path, layout string, replace bool) *Writer {
 	c, err := Lock(t.Context(), Config{FS: fsys.OS{}, Path: path, Replace: replace, Level: 1, Jobs: 2, Watcher: silent{}})
 	check(t, err)
 	t.Cleanup(c.Close)
-	stored, err := c.Scan(t.Context(), 0, func(*Entry, Ticket) {})
+	stored, err := c.Scan(t.Context(), 0, func(*schema.Entry, Ticket) {})
 	check(t, err)
-	w, err := stored.Begin(Plan{Options: Options{Layout: layout}})
+	w, err := stored.Begin(Plan{Options: schema.Options{Layout: layout}})
 	check(t, err)
 	return w
 }
@@ -57,11 +59,11 @@ func valuesOf(version int64) []byte {
 }
 
 func table(t *testing.T, w *Writer, name string, version int64) *Table {
-	table := &Table{Entry: Entry{
+	table := &Table{Entry: schema.Entry{
 		Name: name, Filename: name, Type: element.Int64, Rows: 3, Cols: 2,
 		Params: []attr.Attr{{Name: fmt.Sprint("v", version), Value: version}},
 	}}
-	table.SetSource(Source{})
+	table.SetSource(schema.Source{})
 	p := Packer{Packing: w.Packing()}
 	p.Start(table)
 	_, err := p.Write(valuesOf(version))
@@ -72,7 +74,7 @@ func table(t *testing.T, w *Writer, name string, version int64) *Table {
 // Random jobs add, repeat, replace and take back tables, and the file must follow a map.
 func TestWriterFollowsItsModel(t *testing.T) {
 	for seed := range uint64(20) {
-		random, layout := rand.New(rand.NewPCG(seed, 0)), []string{Tree, Stack}[seed%2]
+		random, layout := rand.New(rand.NewPCG(seed, 0)), []string{schema.Tree, schema.Stack}[seed%2]
 		path := filepath.Join(t.TempDir(), "c.h5")
 		model := map[string]int64{}
 		for range 4 {
@@ -105,10 +107,10 @@ func TestWriterFollowsItsModel(t *testing.T) {
 }
 
 func versionsIn(t *testing.T, path string) map[string]int64 {
-	r, err := Open(fsys.OS{}, path)
+	r, err := read.Open(fsys.OS{}, path)
 	check(t, err)
 	versions := map[string]int64{}
-	check(t, r.Walk(Filter{}, func(e *Entry, err error) error {
+	check(t, r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
 		check(t, err)
 		return r.Read(e, func(rows []byte) error {
 			version := int64(rows[0])
@@ -126,7 +128,7 @@ func versionsIn(t *testing.T, path string) map[string]int64 {
 // With too small an index node, the index deepens with each chunk and breaks at 256.
 func TestADatasetOfManyChunks(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "c.h5")
-	w := openWriter(t, path, Tree, false)
+	w := openWriter(t, path, schema.Tree, false)
 	_, _, err := w.Add(t.Context(), table(t, w, "a", 1))
 	check(t, err)
 	publish(t, w)

@@ -10,7 +10,8 @@ import (
 	"sync"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -30,7 +31,7 @@ type Collection struct {
 // A file is one of a Collection, whose mutex guards it.
 type file struct {
 	path   string
-	reader *store.Reader // nil while it is closed
+	reader *read.Reader // nil while it is closed
 	users  int
 }
 
@@ -58,7 +59,7 @@ func (c *Collection) Close() error {
 }
 
 // use calls do with the reader of f, which stays open for that long.
-func (c *Collection) use(f *file, do func(*store.Reader) error) error {
+func (c *Collection) use(f *file, do func(*read.Reader) error) error {
 	reader, err := c.acquire(f)
 	if err != nil {
 		return err
@@ -67,12 +68,12 @@ func (c *Collection) use(f *file, do func(*store.Reader) error) error {
 	return do(reader)
 }
 
-func (c *Collection) acquire(f *file) (*store.Reader, error) {
+func (c *Collection) acquire(f *file) (*read.Reader, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if f.reader == nil {
 		c.makeRoom()
-		reader, err := store.Open(c.fs, f.path)
+		reader, err := read.Open(c.fs, f.path)
 		if err != nil {
 			return nil, err
 		}
@@ -114,8 +115,8 @@ func (c *Collection) Size() (size int64) {
 }
 
 // Options returns those that the first file records, or the zero Options.
-func (c *Collection) Options() (options store.Options, err error) {
-	err = c.use(c.files[0], func(r *store.Reader) error {
+func (c *Collection) Options() (options schema.Options, err error) {
+	err = c.use(c.files[0], func(r *read.Reader) error {
 		options = optionsOf(r)
 		return nil
 	})
@@ -125,7 +126,7 @@ func (c *Collection) Options() (options store.Options, err error) {
 // Lists returns the parameter lists that the files store.
 func (c *Collection) Lists() (all []params.Batch, err error) {
 	for _, f := range c.files {
-		err := c.use(f, func(r *store.Reader) error {
+		err := c.use(f, func(r *read.Reader) error {
 			lists, err := r.Lists(r.Path)
 			all = params.Join(all, lists...)
 			return err
@@ -137,9 +138,9 @@ func (c *Collection) Lists() (all []params.Batch, err error) {
 	return all, nil
 }
 
-func optionsOf(r *store.Reader) store.Options {
+func optionsOf(r *read.Reader) schema.Options {
 	if r.Options == nil {
-		return store.Options{}
+		return schema.Options{}
 	}
 	return *r.Options
 }
@@ -159,10 +160,10 @@ func (c *Collection) Walk(ctx context.Context, s *Selection, visit func(Run, err
 func (c *Collection) walkFile(ctx context.Context, f *file, s *Selection, visit func(Run, error) error) error {
 	reader, err := c.acquire(f)
 	if err != nil {
-		return visit(Run{Entry: &store.Entry{Name: f.path}}, err)
+		return visit(Run{Entry: &schema.Entry{Name: f.path}}, err)
 	}
 	defer c.release(f)
-	return s.walk(reader, func(e *store.Entry, err error) error {
+	return s.walk(reader, func(e *schema.Entry, err error) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -181,7 +182,7 @@ func (c *Collection) Tables(ctx context.Context, s *Selection, visit func(Run) e
 		if err != nil {
 			return err
 		}
-		if run.Kind != store.Numbers || run.Rows*run.Cols == 0 {
+		if run.Kind != schema.Numbers || run.Rows*run.Cols == 0 {
 			return nil
 		}
 		found = true

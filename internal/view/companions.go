@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -17,8 +17,8 @@ type RunFolders struct {
 }
 
 // Add adds the folder of a table's run, if it has one.
-func (f *RunFolders) Add(e *store.Entry) {
-	if e.Kind != store.Numbers || e.Source == nil || e.Source.Mode == 0 {
+func (f *RunFolders) Add(e *schema.Entry) {
+	if e.Kind != schema.Numbers || e.Source == nil || e.Source.Mode == 0 {
 		return
 	}
 	folder := runFolderOf(e.Name)
@@ -37,7 +37,7 @@ func (f *RunFolders) Add(e *store.Entry) {
 
 // has reports whether an entry is in one of the folders, or is among the files that runs share around one.
 func (f *RunFolders) has(name string) bool {
-	folder := runFolderOf(strings.TrimPrefix(name, store.FilesGroup+"/"))
+	folder := runFolderOf(strings.TrimPrefix(name, schema.FilesGroup+"/"))
 	if f.around[folder] {
 		return true
 	}
@@ -67,7 +67,7 @@ func (s *Selection) Companions(folders *RunFolders) *Selection {
 }
 
 // isCompanion reports whether e contradicts no condition, and lacks the parameter of some.
-func (s *Selection) isCompanion(e *store.Entry) bool {
+func (s *Selection) isCompanion(e *schema.Entry) bool {
 	lacksOne := false
 	for _, c := range s.conditions {
 		value := c.valueIn(e)
@@ -80,7 +80,7 @@ func (s *Selection) isCompanion(e *store.Entry) bool {
 }
 
 // valueIn returns what the condition is about for an entry, or nil.
-func (c *condition) valueIn(e *store.Entry) any {
+func (c *condition) valueIn(e *schema.Entry) any {
 	if value := c.lookup(func(name string) any { return attr.Get(e.Params, name) }); value != nil {
 		return value
 	}

@@ -2,17 +2,18 @@ package view
 
 import (
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
-// walk is [store.Reader.Walk] over the selected entries. One that another program
+// walk is [read.Reader.Walk] over the selected entries. One that another program
 // stored gets the parameters that its name gives.
-func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error) error {
+func (s *Selection) walk(r *read.Reader, visit func(*schema.Entry, error) error) error {
 	rules, err := params.NewRules(optionsOf(r).Pattern, nil)
 	if err != nil {
 		return err
 	}
-	var filter store.Filter
+	var filter read.Filter
 	if len(s.names) > 0 {
 		filter.Name = s.takesName
 	}
@@ -22,7 +23,7 @@ func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error)
 	if len(s.conditions) > 0 {
 		filter.Attrs = func(_ string, get func(string) any) bool { return s.mayMeetConditions(get) }
 	}
-	return r.Walk(filter, func(e *store.Entry, err error) error {
+	return r.Walk(filter, func(e *schema.Entry, err error) error {
 		if err != nil {
 			return visit(e, err)
 		}
@@ -37,7 +38,7 @@ func (s *Selection) walk(r *store.Reader, visit func(*store.Entry, error) error)
 }
 
 // meetsConditions tries them all, so that each learns whether its parameter exists.
-func (s *Selection) meetsConditions(e *store.Entry) bool {
+func (s *Selection) meetsConditions(e *schema.Entry) bool {
 	if s.companionsIn != nil {
 		return s.isCompanion(e)
 	}
@@ -51,9 +52,9 @@ func (s *Selection) meetsConditions(e *store.Entry) bool {
 }
 
 // extent returns the size of a table for the keys "rows" and "columns", or else nil.
-func extent(e *store.Entry, key string) any {
+func extent(e *schema.Entry, key string) any {
 	switch {
-	case e.Kind != store.Numbers:
+	case e.Kind != schema.Numbers:
 		return nil
 	case key == "rows":
 		return int64(e.Rows)

@@ -3,7 +3,7 @@ package view
 import (
 	"path/filepath"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -16,11 +16,11 @@ func WithParts(files fsys.FS, paths []string) ([]string, error) {
 	}
 	var all []string
 	for _, path := range paths {
-		if !store.MayHaveParts(files, path) {
+		if !read.MayHaveParts(files, path) {
 			all = append(all, path)
 			continue
 		}
-		members, err := store.Files(files, path)
+		members, err := read.Files(files, path)
 		if err != nil {
 			return nil, err
 		}

@@ -5,34 +5,35 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // A Run is an entry of a [Collection]. It can be read until that is closed.
 type Run struct {
-	*store.Entry
+	*schema.Entry
 
 	collection *Collection
 	file       *file
-	foundBy    *store.Reader
+	foundBy    *read.Reader
 }
 
 // File returns the path of the HDF5 file that holds r.
 func (r Run) File() string { return r.file.path }
 
 // Options returns those that r's file records, or the zero Options.
-func (r Run) Options() store.Options { return optionsOf(r.foundBy) }
+func (r Run) Options() schema.Options { return optionsOf(r.foundBy) }
 
-// Read is [store.Reader.Read], and also ends with ctx.
+// Read is [read.Reader.Read], and also ends with ctx.
 func (r Run) Read(ctx context.Context, emit func(rows []byte) error) error {
-	return r.use(func(reader *store.Reader, e *store.Entry) error {
+	return r.use(func(reader *read.Reader, e *schema.Entry) error {
 		return reader.Read(e, until(ctx, emit))
 	})
 }
 
-// ReadTable is [store.Reader.ReadTable], and also ends with ctx.
+// ReadTable is [read.Reader.ReadTable], and also ends with ctx.
 func (r Run) ReadTable(ctx context.Context, emit func(rows []byte) error) error {
-	return r.use(func(reader *store.Reader, e *store.Entry) error {
+	return r.use(func(reader *read.Reader, e *schema.Entry) error {
 		return reader.ReadTable(e, until(ctx, emit))
 	})
 }
@@ -46,9 +47,9 @@ func until(ctx context.Context, emit func([]byte) error) func([]byte) error {
 	}
 }
 
-// CheckText is [store.Reader.CheckText].
+// CheckText is [read.Reader.CheckText].
 func (r Run) CheckText() error {
-	return r.use((*store.Reader).CheckText)
+	return r.use((*read.Reader).CheckText)
 }
 
 // IsInOnlyFile reports whether r's collection has no file but r's.
@@ -56,7 +57,7 @@ func (r Run) IsInOnlyFile() bool { return r.collection.Files() == 1 }
 
 // FileLacks reports whether it is certain that r's file has no entry of that name.
 func (r Run) FileLacks(name string) bool {
-	err := r.collection.use(r.file, func(reader *store.Reader) error {
+	err := r.collection.use(r.file, func(reader *read.Reader) error {
 		_, err := reader.Lookup(name)
 		return err
 	})
@@ -64,8 +65,8 @@ func (r Run) FileLacks(name string) bool {
 }
 
 // use calls do with an open reader, and with r as that reader knows it.
-func (r Run) use(do func(*store.Reader, *store.Entry) error) error {
-	return r.collection.use(r.file, func(reader *store.Reader) error {
+func (r Run) use(do func(*read.Reader, *schema.Entry) error) error {
+	return r.collection.use(r.file, func(reader *read.Reader) error {
 		if reader == r.foundBy {
 			return do(reader, r.Entry)
 		}

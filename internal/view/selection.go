@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/collecth5/collect-h5/internal/glob"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // A Selection takes the runs that fit any of its names and all of its conditions.
@@ -64,7 +64,7 @@ func newNamePattern(text string) *namePattern {
 func (s *Selection) HasConditions() bool { return len(s.conditions) > 0 }
 
 // Takes reports whether an entry is selected.
-func (s *Selection) Takes(e *store.Entry) bool {
+func (s *Selection) Takes(e *schema.Entry) bool {
 	return s.takesName(e.Name) && s.meetsConditions(e)
 }
 
@@ -87,7 +87,7 @@ func (s *Selection) takesName(name string) bool {
 
 // AsksFor reports whether one of the names fits the file that e came from, rather
 // than just a folder above it.
-func (s *Selection) AsksFor(e *store.Entry) bool {
+func (s *Selection) AsksFor(e *schema.Entry) bool {
 	parts := strings.Split(e.Name, "/")
 	for _, p := range s.names {
 		if p.fitsEnd(parts) || IsPiece(e) && p.fitsEnd(parts[:len(parts)-1]) {
@@ -99,7 +99,7 @@ func (s *Selection) AsksFor(e *store.Entry) bool {
 
 // IsPiece reports whether e is one of several tables from one source, which are
 // stored as NAME/0, NAME/1 and so on.
-func IsPiece(e *store.Entry) bool { return e.Source != nil && e.Source.Piece }
+func IsPiece(e *schema.Entry) bool { return e.Source != nil && e.Source.Piece }
 
 func (p *namePattern) fitsSomewhere(parts []string) bool {
 	for start := range parts {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -24,7 +24,7 @@ func TestWhere(t *testing.T) {
 	} {
 		for _, expr := range exprs {
 			s, err := Select(nil, []string{expr})
-			if err != nil || s.Takes(&store.Entry{Rows: 5, Cols: 2, Params: run}) != want {
+			if err != nil || s.Takes(&schema.Entry{Rows: 5, Cols: 2, Params: run}) != want {
 				t.Errorf("%s: want %v (error: %v)", expr, want, err)
 			}
 		}
@@ -43,7 +43,7 @@ func TestNames(t *testing.T) {
 	} {
 		for _, g := range globs {
 			s, _ := Select([]string{g}, nil)
-			if s.Takes(&store.Entry{Name: "node01/L=8/out[1].dat"}) != want || (s.Err() == nil) != want {
+			if s.Takes(&schema.Entry{Name: "node01/L=8/out[1].dat"}) != want || (s.Err() == nil) != want {
 				t.Errorf("%s: want %v", g, want)
 			}
 		}
@@ -52,14 +52,14 @@ func TestNames(t *testing.T) {
 
 func TestUnknownParameter(t *testing.T) {
 	s, _ := Select(nil, []string{"L=6", "T=1", "l=8"})
-	s.Takes(&store.Entry{Params: []attr.Attr{{Name: "L", Value: int64(8)}, {Name: "T", Value: 1.0}}})
+	s.Takes(&schema.Entry{Params: []attr.Attr{{Name: "L", Value: int64(8)}, {Name: "T", Value: 1.0}}})
 	if err := s.Err(); err == nil || !strings.Contains(err.Error(), `"l"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestParameterOutranksShape(t *testing.T) {
-	e := &store.Entry{Rows: 5, Cols: 2, Params: []attr.Attr{{Name: "rows", Value: int64(8)}, {Name: "param_columns", Value: int64(9)}}}
+	e := &schema.Entry{Rows: 5, Cols: 2, Params: []attr.Attr{{Name: "rows", Value: int64(8)}, {Name: "param_columns", Value: int64(9)}}}
 	for expr, want := range map[string]bool{"rows=8": true, "columns=9": true, "rows=5": false, "columns=2": false} {
 		if s, _ := Select(nil, []string{expr}); s.Takes(e) != want {
 			t.Errorf("%s: want %v", expr, want)
@@ -68,8 +68,8 @@ func TestParameterOutranksShape(t *testing.T) {
 }
 
 func TestAsksFor(t *testing.T) {
-	table := &store.Entry{Name: "node01/out_1.dat"}
-	piece := &store.Entry{Name: "node01/out_1.dat/3", Source: &store.Source{Piece: true}}
+	table := &schema.Entry{Name: "node01/out_1.dat"}
+	piece := &schema.Entry{Name: "node01/out_1.dat/3", Source: &schema.Source{Piece: true}}
 	for name, want := range map[string]bool{"*": true, "out_*": true, "/node01/*.dat": true, "node01": false, "/": false, "/out_*": false} {
 		if s, _ := Select([]string{name}, nil); s.AsksFor(table) != want || s.AsksFor(piece) != want {
 			t.Errorf("%s: want %v", name, want)

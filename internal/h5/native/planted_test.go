@@ -16,7 +16,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys/fsystest"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -124,7 +124,7 @@ func sweepFiles() map[string]string {
 
 // collectWithFault runs a job in which plant changes the draft just before it is synced.
 func collectWithFault(t *testing.T, dir string, plant func(draft []byte)) error {
-	cfg := collect.Config{Level: 1, Options: store.Options{Layout: store.Tree}, Given: func(string) bool { return false }}
+	cfg := collect.Config{Level: 1, Options: schema.Options{Layout: schema.Tree}, Given: func(string) bool { return false }}
 	cfg.Attrs = []attr.Attr{{Name: hugeName, Value: int64(0)}}
 	for i := range 100 {
 		cfg.Attrs = append(cfg.Attrs, attr.Attr{Name: fmt.Sprint("p", i), Value: int64(i)})

@@ -10,14 +10,14 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Table is what the census needs to know of a table.
 type Table struct {
 	Kind  string // see params.Kind
-	Shape store.Shape
+	Shape schema.Shape
 	// Marked means that its footer has the text by which the user knows a finished run.
 	Marked bool
 	Footer Footer
@@ -68,7 +68,7 @@ func (c *Census) table(id ID) noted {
 // traits are shared by the tables of a kind, for as long as those that follow each other agree in them.
 type traits struct {
 	kind    *kind
-	shape   store.Shape // by which it is judged
+	shape   schema.Shape // by which it is judged
 	ownRows int
 	footer  Footer
 	marked  bool
@@ -81,7 +81,7 @@ func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 	if len(c.tables) == 0 {
 		c.kinds = map[string]*kind{}
 	}
-	if c.first.Shape == (store.Shape{}) && !t.Inner {
+	if c.first.Shape == (schema.Shape{}) && !t.Inner {
 		c.first = t
 	}
 	c.mixed = c.mixed || !t.Inner && !t.IsLike(c.first)
@@ -92,7 +92,7 @@ func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 	}
 	id := ID(len(c.tables))
 	own := traits{
-		kind: k, shape: store.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
+		kind: k, shape: schema.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
 		footer: t.Footer, marked: t.Marked, inner: t.Inner,
 	}
 	if len(k.members) == 0 || *c.traits[k.latest] != own {

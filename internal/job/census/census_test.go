@@ -3,7 +3,7 @@ package census
 import (
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -61,7 +61,7 @@ func TestJudge(t *testing.T) {
 				if g.l > 0 {
 					parameters = append(parameters, attr.Attr{Name: "L", Value: g.l})
 				}
-				census.Count(census.Note(Table{Kind: g.kind, Shape: store.Shape{Rows: g.rows + i*g.step, Cols: 2}, Marked: g.marked}, parameters))
+				census.Count(census.Note(Table{Kind: g.kind, Shape: schema.Shape{Rows: g.rows + i*g.step, Cols: 2}, Marked: g.marked}, parameters))
 				want = append(want, g.want)
 			}
 		}
@@ -79,9 +79,9 @@ func TestStubsDoNotOutvoteWhatTheyReplace(t *testing.T) {
 	var census Census
 	var stubs []ID
 	for range 20 {
-		whole := census.Note(Table{Shape: store.Shape{Rows: 50, Cols: 2}})
+		whole := census.Note(Table{Shape: schema.Shape{Rows: 50, Cols: 2}})
 		census.Count(whole)
-		stub := census.Note(Table{Shape: store.Shape{Rows: 6, Cols: 2}})
+		stub := census.Note(Table{Shape: schema.Shape{Rows: 6, Cols: 2}})
 		census.CountLonger(whole, stub)
 		stubs = append(stubs, stub)
 	}

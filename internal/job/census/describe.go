@@ -3,13 +3,13 @@ package census
 import (
 	"iter"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Table returns what was noted of a table.
 func (c *Census) Table(id ID) Table {
 	t := c.table(id)
-	return Table{Kind: t.kind.name, Inner: t.inner, Shape: store.Shape{Rows: t.ownRows, Cols: t.shape.Cols}, Marked: t.marked}
+	return Table{Kind: t.kind.name, Inner: t.inner, Shape: schema.Shape{Rows: t.ownRows, Cols: t.shape.Cols}, Marked: t.marked}
 }
 
 // A Value is what the census remembers of one parameter of a table.

@@ -3,7 +3,7 @@ package census
 import (
 	"fmt"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Rules are the user's say in what counts as finished.
@@ -33,9 +33,9 @@ const (
 // Finding is a verdict with its evidence.
 type Finding struct {
 	Verdict Verdict
-	Shape   store.Shape
+	Shape   schema.Shape
 	// Norm is the shape that Count of Total tables have.
-	Norm         store.Shape
+	Norm         schema.Shape
 	Count, Total int
 }
 
@@ -145,29 +145,29 @@ func (n *Norms) judgeLength(t noted, own *kindNorms) Finding {
 	if peers == nil || peers.total < enoughTables || !peers.mostAreLongest() || t.shape.Rows >= peers.longest || peers.explain(t) {
 		return Finding{}
 	}
-	longest := store.Shape{Rows: peers.longest, Cols: t.shape.Cols}
+	longest := schema.Shape{Rows: peers.longest, Cols: t.shape.Cols}
 	return Finding{Verdict: Short, Shape: t.shape, Norm: longest, Count: peers.atLongest, Total: peers.total}
 }
 
 func (k *kindNorms) speaksForItself() bool { return k.total >= enoughForKind && k.hasMajority() }
 
 // explains reports whether a parameter accounts for how a table differs from the usual shape.
-func (k *kindNorms) explains(t noted, usual store.Shape) bool {
+func (k *kindNorms) explains(t noted, usual schema.Shape) bool {
 	peers := k.widths[t.shape.Cols]
 	return t.shape.Cols == usual.Cols && peers != nil && peers.explain(t)
 }
 
 // shapes counts tables by their shape.
 type shapes struct {
-	counts map[store.Shape]int
-	usual  store.Shape // the first to reach the highest count
-	count  int         // of that shape
+	counts map[schema.Shape]int
+	usual  schema.Shape // the first to reach the highest count
+	count  int          // of that shape
 	total  int
 }
 
-func (s *shapes) add(shape store.Shape) {
+func (s *shapes) add(shape schema.Shape) {
 	if s.counts == nil {
-		s.counts = map[store.Shape]int{}
+		s.counts = map[schema.Shape]int{}
 	}
 	s.total++
 	s.counts[shape]++
@@ -179,7 +179,7 @@ func (s *shapes) add(shape store.Shape) {
 func (s *shapes) hasMajority() bool { return 2*s.count > s.total }
 
 // showShort reports whether nine in ten tables have one shape, and shape is that with fewer rows.
-func (s *shapes) showShort(shape store.Shape, partial bool) bool {
+func (s *shapes) showShort(shape schema.Shape, partial bool) bool {
 	certain := s.total >= enoughTables && 10*s.count >= 9*s.total || partial && s.hasMajority()
 	return certain && shape.Cols == s.usual.Cols && shape.Rows < s.usual.Rows
 }

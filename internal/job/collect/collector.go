@@ -12,6 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -147,7 +148,7 @@ func (c *collector) add(it *intake.Item) error {
 	if err != nil {
 		return err
 	}
-	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: t.Kind == store.Numbers}
+	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: t.Kind == schema.Numbers}
 	if claim.IsTable {
 		claim.Shape = c.lengths.note(it)
 		c.sweep.expect(ticket, t)

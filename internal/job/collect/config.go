@@ -11,7 +11,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -29,7 +29,7 @@ type Config struct {
 	MinAge              time.Duration
 	Shard               Shard
 	SplitRows           int
-	ExpectShape         store.Shape // 0 stands for any
+	ExpectShape         schema.Shape // 0 stands for any
 	Parse               parse.Options
 	Attrs               []attr.Attr
 	MissingOut          string
@@ -37,7 +37,7 @@ type Config struct {
 
 	// Options holds the flags that a collection records, and Given names those
 	// that the user gave. For the others, the collection's values hold.
-	Options store.Options
+	Options schema.Options
 	Given   func(flag string) bool
 }
 
@@ -48,7 +48,7 @@ func (c *Config) validate() error {
 		return report.Usagef("%s would be an HDF5 file with a bundle's name; collect-h5 pack makes bundles", c.Output)
 	case c.Strict && c.PartSize > 0:
 		return report.Usagef("--strict publishes all or nothing, and --part-size publishes as it goes; choose one")
-	case c.Options.Layout == store.Stack && len(c.Options.GroupBy) > 0:
+	case c.Options.Layout == schema.Stack && len(c.Options.GroupBy) > 0:
 		return report.Usagef("--group-by makes groups in a tree, and --layout stack has none")
 	case c.StoreOther && !c.Inputs.Bundles && !c.Inputs.All:
 		return report.Usagef("--store-other is for bundles; add --from-tars, or use --all")
@@ -85,14 +85,14 @@ func (s Shard) has(name string) bool {
 }
 
 // ParseShape reads "ROWSxCOLS", where "*" gives 0.
-func ParseShape(text string) (store.Shape, error) {
+func ParseShape(text string) (schema.Shape, error) {
 	rows, cols, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x").Replace(text), "x")
 	var sides [2]int
 	for i, side := range []string{rows, cols} {
 		sides[i], _ = strconv.Atoi(side) // What is no number gives 0.
 		if sides[i] < 1 && side != "*" {
-			return store.Shape{}, fmt.Errorf("want ROWSxCOLS, such as 1024x6 or '*x6'")
+			return schema.Shape{}, fmt.Errorf("want ROWSxCOLS, such as 1024x6 or '*x6'")
 		}
 	}
-	return store.Shape{Rows: sides[0], Cols: sides[1]}, nil
+	return schema.Shape{Rows: sides[0], Cols: sides[1]}, nil
 }

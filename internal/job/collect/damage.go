@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // This file tells a damaged result from an other file, by the rest of its kind.
@@ -40,7 +41,7 @@ type suspect struct {
 }
 
 // countStored counts an entry of an earlier job, so that what is left over is judged as it was then.
-func (s *study) countStored(e *store.Entry) {
+func (s *study) countStored(e *schema.Entry) {
 	if s == nil || e.Source == nil || e.Source.Link || e.Source.Folder || e.Source.Piece && path.Base(e.Name) != "0" {
 		return
 	}
@@ -48,12 +49,12 @@ func (s *study) countStored(e *store.Entry) {
 	if e.Bundle == "" {
 		name = s.nameOf(e.Filename)
 	}
-	s.countFile(name, e.Kind == store.Numbers)
+	s.countFile(name, e.Kind == schema.Numbers)
 }
 
 // count counts the file that an item begins, unless the collection has it.
 func (s *study) count(it *intake.Item) {
-	isTable := it.HasTable && it.Table.Kind == store.Numbers && it.Piece == 0
+	isTable := it.HasTable && it.Table.Kind == schema.Numbers && it.Piece == 0
 	if s != nil && !s.counted && (isTable || it.NoTable != nil) && !s.writer.Has(it.Table.Name) {
 		s.countFile(it.Path, isTable)
 	}

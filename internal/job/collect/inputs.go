@@ -17,6 +17,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -109,8 +110,8 @@ type earlier struct {
 func scanEarlier(j *job.Job, collection *store.Collection, more int, list *sweep, lengths *lengths) (*earlier, error) {
 	found := &earlier{sources: map[uint64]struct{}{}}
 	var err error
-	found.Stored, err = collection.Scan(j.Stop, more, func(e *store.Entry, ticket store.Ticket) {
-		if e.Kind == store.Numbers {
+	found.Stored, err = collection.Scan(j.Stop, more, func(e *schema.Entry, ticket store.Ticket) {
+		if e.Kind == schema.Numbers {
 			lengths.countStored(e, ticket)
 		}
 		if !e.HasSource() {
@@ -118,7 +119,7 @@ func scanEarlier(j *job.Job, collection *store.Collection, more int, list *sweep
 		}
 		lengths.study.countStored(e)
 		found.sources[xxh3.HashString(cmp.Or(e.Bundle, source.Clean(e.Filename)))] = struct{}{}
-		if e.Kind == store.Numbers {
+		if e.Kind == schema.Numbers {
 			found.integers.add(e.Type.Class == element.Int || e.Type.Class == element.Uint)
 			list.countStored(e)
 		}

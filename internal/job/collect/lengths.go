@@ -11,6 +11,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // lengths takes back the tables that look unfinished, and warns of other odd ones.
@@ -47,12 +48,12 @@ func newLengths(j *job.Job, cfg *Config, study *study) *lengths {
 }
 
 // needsEvidence reports whether tables may have to be refused before all have been read.
-func (l *lengths) needsEvidence(o store.Options) bool {
-	byLength := o.Layout == store.Tree && !l.rules.AcceptShort && !l.rules.AnyShape
+func (l *lengths) needsEvidence(o schema.Options) bool {
+	byLength := o.Layout == schema.Tree && !l.rules.AcceptShort && !l.rules.AnyShape
 	return l.parts && (byLength || l.rules.Mark != "")
 }
 
-func (l *lengths) countStored(e *store.Entry, ticket store.Ticket) {
+func (l *lengths) countStored(e *schema.Entry, ticket store.Ticket) {
 	t := job.CensusOf(e)
 	t.Marked = l.rules.Mark != "" && strings.Contains(e.Footer, l.rules.Mark)
 	l.shapes.CountStored(t, e, ticket)
@@ -199,7 +200,7 @@ func (l *lengths) finding(c job.Claim) census.Finding {
 }
 
 func (l *lengths) report(refused []unfinished) {
-	shorter := map[store.Shape]int{} // by the shape that they fall short of
+	shorter := map[schema.Shape]int{} // by the shape that they fall short of
 	for _, u := range refused {
 		shorter[u.Norm]++
 	}

@@ -9,19 +9,20 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
-func validateOptions(o store.Options) error {
+func validateOptions(o schema.Options) error {
 	_, knownType := convert.TypeNamed(o.Dtype)
 	digits, _ := strconv.Atoi(o.Precision) // What is no number gives 0.
 	switch {
-	case o.Layout != store.Tree && o.Layout != store.Stack:
+	case o.Layout != schema.Tree && o.Layout != schema.Stack:
 		return fmt.Errorf("--layout is tree or stack, not %q", o.Layout)
 	case o.Dtype != "" && !knownType:
 		return fmt.Errorf("--dtype is auto, float64, float32, int64 or int32, not %q", o.Dtype)
 	case o.Ndmin < 0 || o.Ndmin > 2:
 		return fmt.Errorf("--ndmin is 0, 1 or 2, not %d", o.Ndmin)
-	case o.Precision != "" && o.Precision != store.TextPrecision && (digits < 1 || digits > 17):
+	case o.Precision != "" && o.Precision != schema.TextPrecision && (digits < 1 || digits > 17):
 		return fmt.Errorf("--precision is text or a number of digits from 1 to 17, not %q", o.Precision)
 	}
 	_, err := params.NewRules(o.Pattern, nil)
@@ -30,13 +31,13 @@ func validateOptions(o store.Options) error {
 
 // joinOptions returns the options for this job: those that the collection has
 // recorded, or for a new one the flags. A flag must not contradict the record.
-func joinOptions(cfg *Config, collection *store.Collection) (store.Options, error) {
+func joinOptions(cfg *Config, collection *store.Collection) (schema.Options, error) {
 	asked := cfg.Options
 	asked.Params = nil
 	for _, path := range params.ExpandLists(cfg.Options.Params) {
-		asked.Params = append(asked.Params, store.PathFrom(cfg.Output, path))
+		asked.Params = append(asked.Params, schema.PathFrom(cfg.Output, path))
 	}
-	layout := store.Root{Options: collection.Recorded()}.Layout()
+	layout := schema.Root{Options: collection.Recorded()}.Layout()
 	if collection.Exists() && cfg.Given("layout") && asked.Layout != layout {
 		return asked, report.Usagef("%s has the %s layout, so --layout %s cannot add to it; choose another output, or convert it with merge --layout",
 			cfg.Output, layout, asked.Layout)
@@ -65,7 +66,7 @@ func joinOptions(cfg *Config, collection *store.Collection) (store.Options, erro
 }
 
 // withRoundingOnRequest lets one job round what it adds to another program's file, which records no rounding.
-func withRoundingOnRequest(recorded, asked store.Options) store.Options {
+func withRoundingOnRequest(recorded, asked schema.Options) schema.Options {
 	if !recorded.Adopted {
 		return recorded
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // maxKinds bounds the overview of a sweep whose names are all unlike. Further kinds count as one.
@@ -31,7 +32,7 @@ func (o *overview) add(ledger *job.Ledger, w *store.Writer, tables *census.Censu
 		for _, c := range claims {
 			status := w.Status(c.Ticket)
 			switch {
-			case !status.New || c.Outcome == store.Repeated || store.IsFolderMark(status.Name):
+			case !status.New || c.Outcome == store.Repeated || schema.IsFolderMark(status.Name):
 			case c.IsTable:
 				o.addTable(tables, c.Shape)
 			default:

@@ -10,7 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
@@ -42,8 +42,8 @@ func (i *integers) typeName() string {
 type sample struct {
 	tables    []sampled
 	integers  integers
-	counts    map[store.Shape]int
-	commonest store.Shape // the first to reach the highest count
+	counts    map[schema.Shape]int
+	commonest schema.Shape // the first to reach the highest count
 }
 
 type sampled struct {
@@ -54,7 +54,7 @@ type sampled struct {
 
 func (s *sample) add(t sampled) {
 	if s.counts == nil {
-		s.counts = map[store.Shape]int{}
+		s.counts = map[schema.Shape]int{}
 	}
 	s.tables = append(s.tables, t)
 	s.integers.add(t.integral)
@@ -87,7 +87,7 @@ func decideTypes(ctx context.Context, reading *intake.Config, inputs []source.In
 		o.Integers = stored.integers.typeName()
 	}
 	needType := o.Integers == "" && o.Dtype == ""
-	needShape := o.Layout == store.Stack && cube == nil
+	needShape := o.Layout == schema.Stack && cube == nil
 
 	first := takeSample(ctx, *reading, inputs, func(s *sample) bool {
 		typeIsOpen := needType && !s.integers.fractions
@@ -98,7 +98,7 @@ func decideTypes(ctx context.Context, reading *intake.Config, inputs []source.In
 		o.Integers = first.integers.typeName()
 	}
 	if cube != nil {
-		reading.Layer = store.Shape{Rows: cube.Rows, Cols: cube.Cols}
+		reading.Layer = schema.Shape{Rows: cube.Rows, Cols: cube.Cols}
 	} else if needShape {
 		reading.Layer = first.commonest
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // This file keeps --replace from costing a table when the same command is run again.
@@ -87,7 +88,7 @@ func (r *rivals) couldTake(name string) bool {
 	if r.reach[""] > 0 {
 		return true
 	}
-	name = strings.TrimPrefix(name, store.FilesGroup+"/")
+	name = strings.TrimPrefix(name, schema.FilesGroup+"/")
 	end := 0
 	for part := range strings.SplitSeq(name, "/") {
 		end += len(part)
@@ -106,8 +107,8 @@ func (r *rivals) couldTake(name string) bool {
 // protector returns the test for [store.Plan.Protects]. A rival that did not even
 // exist when a source was deleted cannot be waited for. So a stored table is
 // never replaced from another source if the command would take its own too.
-func protector(scope *source.Scope) func(stored, table *store.Entry) bool {
-	return func(stored, table *store.Entry) bool {
+func protector(scope *source.Scope) func(stored, table *schema.Entry) bool {
+	return func(stored, table *schema.Entry) bool {
 		switch {
 		case stored.Bundle != "":
 			return stored.Bundle != table.Bundle && scope.CoversName(stored.Bundle)

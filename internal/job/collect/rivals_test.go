@@ -5,14 +5,14 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 func TestTheReachOfAnUnreadInput(t *testing.T) {
 	t.Parallel()
-	flat, grouped := store.Options{Flat: true}, store.Options{GroupBy: []string{"L"}}
+	flat, grouped := schema.Options{Flat: true}, schema.Options{GroupBy: []string{"L"}}
 	for _, c := range []struct {
-		options     store.Options
+		options     schema.Options
 		bundles     bool
 		input, name string
 		want        bool

@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -30,7 +31,7 @@ type result struct {
 }
 
 // loadSweep reads the parameter lists.
-func loadSweep(j *job.Job, cfg *Config, collection *store.Collection, options store.Options) (*sweep, error) {
+func loadSweep(j *job.Job, cfg *Config, collection *store.Collection, options schema.Options) (*sweep, error) {
 	s := &sweep{pending: map[store.Ticket]result{}}
 	files, err := params.ReadLists(params.ExpandLists(cfg.Options.Params))
 	if err != nil {
@@ -100,7 +101,7 @@ func (s *sweep) checkMissingOut(j *job.Job, path string) error {
 }
 
 // countStored counts a table of an earlier job.
-func (s *sweep) countStored(e *store.Entry) {
+func (s *sweep) countStored(e *schema.Entry) {
 	if s.tally != nil {
 		s.tally.Add(source.Clean(e.Filename), s.rules.WithoutGuesses(e.Path(), e.Header, e.Params))
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
@@ -39,13 +39,13 @@ type Target struct {
 }
 
 // TargetOf returns the demands of a collection's options and, once it has one, its cube.
-func TargetOf(o store.Options, cube *store.Cube) Target {
+func TargetOf(o schema.Options, cube *schema.Cube) Target {
 	t := Target{
-		Type: types[o.Dtype], LosesDigits: o.LosesDigits(), textPrecision: o.Precision == store.TextPrecision,
+		Type: types[o.Dtype], LosesDigits: o.LosesDigits(), textPrecision: o.Precision == schema.TextPrecision,
 		why: "--dtype " + o.Dtype, advice: "a new output with --dtype auto changes no value",
 	}
 	t.digits, _ = strconv.Atoi(o.Precision) // It is 0 for anything but a number.
-	if o.Layout != store.Stack {
+	if o.Layout != schema.Stack {
 		return t
 	}
 	if cube != nil {
@@ -95,7 +95,7 @@ func (c *Converter) StartBlock(target *Target, b parse.Block) error {
 
 // Start begins on a table.
 func (c *Converter) Start(target *Target, t *parse.Table) error {
-	*c = Converter{From: store.TypeOf(t), To: target.Type, target: target, table: t, values: c.values}
+	*c = Converter{From: schema.TypeOf(t), To: target.Type, target: target, table: t, values: c.values}
 	switch {
 	case c.To.Class == element.Other:
 		c.To = c.From

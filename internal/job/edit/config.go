@@ -7,7 +7,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -45,7 +45,7 @@ func (c *Config) Validate() error {
 	if _, err := params.NewRules(c.Pattern, nil); err != nil {
 		return err
 	}
-	_, err := c.orders(store.Tree)
+	_, err := c.orders(schema.Tree)
 	return err
 }
 
@@ -126,7 +126,7 @@ func (c *Config) orders(layout string) (orders, error) {
 // treeName undoes [params.CubeName] for a cube.
 func treeName(name, layout string) string {
 	_, bare, _ := strings.Cut(name, "_")
-	if layout == store.Stack && bare != name && params.CubeName(bare) == name {
+	if layout == schema.Stack && bare != name && params.CubeName(bare) == name {
 		return bare
 	}
 	return name

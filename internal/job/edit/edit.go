@@ -18,6 +18,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -101,7 +102,7 @@ func (e *editor) plan(collection *store.Collection) (steps []step, err error) {
 
 func (e *editor) addReviser(file store.File) (err error) {
 	r := &reviser{file: file, selection: e.selection, remove: e.cfg.Removes}
-	r.old = *cmp.Or(file.Options, &store.Options{Layout: store.Tree})
+	r.old = *cmp.Or(file.Options, &schema.Options{Layout: schema.Tree})
 	if r.orders, err = e.cfg.orders(file.Layout()); err != nil {
 		return report.Usagef("%w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // namer works out the rules and options before and after an edit. Each file goes
@@ -25,7 +26,7 @@ type namer struct {
 // namings is what the edit makes of one set of options.
 type namings struct {
 	before, after *params.Rules
-	options       store.Options
+	options       schema.Options
 	lists         []params.Batch // that after goes by
 }
 
@@ -41,7 +42,7 @@ func newNamer(cfg *Config, collection *store.Collection) (*namer, error) {
 	return n, nil
 }
 
-func (n *namer) namingsFor(old store.Options) (found namings, err error) {
+func (n *namer) namingsFor(old schema.Options) (found namings, err error) {
 	key := fmt.Sprint(old)
 	found, isKnown := n.known[key]
 	if isKnown {
@@ -57,7 +58,7 @@ func (n *namer) namingsFor(old store.Options) (found namings, err error) {
 	return found, err
 }
 
-func (n *namer) nameAnew(old store.Options) (next namings, err error) {
+func (n *namer) nameAnew(old schema.Options) (next namings, err error) {
 	lists := n.stored
 	if len(old.Params) > 0 {
 		current, _ := job.RecordedList(n.cfg.Output, old, lists, false) // Without it, what it gave counts as the user's.
@@ -79,7 +80,7 @@ func (n *namer) nameAnew(old store.Options) (next namings, err error) {
 	next.lists = lists
 	if n.given != nil {
 		// The same files again are a correction.
-		if last := len(lists) - 1; last >= 0 && slices.Equal(lists[last].Paths(), store.PathsBeside(n.cfg.Output, next.options.Params)) {
+		if last := len(lists) - 1; last >= 0 && slices.Equal(lists[last].Paths(), schema.PathsBeside(n.cfg.Output, next.options.Params)) {
 			lists = lists[:last]
 		}
 		next.lists = params.Join(lists, n.given)
@@ -91,7 +92,7 @@ func (n *namer) nameAnew(old store.Options) (next namings, err error) {
 }
 
 // optionsAfter puts --pattern, --params and --param-names in the places of the recorded ones.
-func (n *namer) optionsAfter(o store.Options) store.Options {
+func (n *namer) optionsAfter(o schema.Options) schema.Options {
 	o.Pattern = cmp.Or(n.cfg.Pattern, o.Pattern)
 	if len(n.cfg.ParamNames) > 0 {
 		o.ParamNames = n.cfg.ParamNames
@@ -99,7 +100,7 @@ func (n *namer) optionsAfter(o store.Options) store.Options {
 	if n.given != nil {
 		o.Params = nil
 		for _, path := range n.given.Paths() {
-			o.Params = append(o.Params, store.PathFrom(n.cfg.Output, path))
+			o.Params = append(o.Params, schema.PathFrom(n.cfg.Output, path))
 		}
 	}
 	// A name that the user has just typed is meant as it stands.
@@ -112,7 +113,7 @@ func (n *namer) optionsAfter(o store.Options) store.Options {
 }
 
 // withRenaming returns options under which later runs get the new names.
-func withRenaming(o store.Options, renaming params.Renaming) store.Options {
+func withRenaming(o schema.Options, renaming params.Renaming) schema.Options {
 	o.Renamed = o.Renamed.Then(renaming)
 	o.GroupBy = slices.Clone(o.GroupBy)
 	for i, key := range o.GroupBy {

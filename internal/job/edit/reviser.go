@@ -9,6 +9,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -20,8 +21,8 @@ type reviser struct {
 	remove    bool
 	orders    orders
 
-	old  store.Options
-	next store.Options // what the file is to record
+	old  schema.Options
+	next schema.Options // what the file is to record
 	// before is how the runs were named. after is nil unless they are named anew.
 	before, after *params.Rules
 }
@@ -36,7 +37,7 @@ type verdict struct {
 
 // selects reports whether the edit is about e. One that another program stored
 // gets the parameters that its name gives, as in a listing.
-func (r *reviser) selects(e *store.Entry) bool {
+func (r *reviser) selects(e *schema.Entry) bool {
 	if e.Source == nil {
 		e.Params = r.before.Complete(e.Name, e.Params)
 	}
@@ -45,7 +46,7 @@ func (r *reviser) selects(e *store.Entry) bool {
 		return false
 	case r.file.IsRun(e):
 		return true
-	case e.Kind == store.Bytes && !r.remove: // The files of a run's folder have its parameters.
+	case e.Kind == schema.Bytes && !r.remove: // The files of a run's folder have its parameters.
 		return len(e.Params) > 0 || r.selection.AsksFor(e)
 	}
 	// What the user has added does not go with its group, or for its size.
@@ -53,13 +54,13 @@ func (r *reviser) selects(e *store.Entry) bool {
 }
 
 // revise is [store.Revision.Revise].
-func (r *reviser) revise(e *store.Entry, unreadable error) (store.Action, error) {
+func (r *reviser) revise(e *schema.Entry, unreadable error) (store.Action, error) {
 	v, err := r.judge(e, unreadable)
 	return v.action, err
 }
 
 // judge gives e its new name and parameters, if it has any.
-func (r *reviser) judge(e *store.Entry, unreadable error) (verdict, error) {
+func (r *reviser) judge(e *schema.Entry, unreadable error) (verdict, error) {
 	selected := r.selects(e)
 	switch {
 	case selected && r.remove && (unreadable == nil || r.selection.AsksFor(e)):
@@ -77,7 +78,7 @@ func (r *reviser) judge(e *store.Entry, unreadable error) (verdict, error) {
 	return v, nil
 }
 
-func (r *reviser) change(e *store.Entry) (v verdict, err error) {
+func (r *reviser) change(e *schema.Entry) (v verdict, err error) {
 	stored := slices.Clone(e.Params)
 	for i := range stored {
 		stored[i].Name = treeName(stored[i].Name, r.file.Layout())
@@ -116,16 +117,16 @@ func (r *reviser) change(e *store.Entry) (v verdict, err error) {
 }
 
 // pathOf returns the path that gave a run its parameters.
-func pathOf(e *store.Entry) string {
+func pathOf(e *schema.Entry) string {
 	if e.Source == nil || e.Filename == "" {
 		return source.Clean(e.Name)
 	}
 	return e.Path()
 }
 
-func (r *reviser) nameAnew(e *store.Entry, stored []attr.Attr) (next []attr.Attr, caution string, err error) {
+func (r *reviser) nameAnew(e *schema.Entry, stored []attr.Attr) (next []attr.Attr, caution string, err error) {
 	path := pathOf(e)
-	if e.Kind == store.Bytes {
+	if e.Kind == schema.Bytes {
 		return rederive(stored, r.before.ForOther(path), r.after.ForOther(path)), "", nil
 	}
 	after, warnings, err := derive(r.after, path, e.Header)

@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -36,7 +37,7 @@ func (e *editor) findScope() error {
 		}
 	}
 	for _, r := range e.revisers {
-		err := r.file.Walk(func(entry *store.Entry, _ error) error {
+		err := r.file.Walk(func(entry *schema.Entry, _ error) error {
 			e.scope.add(r, entry, listed)
 			return context.Cause(e.job.Stop)
 		})
@@ -47,7 +48,7 @@ func (e *editor) findScope() error {
 	return nil
 }
 
-func (s *scope) add(r *reviser, e *store.Entry, listed *params.Rules) {
+func (s *scope) add(r *reviser, e *schema.Entry, listed *params.Rules) {
 	isRun := r.file.IsRun(e)
 	if isRun {
 		s.runs++
@@ -83,8 +84,8 @@ func (e *editor) checkNames() error {
 	return nil
 }
 
-func counting(c report.Edit, e *store.Entry) report.Edit {
-	if e.Kind == store.Numbers {
+func counting(c report.Edit, e *schema.Entry) report.Edit {
+	if e.Kind == schema.Numbers {
 		c.Tables++
 	} else {
 		c.Others++
@@ -99,7 +100,7 @@ func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]re
 	moved := map[string]bool{} // for each name, if runs can move: whether it is a new one
 	total := 0
 	for _, r := range e.revisers {
-		err := r.file.Walk(func(entry *store.Entry, unreadable error) error {
+		err := r.file.Walk(func(entry *schema.Entry, unreadable error) error {
 			name := entry.Name
 			v, err := r.judge(entry, unreadable)
 			if err != nil {

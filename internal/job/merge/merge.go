@@ -13,6 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -31,13 +32,13 @@ type merger struct {
 	job    *job.Job
 	cfg    *Config
 	stored *store.Stored
-	merged map[string]bool // the parts that earlier jobs took, as store.PathFrom gives them
+	merged map[string]bool // the parts that earlier jobs took, as schema.PathFrom gives them
 	shapes *job.Shapes
 	pieces pieceSums
 	subset *subset // nil if all runs are taken
 
 	// These are decided by the output, or else by the first sound part.
-	options *store.Options
+	options *schema.Options
 	// These are nil until there is a sound part.
 	writer *store.Writer
 	ledger *job.Ledger
@@ -56,7 +57,7 @@ type merger struct {
 
 // Run merges the inputs and fills rep, whose Watcher must be set. If ctx ends it stops at once.
 func Run(ctx context.Context, cfg Config, rep *report.Report) error {
-	if cfg.Layout != "" && cfg.Layout != store.Tree && cfg.Layout != store.Stack {
+	if cfg.Layout != "" && cfg.Layout != schema.Tree && cfg.Layout != schema.Stack {
 		return report.Usagef("--layout is tree or stack, not %q", cfg.Layout)
 	}
 	subset, err := newSubset(cfg.Where)
@@ -110,7 +111,7 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	j := m.job
 	m.options = collection.Recorded()
 	if collection.Exists() {
-		layout := store.Root{Options: m.options}.Layout()
+		layout := schema.Root{Options: m.options}.Layout()
 		if cmp.Or(m.cfg.Layout, layout) != layout {
 			return nil, report.Usagef("%s has the %s layout, so --layout %s cannot add to it", j.Output, layout, m.cfg.Layout)
 		}
@@ -130,14 +131,14 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 		return nil, err
 	}
 	m.anyUnread = len(j.Refused) > 0
-	for _, path := range store.PathsBeside(j.Output, collection.Merged()) {
+	for _, path := range schema.PathsBeside(j.Output, collection.Merged()) {
 		if m.cfg.Replace && m.earlierInput == "" && found.Scope.Covers(path) {
 			m.earlierInput = path
 		}
 	}
-	m.stored, err = collection.Scan(j.Stop, 0, func(e *store.Entry, ticket store.Ticket) {
+	m.stored, err = collection.Scan(j.Stop, 0, func(e *schema.Entry, ticket store.Ticket) {
 		m.pieces.note(e)
-		if e.Kind == store.Numbers {
+		if e.Kind == schema.Numbers {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
 		}
 	})
@@ -220,7 +221,7 @@ func (m *merger) hold(_ *job.Record, claims []job.Claim) job.Hold {
 	return job.NoHold
 }
 
-func (m *merger) wasMerged(path string) bool { return m.merged[store.PathFrom(m.job.Output, path)] }
+func (m *merger) wasMerged(path string) bool { return m.merged[schema.PathFrom(m.job.Output, path)] }
 
 // clearLocks removes the locks of parts that a killed job had just deleted.
 func (m *merger) clearLocks() {

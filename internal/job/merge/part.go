@@ -15,18 +15,21 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // part is an input whose tables have been copied.
 type part struct {
 	info fsys.Info // of the version that was read
-	root store.Root
+	root schema.Root
 }
 
 // openPart is an input that is being read.
 type openPart struct {
-	*store.Reader
+	*read.Reader
 	file *commit.Published
 }
 
@@ -40,7 +43,7 @@ func open(files fsys.FS, path string) (*openPart, error) {
 	if file == nil {
 		return nil, cmp.Or(err, errAbsent)
 	}
-	reader, err := store.NewReader(file, file.Info.Size, path)
+	reader, err := read.NewReader(file, file.Info.Size, path)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -123,17 +126,13 @@ func (m *merger) refusePart(path string, cause error) error {
 }
 
 // admit checks a part before any of it is copied, so that a damaged one does not stop the others.
-func (m *merger) admit(r *store.Reader) error {
+func (m *merger) admit(r *read.Reader) error {
 	if d := m.differences(r); len(d) > 0 {
 		return fmt.Errorf("it was made %s, and %s %s", d[0].Is, m.job.Output, d[0].Was)
 	}
-	verify := r.Verify
-	if m.cfg.Thorough {
-		verify = r.VerifyThoroughly
-	}
 	var damage error
 	var changed []report.Message
-	err := verify(m.job.Abort, m.job.Jobs, func(v store.Verdict) {
+	err := verify.File(m.job.Abort, r, m.job.Jobs, m.cfg.Thorough, func(v verify.Result) {
 		if v.Err != nil && damage == nil {
 			damage = fmt.Errorf("it is damaged: %s: %w", v.Name, v.Err)
 		}
@@ -151,7 +150,7 @@ func (m *merger) admit(r *store.Reader) error {
 }
 
 // copyTables copies the tables of a part, and reports whether all were taken.
-func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
+func (m *merger) copyTables(r *read.Reader) (complete bool, err error) {
 	rules, err := params.NewRules(m.options.Pattern, nil)
 	if err != nil {
 		return false, err
@@ -163,7 +162,7 @@ func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
 		m.job.Refuse(report.Message{Path: r.Path, Member: name, Reason: reason})
 	}
 	split := splitFiles{}
-	err = r.Walk(store.Filter{}, func(e *store.Entry, err error) error {
+	err = r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
 		if err != nil || !m.writer.TakesAsTable(r, e) {
 			return err
 		}
@@ -188,8 +187,8 @@ func (m *merger) copyTables(r *store.Reader) (complete bool, err error) {
 	return complete, m.ledger.Withdraw(0, func(c job.Claim) bool { return mixed[c] })
 }
 
-func (m *merger) copyTable(r *store.Reader, e *store.Entry) (job.Claim, error) {
-	if m.options.Layout == store.Stack && e.Kind == store.Numbers {
+func (m *merger) copyTable(r *read.Reader, e *schema.Entry) (job.Claim, error) {
+	if m.options.Layout == schema.Stack && e.Kind == schema.Numbers {
 		convert.NameForCube(e.Params)
 	}
 	ticket, outcome, err := m.writer.Copy(m.job.Abort, r, e, &m.packer)
@@ -200,7 +199,7 @@ func (m *merger) copyTable(r *store.Reader, e *store.Entry) (job.Claim, error) {
 	if err != nil {
 		return job.Claim{}, err
 	}
-	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: e.Kind == store.Numbers}
+	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: e.Kind == schema.Numbers}
 	if claim.IsTable {
 		claim.Shape = m.shapes.Note(job.CensusOf(e), e.Params)
 	}

@@ -7,18 +7,20 @@ import (
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // begin decides the options and the cube, given the first sound part and all inputs from it on.
-func (m *merger) begin(first *store.Reader, inputs []source.Input) error {
+func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 	floats := false
 	if m.options == nil {
 		floats = m.anyFloats(inputs)
 		m.options = m.optionsFrom(first, floats)
 	}
-	plan := store.Plan{Options: *m.options, Protects: func(_, _ *store.Entry) bool { return m.isLate }}
-	if m.options.Layout == store.Stack && m.stored.Cube() == nil {
+	plan := store.Plan{Options: *m.options, Protects: func(_, _ *schema.Entry) bool { return m.isLate }}
+	if m.options.Layout == schema.Stack && m.stored.Cube() == nil {
 		plan.Cube = m.planCube(inputs, floats)
 	}
 	var err error
@@ -32,13 +34,13 @@ func (m *merger) begin(first *store.Reader, inputs []source.Input) error {
 }
 
 // optionsFrom returns the options for an output that has recorded none.
-func (m *merger) optionsFrom(part *store.Reader, floats bool) *store.Options {
-	var o store.Options
+func (m *merger) optionsFrom(part *read.Reader, floats bool) *schema.Options {
+	var o schema.Options
 	if part.Options != nil {
 		o = *part.Options
 		o.Params = nil
 		for _, list := range part.Options.Params {
-			o.Params = append(o.Params, store.PathFrom(m.job.Output, store.PathBeside(part.Path, list)))
+			o.Params = append(o.Params, schema.PathFrom(m.job.Output, schema.PathBeside(part.Path, list)))
 		}
 	}
 	if floats && o.Integers != "" {
@@ -51,7 +53,7 @@ func (m *merger) optionsFrom(part *store.Reader, floats bool) *store.Options {
 
 // differences lists where a part was made otherwise than the output. Another
 // program's file records no rounding, so it takes parts with any.
-func (m *merger) differences(part *store.Reader) []job.Difference {
+func (m *merger) differences(part *read.Reader) []job.Difference {
 	switch {
 	case m.options == nil || part.Options == nil:
 		return nil
@@ -63,9 +65,9 @@ func (m *merger) differences(part *store.Reader) []job.Difference {
 
 // survey shows the parts to look, until it has seen enough. One that does not
 // open is passed over, since copying it will report that.
-func (m *merger) survey(inputs []source.Input, look func(*store.Reader) (enough bool)) {
+func (m *merger) survey(inputs []source.Input, look func(*read.Reader) (enough bool)) {
 	for _, in := range inputs {
-		reader, err := store.Open(m.job.FS, in.Path)
+		reader, err := read.Open(m.job.FS, in.Path)
 		if err != nil {
 			continue
 		}
@@ -79,7 +81,7 @@ func (m *merger) survey(inputs []source.Input, look func(*store.Reader) (enough 
 
 // anyFloats reports whether some part stores its integers as float64.
 func (m *merger) anyFloats(inputs []source.Input) (floats bool) {
-	m.survey(inputs, func(r *store.Reader) bool {
+	m.survey(inputs, func(r *read.Reader) bool {
 		floats = r.Options != nil && r.Options.Integers == "float64"
 		return floats
 	})
@@ -90,15 +92,15 @@ var errEnough = errors.New("enough")
 
 // planCube gives a new cube the commonest shape among the first tables, and
 // float64 unless those all have one type. It returns nil if there is no table.
-func (m *merger) planCube(inputs []source.Input, floats bool) *store.Cube {
+func (m *merger) planCube(inputs []source.Input, floats bool) *schema.Cube {
 	var votes cubeVotes
-	m.survey(inputs, func(r *store.Reader) bool {
+	m.survey(inputs, func(r *read.Reader) bool {
 		if len(m.differences(r)) > 0 { // It will be refused.
 			return false
 		}
 		widen := floats && r.Options != nil && r.Options.Integers == "int64"
-		err := r.Walk(store.Filter{}, func(e *store.Entry, err error) error {
-			if err != nil || e.Kind != store.Numbers || !e.Type.IsNumber() || e.Rows*e.Cols == 0 {
+		err := r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
+			if err != nil || e.Kind != schema.Numbers || !e.Type.IsNumber() || e.Rows*e.Cols == 0 {
 				return err
 			}
 			if r.Cube != nil && !e.InCube() { // Beside a cube, it is somebody's own dataset.
@@ -120,20 +122,20 @@ func (m *merger) planCube(inputs []source.Input, floats bool) *store.Cube {
 
 // cubeVotes counts tables by the cube that they would fit.
 type cubeVotes struct {
-	cubes  map[store.Shape]*store.Cube
-	counts map[*store.Cube]int
-	winner *store.Cube
+	cubes  map[schema.Shape]*schema.Cube
+	counts map[*schema.Cube]int
+	winner *schema.Cube
 	total  int
 }
 
-func (v *cubeVotes) add(e *store.Entry, widen bool) {
+func (v *cubeVotes) add(e *schema.Entry, widen bool) {
 	if v.total == 0 {
-		v.cubes = map[store.Shape]*store.Cube{}
-		v.counts = map[*store.Cube]int{}
+		v.cubes = map[schema.Shape]*schema.Cube{}
+		v.counts = map[*schema.Cube]int{}
 	}
-	shape := store.Shape{Rows: e.Rows, Cols: e.Cols}
+	shape := schema.Shape{Rows: e.Rows, Cols: e.Cols}
 	if v.cubes[shape] == nil {
-		v.cubes[shape] = &store.Cube{Type: e.Type, Rows: e.Rows, Cols: e.Cols}
+		v.cubes[shape] = &schema.Cube{Type: e.Type, Rows: e.Rows, Cols: e.Cols}
 	}
 	cube := v.cubes[shape]
 	if widen || !cube.Type.Equal(e.Type) {

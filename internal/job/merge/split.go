@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/collecth5/collect-h5/internal/job"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -24,7 +24,7 @@ type splitFile struct {
 }
 
 // note adds an entry to its file, if it is a piece of one.
-func (s splitFiles) note(e *store.Entry, c job.Claim, accepted bool) {
+func (s splitFiles) note(e *schema.Entry, c job.Claim, accepted bool) {
 	if !view.IsPiece(e) {
 		return
 	}
@@ -68,7 +68,7 @@ func (s splitFiles) mixed(held pieceSums, refuse func(name, reason string)) map[
 // pieceSums has, for each piece that the output holds, the checksum of its file.
 type pieceSums map[string]uint64
 
-func (p pieceSums) note(e *store.Entry) {
+func (p pieceSums) note(e *schema.Entry) {
 	if view.IsPiece(e) {
 		p[e.Name] = e.Source.Sum
 	}

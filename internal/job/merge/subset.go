@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -25,7 +25,7 @@ func newSubset(where []string) (*subset, error) {
 	return &subset{selection: selection}, nil
 }
 
-func (s *subset) takes(e *store.Entry) bool {
+func (s *subset) takes(e *schema.Entry) bool {
 	if s == nil {
 		return true
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Kind describes the collected files whose names are alike but for their numbers.
@@ -14,7 +14,7 @@ type Kind struct {
 	// IsTable is false for files that are kept as bytes, which have only a name and a count.
 	IsTable bool
 	// Smallest and Largest have the fewest and the most rows and columns.
-	Smallest, Largest store.Shape
+	Smallest, Largest schema.Shape
 	Params            []Param
 }
 
@@ -22,13 +22,13 @@ type Kind struct {
 const FurtherKinds = "*"
 
 // AddTable counts a table of the given shape.
-func (k *Kind) AddTable(shape store.Shape) {
+func (k *Kind) AddTable(shape schema.Shape) {
 	if k.Count == 0 {
 		k.Smallest = shape
 	}
 	k.Count++
-	k.Smallest = store.Shape{Rows: min(k.Smallest.Rows, shape.Rows), Cols: min(k.Smallest.Cols, shape.Cols)}
-	k.Largest = store.Shape{Rows: max(k.Largest.Rows, shape.Rows), Cols: max(k.Largest.Cols, shape.Cols)}
+	k.Smallest = schema.Shape{Rows: min(k.Smallest.Rows, shape.Rows), Cols: min(k.Smallest.Cols, shape.Cols)}
+	k.Largest = schema.Shape{Rows: max(k.Largest.Rows, shape.Rows), Cols: max(k.Largest.Cols, shape.Cols)}
 }
 
 // Param returns the parameter of a name, which it adds if need be.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // UsageError is a mistake on the command line.
@@ -124,11 +125,11 @@ func (Silent) Detail(string, ...any) {}
 
 // Count records that the output holds a table from path under name.
 func (r *Report) Count(path, name string, o store.Outcome) {
-	if store.IsFolderMark(name) {
+	if schema.IsFolderMark(name) {
 		r.Folders++
 		return
 	}
-	if strings.HasPrefix(name, store.FilesGroup+"/") {
+	if strings.HasPrefix(name, schema.FilesGroup+"/") {
 		r.countOther(o)
 	}
 	var what string

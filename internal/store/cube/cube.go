@@ -9,16 +9,12 @@ package cube
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
-	"github.com/collecth5/collect-h5/internal/value/element"
 )
-
-// FilesGroup is the one group of a cube's file whose datasets count beside the layers.
-const FilesGroup = "_files"
 
 const (
 	dataName = "data"
@@ -34,12 +30,6 @@ const (
 // dimensions name the empty datasets from which netCDF takes the names of the cube's dimensions.
 var dimensions = []string{runName, "row", "column"}
 
-// Layer is the type and shape that all layers of a cube have.
-type Layer struct {
-	Type       element.Type
-	Rows, Cols int
-}
-
 // IsDimension reports whether name is one of the datasets that name the cube's dimensions.
 func IsDimension(name string) bool { return slices.Contains(dimensions, name) }
 
@@ -49,7 +39,7 @@ func CanHold(a attr.Attr) bool {
 	case []string, attr.Opaque:
 		return false
 	}
-	reserved := []string{".", dataName, nameVariable, columnsVariable, FilesGroup}
+	reserved := []string{".", dataName, nameVariable, columnsVariable, schema.FilesGroup}
 	return !slices.Contains(reserved, a.Name) && !IsDimension(a.Name) && !strings.Contains(a.Name, "/")
 }
 
@@ -61,25 +51,7 @@ func IsBlank(value any) bool {
 	case float64:
 		return math.IsNaN(v)
 	}
-	return Text(value) == ""
-}
-
-// Text is what a value becomes in a variable of strings. It is the same for an
-// integer whether or not that was a float in between.
-func Text(value any) string {
-	switch v := value.(type) {
-	case string:
-		return v
-	case []string:
-		return strings.Join(v, "\n")
-	case int64:
-		return strconv.FormatInt(v, 10)
-	case float64:
-		if v == math.Trunc(v) && math.Abs(v) < 1<<63 {
-			return strconv.FormatInt(int64(v), 10)
-		}
-	}
-	return attr.Format(value)
+	return schema.CubeText(value) == ""
 }
 
 // UsersAttrs returns those attributes of one of the cube's own datasets that somebody else added.

@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// Reader is the [h5.Reader] of a cube. Its datasets are the layers, and then those under [FilesGroup].
+// Reader is the [h5.Reader] of a cube. Its datasets are the layers, and then those under [schema.FilesGroup].
 type Reader struct {
 	h5.Reader // of the file as it is
 
@@ -81,11 +82,11 @@ func lookup(file h5.Reader, name string, rank int) (*h5.Dataset, error) {
 }
 
 // Layer returns the type and shape of the layers, or nil if there has never been one.
-func (r *Reader) Layer() *Layer {
+func (r *Reader) Layer() *schema.Cube {
 	if r.data == nil {
 		return nil
 	}
-	return &Layer{Type: r.data.Type, Rows: r.data.Shape[1], Cols: r.data.Shape[2]}
+	return &schema.Cube{Type: r.data.Type, Rows: r.data.Shape[1], Cols: r.data.Shape[2]}
 }
 
 // Layers returns how many layers there are.
@@ -143,7 +144,7 @@ func (r *Reader) Lookup(name string) (*h5.Dataset, error) {
 	if layer, found := layers[name]; found {
 		return r.At(layer)
 	}
-	if !strings.HasPrefix(name, FilesGroup+"/") {
+	if !strings.HasPrefix(name, schema.FilesGroup+"/") {
 		return nil, fs.ErrNotExist
 	}
 	return r.Reader.Lookup(name)
@@ -164,8 +165,8 @@ func (r *Reader) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) er
 			return err
 		}
 	}
-	top = cmp.Or(top, FilesGroup)
-	if !isAtOrBelow(top, FilesGroup) {
+	top = cmp.Or(top, schema.FilesGroup)
+	if !isAtOrBelow(top, schema.FilesGroup) {
 		return nil
 	}
 	return r.Reader.Walk(top, f, visit)

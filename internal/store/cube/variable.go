@@ -10,6 +10,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -22,7 +23,7 @@ func chunkLength(t element.Type, values []any) int {
 	if t.Class == element.String && len(values) > 0 {
 		total := 0
 		for _, v := range values {
-			total += len(Text(v))
+			total += len(schema.CubeText(v))
 		}
 		if isPadded(2*total/len(values), t.Size) {
 			return 1
@@ -66,7 +67,7 @@ func variableType(values []any) element.Type {
 func textType(values []any) element.Type {
 	t := element.Type{Class: element.String, Size: 1}
 	for _, v := range values {
-		t.Size = max(t.Size, len(Text(v)))
+		t.Size = max(t.Size, len(schema.CubeText(v)))
 	}
 	return t
 }
@@ -75,7 +76,7 @@ func textType(values []any) element.Type {
 func encodeValue(dst []byte, t element.Type, v any) {
 	switch t.Class {
 	case element.String:
-		copy(dst, Text(v))
+		copy(dst, schema.CubeText(v))
 	case element.Int:
 		integer, _ := v.(int64)
 		binary.LittleEndian.PutUint64(dst, uint64(integer))

@@ -8,6 +8,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -162,7 +163,7 @@ func (vs *variables) writeValues(dataset libhdf5.Object, spec h5.Spec, values []
 	var chunk []byte
 	var padder padder
 	for first := 0; first < len(values); first += step {
-		if text := Text(values[first]); step == 1 && isPadded(len(text), spec.Type.Size) {
+		if text := schema.CubeText(values[first]); step == 1 && isPadded(len(text), spec.Type.Size) {
 			if err := dataset.WriteChunk([]int{first}, padder.encode(text, spec.Type.Size)); err != nil {
 				return err
 			}

@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 func TestKindLines(t *testing.T) {
 	tables := report.Kind{Name: "out_#.dat", IsTable: true}
 	for i := range 2 {
-		tables.AddTable(store.Shape{Rows: 10 + i, Cols: 3})
+		tables.AddTable(schema.Shape{Rows: 10 + i, Cols: 3})
 		tables.Param("seed").Add(10_000_000+float64(i), false, "")
 		tables.Param("T").Add(0.5, false, "")
 		tables.Param("model").Add(7, true, "xy")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
@@ -23,7 +23,7 @@ type contentWriter struct {
 func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) (Outcome, error) {
 	first := f.Runs[0]
 	switch {
-	case first.Kind == store.Bytes:
+	case first.Kind == schema.Bytes:
 		return Exact, f.WriteStored(ctx, w)
 	case c.format == CSV:
 		return Exported, writeCSV(w, first, f.Rows(ctx))
@@ -50,8 +50,8 @@ func pathOf(f *origin.File, format string) string {
 		name = withoutCompression(name)
 	}
 	switch {
-	case f.Runs[0].Kind == store.Bytes:
-		name = strings.TrimPrefix(name, store.FilesGroup+"/")
+	case f.Runs[0].Kind == schema.Bytes:
+		name = strings.TrimPrefix(name, schema.FilesGroup+"/")
 	case format != Text:
 		// Other extensions stay, so that run.out and run.err do not become one name.
 		name = trimExtension(name, ".dat")

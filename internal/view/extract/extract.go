@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
@@ -86,7 +86,7 @@ func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(
 		case err != nil:
 			x.Report(Result{Path: run.Name, Outcome: Failed, Cause: err})
 			return nil
-		case run.Kind == store.Other || run.Kind == store.Numbers && run.Cols == 0:
+		case run.Kind == schema.Other || run.Kind == schema.Numbers && run.Cols == 0:
 			x.Report(Result{Path: run.Name, Outcome: Skipped, Cause: errNoTable})
 			return nil
 		case x.Format != Text:

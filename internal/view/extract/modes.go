@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
 
 // permissionsOf returns those that a file is to be created with. They have no set-id bit.
-func permissionsOf(s store.Source) (permissions uint32, isKnown bool) {
+func permissionsOf(s schema.Source) (permissions uint32, isKnown bool) {
 	if s.Mode == 0 {
 		return 0o666, false
 	}
@@ -34,7 +34,7 @@ type madeFolders struct {
 
 type storedFolder struct {
 	path   string
-	source store.Source
+	source schema.Source
 }
 
 // make makes a folder below root, and those above it. It may be called from any goroutine.

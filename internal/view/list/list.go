@@ -8,7 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -61,7 +61,7 @@ func (l *Lister) List(ctx context.Context, c *view.Collection) (listed int, err 
 }
 
 func (l *Lister) count(run view.Run) {
-	if run.Kind == store.Numbers {
+	if run.Kind == schema.Numbers {
 		l.Tally.Add(source.Clean(cmp.Or(run.Filename, run.Name)), run.Params)
 	}
 }
@@ -75,17 +75,17 @@ func describe(run view.Run) Line {
 		Params:     run.Params,
 		SourceSize: sourceSize(run.Entry),
 	}
-	if run.Kind == store.Bytes {
+	if run.Kind == schema.Bytes {
 		line.Type = Bytes
 	}
 	return line
 }
 
-func sourceSize(e *store.Entry) int64 {
+func sourceSize(e *schema.Entry) int64 {
 	switch {
 	case view.IsPiece(e) && !strings.HasSuffix(e.Name, "/0"):
 		return 0 // The first piece has counted the whole.
-	case e.Source != nil && (e.Source.Size > 0 || e.Kind == store.Bytes):
+	case e.Source != nil && (e.Source.Size > 0 || e.Kind == schema.Bytes):
 		return e.Source.Size
 	}
 	return -1

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/render"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/internal/value/cast"
@@ -28,9 +28,9 @@ type File struct {
 }
 
 // Source returns the bookkeeping, which is zero if another program stored the file.
-func (f *File) Source() store.Source {
+func (f *File) Source() schema.Source {
 	if f.Runs[0].Source == nil {
-		return store.Source{}
+		return schema.Source{}
 	}
 	return *f.Runs[0].Source
 }

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -14,8 +14,8 @@ import (
 )
 
 // printsBack reports whether e makes it worth printing its file back.
-func (v *Verifier) printsBack(e *store.Entry) bool {
-	return e.Kind == store.Numbers && (v.Thorough || e.Difference != "")
+func (v *Verifier) printsBack(e *schema.Entry) bool {
+	return e.Kind == schema.Numbers && (v.Thorough || e.Difference != "")
 }
 
 // checkTexts does what extract would do, and compares the texts with their sources'
@@ -67,7 +67,7 @@ func (v *Verifier) checkTexts(ctx context.Context, path string, h *Health) error
 }
 
 // condemn counts an entry as damaged that was counted as sound.
-func (h *Health) condemn(e *store.Entry, cause error) {
+func (h *Health) condemn(e *schema.Entry, cause error) {
 	h.Sound--
 	if e.Source.Unchecked {
 		h.Salvaged--

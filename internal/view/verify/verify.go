@@ -7,7 +7,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
@@ -46,22 +47,18 @@ func (v *Verifier) File(ctx context.Context, path string) (Health, error) {
 }
 
 func (v *Verifier) checkSums(ctx context.Context, path string, h *Health) (someToPrint bool, err error) {
-	r, err := store.Open(v.FS, path)
+	r, err := read.Open(v.FS, path)
 	if err != nil {
 		return false, err
 	}
-	verify := r.Verify
-	if v.Thorough {
-		verify = r.VerifyThoroughly
-	}
-	err = verify(ctx, v.Jobs, func(verdict store.Verdict) {
+	err = verify.File(ctx, r, v.Jobs, v.Thorough, func(verdict verify.Result) {
 		h.add(verdict)
 		someToPrint = someToPrint || v.printsBack(verdict.Entry)
 	})
 	return someToPrint, errors.Join(err, r.Close())
 }
 
-func (h *Health) add(v store.Verdict) {
+func (h *Health) add(v verify.Result) {
 	if v.Warning != "" {
 		h.Changed = append(h.Changed, Finding{v.Name, v.Warning})
 	}

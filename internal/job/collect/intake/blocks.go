@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/collecth5/collect-h5/internal/compression"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -50,7 +50,7 @@ func (r *reader) cutBlocks(t *text, blocks []parse.Block, rows blockRows) error 
 
 // admitBlock refuses a text for one of its several tables.
 func (c *Config) admitBlock(b parse.Block, number, count int) error {
-	err := c.admit(store.Shape{Rows: b.Rows, Cols: b.Cols})
+	err := c.admit(schema.Shape{Rows: b.Rows, Cols: b.Cols})
 	if c.SplitRows > 0 && b.Rows != c.SplitRows {
 		err = refusal("it has %d rows; leave out --split-rows %d, since the file shows where its tables start", b.Rows, c.SplitRows)
 	}
@@ -124,7 +124,7 @@ func (c *blockCutter) startBlock(i int, original io.Reader) error {
 // finishBlock notes the size and the checksum of the text that the table of it stands for.
 func (p *blockPlace) finishBlock(it *Item) error {
 	own, err := p.own.drain()
-	it.Table.Source.Block = store.Block{Size: own.size, Sum: own.sum}
+	it.Table.Source.Block = schema.Block{Size: own.size, Sum: own.sum}
 	// What is true of the file is said once, with its last table.
 	*p.inexact = cmp.Or(*p.inexact, it.Inexact)
 	it.Inexact = nil

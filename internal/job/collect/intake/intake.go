@@ -14,6 +14,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 	"github.com/collecth5/collect-h5/internal/sys/sched"
@@ -41,10 +42,10 @@ type Config struct {
 	Finished       string
 	Parse          parse.Options
 
-	Options store.Options
+	Options schema.Options
 	Rules   *params.Rules
 	// ExpectShape is the user's demand and Layer the cube's. A side of 0 allows any.
-	ExpectShape, Layer store.Shape
+	ExpectShape, Layer schema.Shape
 	Target             convert.Target
 
 	Packing store.Packing

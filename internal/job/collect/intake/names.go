@@ -6,7 +6,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -35,7 +35,7 @@ func (c *cutter) name(it *Item) error {
 		}
 		t.Name += "/" + strconv.Itoa(it.Piece)
 	}
-	if c.Options.Layout == store.Stack {
+	if c.Options.Layout == schema.Stack {
 		convert.NameForCube(t.Params)
 		convert.NameForCube(t.Guesses)
 	}

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
@@ -72,7 +72,7 @@ func (r *reader) storeLink(o origin, target string) error {
 }
 
 func (r *reader) storeFolder(o origin) error {
-	o.path += "/" + store.FolderMark
+	o.path += "/" + schema.FolderMark
 	it := r.otherFile(o)
 	it.Table.Source.Folder = true
 	return r.storeBytes(it, new(inMemory(nil)))
@@ -82,17 +82,17 @@ func (r *reader) storeFolder(o origin) error {
 func (r *reader) otherFile(o origin) *Item {
 	it := newItem(o)
 	t := &it.Table
-	t.Entry = store.Entry{Name: store.FilesGroup + "/" + o.path, Kind: store.Bytes, Type: element.Byte, Cols: 1, Filename: o.filename, Bundle: o.bundle}
-	t.SetSource(store.Source{Modified: o.modified, Mode: o.mode, Unchecked: o.salvaged})
+	t.Entry = schema.Entry{Name: schema.FilesGroup + "/" + o.path, Kind: schema.Bytes, Type: element.Byte, Cols: 1, Filename: o.filename, Bundle: o.bundle}
+	t.SetSource(schema.Source{Modified: o.modified, Mode: o.mode, Unchecked: o.salvaged})
 	return it
 }
 
 // storeBytes adds an item from otherFile, with c as it is.
 func (r *reader) storeBytes(it *Item, c *content) error {
 	t := &it.Table
-	if store.IsFolderMark(t.Name) && !t.Source.Folder {
+	if schema.IsFolderMark(t.Name) && !t.Source.Folder {
 		it.free()
-		return refusal("a collection needs the name %s for itself; rename the file", store.FolderMark)
+		return refusal("a collection needs the name %s for itself; rename the file", schema.FolderMark)
 	}
 	t.Rows = int(c.size)
 	t.Source.Size = c.size

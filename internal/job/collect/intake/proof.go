@@ -3,7 +3,7 @@ package intake
 import (
 	"io"
 
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -25,12 +25,12 @@ func (c *cutter) needsProof() bool {
 // of the collection will see it, which may differ from what the parser saw.
 func (c *cutter) beginProof(original io.Reader) {
 	t := c.table
-	stored := store.Entry{
-		Type: c.worker.converter.To, Rows: t.Rows, Cols: t.Cols, Source: &store.Source{Format: t.Format},
+	stored := schema.Entry{
+		Type: c.worker.converter.To, Rows: t.Rows, Cols: t.Cols, Source: &schema.Source{Format: t.Format},
 		Header: t.Header, Footer: t.Footer, Columns: t.Columns, Notes: t.Notes,
 	}
 	table := stored.Table()
-	c.proof = proof{recording: true, wide: store.TypeOf(table)}
+	c.proof = proof{recording: true, wide: schema.TypeOf(table)}
 	c.worker.recorder.Begin(original, table)
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -39,7 +39,7 @@ func (r *reader) cutTables(t *text, table parse.Block, rows rowSource) error {
 			return refusal("its %d rows are no multiple of --split-rows %d: %d are left over", table.Rows, c.height, rest)
 		}
 	}
-	if err := r.admit(store.Shape{Rows: c.height, Cols: table.Cols}); err != nil {
+	if err := r.admit(schema.Shape{Rows: c.height, Cols: table.Cols}); err != nil {
 		return err
 	}
 	defer c.dropCurrent()
@@ -64,7 +64,7 @@ func (r *reader) cutTables(t *text, table parse.Block, rows rowSource) error {
 }
 
 // admit refuses a shape that the user or the cube does not allow.
-func (c *Config) admit(s store.Shape) error {
+func (c *Config) admit(s schema.Shape) error {
 	switch {
 	case !fits(s, c.ExpectShape):
 		return refusal("its shape is %v, which --expect-shape does not allow", s)
@@ -76,7 +76,7 @@ func (c *Config) admit(s store.Shape) error {
 	return refusal("its shape is %v and the cube's is %v; --expect-shape chooses that of a new cube, and a new output with --layout tree holds any", s, c.Layer)
 }
 
-func fits(s, want store.Shape) bool {
+func fits(s, want schema.Shape) bool {
 	return (want.Rows == 0 || s.Rows == want.Rows) && (want.Cols == 0 || s.Cols == want.Cols)
 }
 
@@ -150,7 +150,7 @@ func (c *cutter) describe() error {
 	it.Integral = table.Integral
 	it.Census = c.census()
 	t := &it.Table
-	t.Entry = store.Entry{Rows: c.height, Cols: table.Cols, Filename: text.filename, Bundle: text.bundle, Columns: slices.Clone(table.Columns)}
+	t.Entry = schema.Entry{Rows: c.height, Cols: table.Cols, Filename: text.filename, Bundle: text.bundle, Columns: slices.Clone(table.Columns)}
 	t.SetSource(text.source())
 	t.Source.Format = table.Format
 	t.Source.Piece = c.SplitRows > 0 || c.place != nil
@@ -173,14 +173,14 @@ func (c *cutter) describe() error {
 func (c *cutter) census() census.Table {
 	t := census.Table{
 		Kind:   params.Kind(c.text.path),
-		Shape:  store.Shape{Rows: c.height, Cols: c.table.Cols},
+		Shape:  schema.Shape{Rows: c.height, Cols: c.table.Cols},
 		Marked: c.Finished != "" && strings.Contains(c.table.Footer, c.Finished),
 		Inner:  c.place != nil && !c.place.isLast,
 	}
 	if c.isLastPiece() {
 		t.Footer = census.FooterOf(c.table.Footer)
 	}
-	if c.place != nil && c.place.isLast && c.Options.Layout != store.Stack {
+	if c.place != nil && c.place.isLast && c.Options.Layout != schema.Stack {
 		t.FileRows = c.place.fileRows
 	}
 	return t

@@ -9,7 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/compression"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -41,8 +41,8 @@ type text struct {
 	tally       // known once it has been parsed
 }
 
-func (t *text) source() store.Source {
-	return store.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Mode: t.mode, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
+func (t *text) source() schema.Source {
+	return schema.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Mode: t.mode, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
 }
 
 // readText adds the tables of one file or member to the lane.

@@ -1,4 +1,4 @@
-package store
+package verify
 
 import (
 	"context"
@@ -6,36 +6,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
-var (
-	errValues = h5.Damagef("its values do not match their checksum")
-	errText   = h5.Damagef("its filename, header, footer, comments or column names do not match their checksum")
-	errInfo   = h5.Damagef("its %s or %s does not match its checksum", attrInfo, attrDifference)
-)
-
-// readBack is an entry that has been read to its last value.
-type readBack struct {
-	*Entry
-	digest digest
-	values uint64 // their checksum
-	// err means that it could not be read, and mismatch that it differs from its own checksums.
-	err, mismatch error
-	// skipped means that its values were not read, which is no fault.
-	skipped bool
-}
-
-func (e *Entry) checkText() error {
-	switch {
-	case e.Source == nil:
-		return nil
-	case e.textSum() != e.Source.Text:
-		return errText
-	case e.Source.garbled:
-		return errInfo
-	}
-	return nil
+// Reading is an entry that has been read to its last value.
+type Reading struct {
+	*schema.Entry
+	Digest schema.Digest
+	Values uint64 // their checksum
+	// Err means that it could not be read, and Mismatch that it differs from its own checksums.
+	Err, Mismatch error
+	// Skipped means that its values were not read, which is no fault.
+	Skipped bool
 }
 
 // A batch is large enough to make handing it on cheap, and small enough to
@@ -48,24 +32,22 @@ const (
 // readAll reads every entry, on up to jobs CPUs, and shows each to visit, on the
 // caller's goroutine and in no fixed order. Of those for which skip is true it
 // reads no values.
-func (r *Reader) readAll(ctx context.Context, jobs int, skip func(*Entry) bool, visit func(*readBack) error) error {
+func readAll(ctx context.Context, r *read.Reader, jobs int, skip func(*schema.Entry) bool, visit func(*Reading) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	found, done := make(chan []readBack), make(chan []readBack)
+	found, done := make(chan []Reading), make(chan []Reading)
 
 	var readers errgroup.Group
 	readers.Go(func() error {
 		defer close(found)
-		return r.findBatches(ctx, found)
+		return findBatches(ctx, r, found)
 	})
 	for range jobs + 1 { // One is usually waiting for the disk.
 		readers.Go(func() error {
 			parallel.OneOfMany()
-			u := unpackers.Get()
-			defer unpackers.Put(u)
 			for batch := range found {
 				for i := range batch {
-					batch[i].read(ctx, u, skip)
+					batch[i].fill(ctx, skip)
 				}
 				done <- batch
 			}
@@ -90,15 +72,15 @@ func (r *Reader) readAll(ctx context.Context, jobs int, skip func(*Entry) bool, 
 }
 
 // findBatches walks the file. All that it leaves to the workers can be done for many entries at once.
-func (r *Reader) findBatches(ctx context.Context, found chan<- []readBack) error {
-	var batch []readBack
+func findBatches(ctx context.Context, r *read.Reader, found chan<- []Reading) error {
+	var batch []Reading
 	size := 0
-	err := r.datasets.Walk("", Filter{}, func(d *h5.Dataset, err error) error {
-		batch = append(batch, readBack{Entry: &Entry{Name: d.Name, dataset: d}, err: err})
+	err := r.Datasets.Walk("", read.Filter{}, func(d *h5.Dataset, err error) error {
+		batch = append(batch, Reading{Entry: &schema.Entry{Name: d.Name, Dataset: d}, Err: err})
 		size += roughSize(d)
 		if len(batch) == batchEntries || size >= batchBytes {
 			found <- batch
-			batch = make([]readBack, 0, len(batch))
+			batch = make([]Reading, 0, len(batch))
 			size = 0
 		}
 		return context.Cause(ctx)
@@ -120,29 +102,29 @@ func roughSize(d *h5.Dataset) int {
 	return size
 }
 
-func (b *readBack) read(ctx context.Context, u *unpacker, skip func(*Entry) bool) {
-	if b.err != nil {
+func (b *Reading) fill(ctx context.Context, skip func(*schema.Entry) bool) {
+	if b.Err != nil {
 		return
 	}
-	b.err = b.interpret()
-	if b.err != nil {
+	b.Entry, b.Err = schema.NewEntry(b.Dataset)
+	if b.Err != nil {
 		return
 	}
-	b.digest = digestOf(b.dataset)
+	b.Digest = schema.DigestOf(b.Dataset)
 	switch {
-	case skip(b.Entry) || !b.dataset.Readable:
-		b.skipped = true
-	case b.Kind == Other:
-		b.skipped, b.err = dump(b.dataset)
+	case skip(b.Entry) || !b.Dataset.Readable:
+		b.Skipped = true
+	case b.Kind == schema.Other:
+		b.Skipped, b.Err = dump(b.Dataset)
 	default:
-		b.values, b.err = u.read(b.Entry, func([]byte) error { return ctx.Err() })
+		b.Values, b.Err = read.Values(b.Entry, func([]byte) error { return ctx.Err() })
 	}
 	switch {
-	case b.Source == nil || b.skipped || b.err != nil:
-	case b.values != b.Source.Values:
-		b.mismatch = errValues
+	case b.Source == nil || b.Skipped || b.Err != nil:
+	case b.Values != b.Source.Values:
+		b.Mismatch = schema.ErrValues
 	default:
-		b.mismatch = b.checkText()
+		b.Mismatch = b.CheckText()
 	}
 }
 

@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"fmt"
@@ -6,15 +6,11 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
-	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // FormatVersion is the version of the files that this program writes.
 const FormatVersion = 1
-
-// Cube describes the layers of the stack layout.
-type Cube = cube.Layer
 
 // Root is what a file of a collection says about itself.
 type Root struct {
@@ -24,12 +20,12 @@ type Root struct {
 	Attrs   []attr.Attr // that the user asked for, or added by hand
 	Cube    *Cube       // nil for a tree
 
-	stored         []attr.Attr // all attributes, as they are
+	Stored         []attr.Attr // all attributes, as they are
 	lists          sharedText  // see formatLists
-	creator        string      // "" unless it is a version of this program
-	part           int         // the number that it has as a part, or 0
-	knowsOfParts   bool        // its writer would have said so if it were a part
-	optionsChanged bool        // they do not match their checksum
+	Creator        string      // "" unless it is a version of this program
+	Part           int         // the number that it has as a part, or 0
+	KnowsOfParts   bool        // its writer would have said so if it were a part
+	OptionsChanged bool        // they do not match their checksum
 }
 
 // Layout returns Tree or Stack.
@@ -51,14 +47,14 @@ const (
 	otherPrefix = "original_"
 )
 
-var errOptionsChanged = h5.Damagef(`its %s do not match their checksum (if you changed them on purpose, remove their key "xxh3")`, attrOptions)
+var ErrOptionsChanged = h5.Damagef(`its %s do not match their checksum (if you changed them on purpose, remove their key "xxh3")`, attrOptions)
 
-// parseRoot returns errors that are to follow the name of the file.
-func parseRoot(attrs []attr.Attr) (Root, error) {
+// ParseRoot returns errors that are to follow the name of the file.
+func ParseRoot(attrs []attr.Attr) (Root, error) {
 	if v, ok := attr.Get(attrs, attrVersion).(int64); ok && v > FormatVersion {
 		return Root{}, fmt.Errorf("has format_version %d, and this collect-h5 knows only %d; use a newer one", v, FormatVersion)
 	}
-	r := Root{stored: attrs}
+	r := Root{Stored: attrs}
 	ours := attr.Get(attrs, attrOptions) != nil
 	for i, a := range attrs {
 		text, isText := a.Value.(string)
@@ -75,7 +71,7 @@ func parseRoot(attrs []attr.Attr) (Root, error) {
 			r.lists = share(text)
 			attrs[i].Value = r.lists.String()
 		case a.Name == attrCreator && ours && strings.HasPrefix(text, "collect-h5"):
-			r.creator = text
+			r.Creator = text
 		case a.Name == attrVersion && ours: // It has been checked above.
 		case a.Name == attrHistory || a.Name == attrVersion || a.Name == attrCreator || a.Name == attrLists:
 			r.Attrs = append(r.Attrs, attr.Attr{Name: freeName(attrs, a.Name), Value: a.Value})
@@ -89,9 +85,9 @@ func parseRoot(attrs []attr.Attr) (Root, error) {
 func (r *Root) takeOptions(text string) error {
 	recorded, intact, err := parseOptions(text)
 	r.Options = &recorded.Options
-	r.part = recorded.Part
-	r.knowsOfParts = recorded.Sum != ""
-	r.optionsChanged = !intact
+	r.Part = recorded.Part
+	r.KnowsOfParts = recorded.Sum != ""
+	r.OptionsChanged = !intact
 	return err
 }
 
@@ -110,30 +106,30 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-// allAttrs is the opposite of parseRoot.
-func (r Root) allAttrs() []attr.Attr {
+// AllAttrs is the opposite of ParseRoot.
+func (r Root) AllAttrs() []attr.Attr {
 	attrs := []attr.Attr{
 		{Name: attrVersion, Value: int64(FormatVersion)},
-		{Name: attrOptions, Value: formatOptions(*r.Options, r.part)},
+		{Name: attrOptions, Value: formatOptions(*r.Options, r.Part)},
 		{Name: attrHistory, Value: strings.Join(r.History, "\n")},
 	}
 	attrs = append(attrs, r.Attrs...)
-	attrs = appendText(attrs, attrMerged, strings.Join(r.Merged, "\n"))
-	attrs = appendText(attrs, attrLists, r.lists.String())
-	return append(attrs, attr.Attr{Name: attrCreator, Value: r.creator})
+	attrs = AppendText(attrs, attrMerged, strings.Join(r.Merged, "\n"))
+	attrs = AppendText(attrs, attrLists, r.lists.String())
+	return append(attrs, attr.Attr{Name: attrCreator, Value: r.Creator})
 }
 
-// changedAttrs returns those of attrs that the file does not have as they are.
+// ChangedAttrs returns those of attrs that the file does not have as they are.
 // The others are left alone, since not all of a user's could be written again.
-func (r Root) changedAttrs(attrs []attr.Attr) []attr.Attr {
+func (r Root) ChangedAttrs(attrs []attr.Attr) []attr.Attr {
 	return slices.DeleteFunc(slices.Clone(attrs), func(a attr.Attr) bool {
-		old := attr.Get(r.stored, a.Name)
-		return old != nil && valueSum(old, 0) == valueSum(a.Value, 0)
+		old := attr.Get(r.Stored, a.Name)
+		return old != nil && ValueSum(old, 0) == ValueSum(a.Value, 0)
 	})
 }
 
-// setAttrs returns attrs with each of changes in place of its namesake. A nil value removes that.
-func setAttrs(attrs []attr.Attr, changes ...attr.Attr) []attr.Attr {
+// SetAttrs returns attrs with each of changes in place of its namesake. A nil value removes that.
+func SetAttrs(attrs []attr.Attr, changes ...attr.Attr) []attr.Attr {
 	attrs = slices.Clone(attrs)
 	for _, change := range changes {
 		attrs = slices.DeleteFunc(attrs, func(a attr.Attr) bool { return a.Name == change.Name })
@@ -142,4 +138,11 @@ func setAttrs(attrs []attr.Attr, changes ...attr.Attr) []attr.Attr {
 		}
 	}
 	return attrs
+}
+
+// IsRun reports whether an entry of the file is a table with parameters. Among
+// another program's datasets, any table is.
+func (r Root) IsRun(e *Entry) bool {
+	isForeign := r.Options == nil || r.Options.Adopted
+	return e.Kind == Numbers && e.Rows*e.Cols > 0 && (e.HasSource() || e.InCube() || isForeign)
 }

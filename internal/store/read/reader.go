@@ -1,4 +1,5 @@
-package store
+// Package read reads the files of a collection, in either layout, and finds its parts.
+package read
 
 import (
 	"errors"
@@ -7,21 +8,26 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/h5/native"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // Reader reads one file of a collection, in either layout, or any other HDF5
 // file as a tree. It is safe for concurrent use, and never writes or locks.
 type Reader struct {
-	Root
+	schema.Root
 	Path string
 	Size int64 // of the file
 
-	bytes    io.ReaderAt
-	owned    io.Closer // nil if the caller closes bytes
-	datasets h5.Reader
-	cube     *cube.Reader // the same as datasets, or nil for a tree
+	// These are for the packages that copy and verify a file.
+	File     io.ReaderAt
+	Datasets h5.Reader
+	Layers   *cube.Reader // the same as Datasets, or nil for a tree
+
+	owned io.Closer // nil if the caller closes File
 }
 
 // Filter lets a walk pass over entries before it has read much of them.
@@ -32,8 +38,8 @@ func Open(files fsys.FS, path string) (*Reader, error) {
 	f, info, err := fsys.OpenRead(files, path, 0)
 	if err != nil {
 		hint := ""
-		if _, err := files.Stat(partPath(path, 1)); err == nil {
-			hint = fmt.Sprintf("; name its parts (%s, …), or join them with merge", partPath(path, 1))
+		if _, err := files.Stat(PartPath(path, 1)); err == nil {
+			hint = fmt.Sprintf("; name its parts (%s, …), or join them with merge", PartPath(path, 1))
 		}
 		return nil, fmt.Errorf("cannot read %s: %w%s", path, fsys.Cause(err), hint)
 	}
@@ -47,9 +53,9 @@ func Open(files fsys.FS, path string) (*Reader, error) {
 
 // NewReader reads a file that is open already, and that the caller closes.
 func NewReader(file io.ReaderAt, size int64, path string) (*Reader, error) {
-	r := &Reader{Path: path, Size: size, bytes: file}
+	r := &Reader{Path: path, Size: size, File: file}
 	var err error
-	if r.datasets, err = openFormat(file, size); err != nil {
+	if r.Datasets, err = OpenFormat(file, size); err != nil {
 		return nil, r.openError(err)
 	}
 	if err := r.readRoot(); err != nil {
@@ -66,11 +72,11 @@ func (r *Reader) openError(err error) error {
 	case h5.IsDamage(err) && strings.Contains(err.Error(), "already open for write"):
 		return fmt.Errorf("%s is open for writing in another program, or that program crashed (h5clear -s mends that)", r.Path)
 	}
-	return r.fail("", err)
+	return r.Fail("", err)
 }
 
-// fail names the file and the entry in an error.
-func (r *Reader) fail(name string, err error) error {
+// Fail names the file and the entry in an error.
+func (r *Reader) Fail(name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -84,27 +90,27 @@ func (r *Reader) fail(name string, err error) error {
 }
 
 func (r *Reader) readRoot() error {
-	attrs, err := r.datasets.Root()
+	attrs, err := r.Datasets.Root()
 	if err != nil {
 		return r.openError(err)
 	}
-	if r.Root, err = parseRoot(attrs); err != nil {
+	if r.Root, err = schema.ParseRoot(attrs); err != nil {
 		return fmt.Errorf("%s %w", r.Path, err)
 	}
-	if r.Layout() == Tree {
+	if r.Layout() == schema.Tree {
 		return nil
 	}
-	if r.cube, err = cube.NewReader(r.datasets); err != nil {
-		return r.fail("", err)
+	if r.Layers, err = cube.NewReader(r.Datasets); err != nil {
+		return r.Fail("", err)
 	}
-	r.datasets = r.cube
-	r.Cube = r.cube.Layer()
+	r.Datasets = r.Layers
+	r.Cube = r.Layers.Layer()
 	return nil
 }
 
 // Close closes the file.
 func (r *Reader) Close() error {
-	err := r.datasets.Close()
+	err := r.Datasets.Close()
 	if r.owned != nil {
 		err = errors.Join(err, r.owned.Close())
 		r.owned = nil
@@ -115,25 +121,25 @@ func (r *Reader) Close() error {
 // Walk calls visit for the entries that pass f, in the order in which they were
 // stored, group by group. For an entry or group that cannot be read, visit gets
 // its name and an error that names it; the walk goes on if visit returns nil.
-func (r *Reader) Walk(f Filter, visit func(e *Entry, err error) error) error {
-	return r.datasets.Walk("", f, func(d *h5.Dataset, err error) error {
+func (r *Reader) Walk(f Filter, visit func(e *schema.Entry, err error) error) error {
+	return r.Datasets.Walk("", f, func(d *h5.Dataset, err error) error {
 		if err != nil {
-			return visit(&Entry{Name: d.Name}, r.fail(d.Name, err))
+			return visit(&schema.Entry{Name: d.Name}, r.Fail(d.Name, err))
 		}
-		e, err := newEntry(d)
-		return visit(e, r.fail(d.Name, err))
+		e, err := schema.NewEntry(d)
+		return visit(e, r.Fail(d.Name, err))
 	})
 }
 
 // Lookup returns the entry called name, or an error that matches [fs.ErrNotExist].
-func (r *Reader) Lookup(name string) (*Entry, error) {
+func (r *Reader) Lookup(name string) (*schema.Entry, error) {
 	name = strings.TrimPrefix(name, "/")
-	e, err := lookup(r.datasets, name, 0)
-	return e, r.fail(name, err)
+	e, err := Lookup(r.Datasets, name, 0)
+	return e, r.Fail(name, err)
 }
 
-// lookup finds an entry by its name, or if it is known to be a layer of a cube, more quickly by that.
-func lookup(datasets h5.Reader, name string, layer int) (*Entry, error) {
+// Lookup finds an entry by its name, or if it is known to be a layer of a cube, more quickly by that.
+func Lookup(datasets h5.Reader, name string, layer int) (*schema.Entry, error) {
 	var d *h5.Dataset
 	var err error
 	if layers, isCube := datasets.(*cube.Reader); isCube && layer > 0 {
@@ -144,17 +150,15 @@ func lookup(datasets h5.Reader, name string, layer int) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEntry(d)
+	return schema.NewEntry(d)
 }
 
 // Read passes the values of e to emit: whole rows of e.Type, in pieces of about
 // a megabyte that are valid during the call. After the last piece it fails if
 // they are not what was stored.
-func (r *Reader) Read(e *Entry, emit func(rows []byte) error) error {
-	u := unpackers.Get()
-	defer unpackers.Put(u)
+func (r *Reader) Read(e *schema.Entry, emit func(rows []byte) error) error {
 	var emitErr error
-	sum, err := u.read(e, func(rows []byte) error {
+	sum, err := Values(e, func(rows []byte) error {
 		emitErr = emit(rows)
 		return emitErr
 	})
@@ -162,10 +166,16 @@ func (r *Reader) Read(e *Entry, emit func(rows []byte) error) error {
 		return emitErr
 	}
 	if err == nil && e.Source != nil && sum != e.Source.Values {
-		err = errValues
+		err = schema.ErrValues
 	}
-	return r.fail(e.Name, err)
+	return r.Fail(e.Name, err)
 }
 
 // CheckText fails if the text around the values of e is not what was stored.
-func (r *Reader) CheckText(e *Entry) error { return r.fail(e.Name, e.checkText()) }
+func (r *Reader) CheckText(e *schema.Entry) error { return r.Fail(e.Name, e.CheckText()) }
+
+// OpenFormat returns the reader of a file as it is, whatever its layout. That
+// is the native one, which passes what it does not know to libhdf5.
+func OpenFormat(file io.ReaderAt, size int64) (h5.Reader, error) {
+	return native.Open(file, size, func() (h5.Reader, error) { return libhdf5.NewReader(file, size) })
+}

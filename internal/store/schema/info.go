@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"encoding/binary"
@@ -10,8 +10,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -39,12 +39,12 @@ type Source struct {
 
 	Block Block // zero unless the file holds several tables, each with a header of its own
 
-	// paramSums has a short checksum for each parameter that was text when it was stored.
-	paramSums []uint32
+	// ParamSums has a short checksum for each parameter that was text when it was stored.
+	ParamSums []uint32
 	// hasParamSums means that its writer made those, which the first release did not.
 	hasParamSums bool
-	// garbled means that the stored words, or the Difference, do not match their checksum.
-	garbled bool
+	// Garbled means that the stored words, or the Difference, do not match their checksum.
+	Garbled bool
 }
 
 // Block is the part of a file that one of its several tables stands for.
@@ -58,11 +58,11 @@ type Block struct {
 // IsBlock reports whether the entry is a Piece that prints back by itself, as its Block.
 func (s *Source) IsBlock() bool { return s.Block.Size > 0 }
 
-// hasFile reports whether the entry is known to come from a file. s may be nil.
-func (s *Source) hasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0 || s.Mode != 0) }
+// HasFile reports whether the entry is known to come from a file. s may be nil.
+func (s *Source) HasFile() bool { return s != nil && (s.Size != 0 || s.Modified != 0 || s.Mode != 0) }
 
-// sameFile reports whether both come from files with the same bytes.
-func (s *Source) sameFile(other *Source) bool { return s.Size == other.Size && s.Sum == other.Sum }
+// SameFile reports whether both come from files with the same bytes.
+func (s *Source) SameFile(other *Source) bool { return s.Size == other.Size && s.Sum == other.Sum }
 
 // flag is a word of source_info that stands for a field of Source.
 type flag struct {
@@ -77,8 +77,8 @@ func (s *Source) flags() [7]flag {
 	}
 }
 
-// textSum is Source.Text. Strings lie in a part of an HDF5 file that has no checksum of its own.
-func (e *Entry) textSum() uint64 {
+// TextSum is Source.Text. Strings lie in a part of an HDF5 file that has no checksum of its own.
+func (e *Entry) TextSum() uint64 {
 	texts := []string{e.Filename, e.Header, e.Footer, formatNotes(e.Notes), strings.Join(e.Columns, "\n")}
 	return xxh3.HashString(strings.Join(texts, "\x00"))
 }
@@ -88,9 +88,9 @@ func (e *Entry) restSum(words []byte) uint64 {
 	return uint64(uint32(xxh3.HashSeed(words, xxh3.HashString(e.Difference))))
 }
 
-// appendParamSums appends a checksum for each value that is text. Names are
+// AppendParamSums appends a checksum for each value that is text. Names are
 // left out, since a cube changes some, and so are numbers, which HDF5 protects.
-func appendParamSums(sums []uint32, params []attr.Attr) []uint32 {
+func AppendParamSums(sums []uint32, params []attr.Attr) []uint32 {
 	for _, a := range params {
 		if text, _ := a.Value.(string); text != "" {
 			sums = append(sums, uint32(xxh3.HashString(text)))
@@ -101,24 +101,24 @@ func appendParamSums(sums []uint32, params []attr.Attr) []uint32 {
 
 // ParamsChanged reports whether a parameter that was stored as text has another value, or is gone.
 func (e *Entry) ParamsChanged() bool {
-	if e.Source == nil || len(e.Source.paramSums) == 0 {
+	if e.Source == nil || len(e.Source.ParamSums) == 0 {
 		return false
 	}
-	now := appendParamSums(nil, e.Params)
-	return slices.ContainsFunc(e.Source.paramSums, func(sum uint32) bool { return !slices.Contains(now, sum) })
+	now := AppendParamSums(nil, e.Params)
+	return slices.ContainsFunc(e.Source.ParamSums, func(sum uint32) bool { return !slices.Contains(now, sum) })
 }
 
-// widenedNumbers returns those parameters of a layer that were numbers until
+// WidenedNumbers returns those parameters of a layer that were numbers until
 // another run made its cube's variable one of strings.
-func (e *Entry) widenedNumbers() (numbers []attr.Attr) {
+func (e *Entry) WidenedNumbers() (numbers []attr.Attr) {
 	if !e.InCube() || e.Source == nil || !e.Source.hasParamSums {
 		return nil
 	}
 	for _, a := range e.Params {
 		text, _ := a.Value.(string)
 		number := params.Parse(text)
-		wasText := slices.Contains(e.Source.paramSums, uint32(xxh3.HashString(text)))
-		if params.IsNumber(number) && cube.Text(number) == text && !wasText {
+		wasText := slices.Contains(e.Source.ParamSums, uint32(xxh3.HashString(text)))
+		if params.IsNumber(number) && CubeText(number) == text && !wasText {
 			numbers = append(numbers, attr.Attr{Name: a.Name, Value: number})
 		}
 	}
@@ -143,11 +143,11 @@ func (w *words) addDecimal(key string, n int64) {
 	*w = strconv.AppendInt(*w, n, 10)
 }
 
-// formatInfo returns the attribute source_info.
-func (e *Entry) formatInfo() string {
+// FormatInfo returns the attribute source_info.
+func (e *Entry) FormatInfo() string {
 	s := e.Source
 	rest := make(words, 0, 320)
-	if s.hasFile() {
+	if s.HasFile() {
 		rest.addDecimal("size=", s.Size)
 		rest.addDecimal("mtime=", s.Modified)
 		rest.addHex("xxh3=", s.Sum)
@@ -162,7 +162,7 @@ func (e *Entry) formatInfo() string {
 	if s.Block.FileRows > 0 {
 		rest.addDecimal("file-rows=", int64(s.Block.FileRows))
 	}
-	for _, sum := range s.paramSums {
+	for _, sum := range s.ParamSums {
 		rest.addHex("param=", uint64(sum))
 	}
 	if e.isRow() {
@@ -189,7 +189,7 @@ func (e *Entry) formatInfo() string {
 	return string(sums[1:]) + string(rest)
 }
 
-// parseInfo is the opposite of formatInfo. It passes over words that it does not know, which later versions may add.
+// parseInfo is the opposite of FormatInfo. It passes over words that it does not know, which later versions may add.
 func (e *Entry) parseInfo(info string) error {
 	e.Source = &Source{}
 	known, format, _ := strings.Cut(info, " format=")
@@ -199,14 +199,14 @@ func (e *Entry) parseInfo(info string) error {
 		end += 1 + len(word)
 		key, value, _ := strings.Cut(word, "=")
 		if err := e.parseWord(key, value, info[end:]); err != nil {
-			return fmt.Errorf("its %s holds %q", attrInfo, word)
+			return fmt.Errorf("its %s holds %q", AttrInfo, word)
 		}
 		if key == "values" || key == "text" {
 			sums++
 		}
 	}
 	if sums != 2 {
-		return fmt.Errorf("its %s lacks a checksum", attrInfo)
+		return fmt.Errorf("its %s lacks a checksum", AttrInfo)
 	}
 	return nil
 }
@@ -223,10 +223,10 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "rest":
 		sum, err = strconv.ParseUint(value, 16, 32)
 		s.hasParamSums = true
-		s.garbled = sum != e.restSum([]byte(rest))
+		s.Garbled = sum != e.restSum([]byte(rest))
 	case "param":
 		sum, err = strconv.ParseUint(value, 16, 32)
-		s.paramSums = append(s.paramSums, uint32(sum))
+		s.ParamSums = append(s.ParamSums, uint32(sum))
 	case "xxh3":
 		s.Sum, err = parseSum(value)
 	case "size":
@@ -264,4 +264,24 @@ func parseSum(digits string) (uint64, error) {
 	}
 	_, err := hex.Decode(sum[:], []byte(digits))
 	return binary.BigEndian.Uint64(sum[:]), err
+}
+
+// The ways in which an entry can differ from its checksums.
+var (
+	ErrValues = h5.Damagef("its values do not match their checksum")
+	errText   = h5.Damagef("its filename, header, footer, comments or column names do not match their checksum")
+	ErrInfo   = h5.Damagef("its %s or %s does not match its checksum", AttrInfo, AttrDifference)
+)
+
+// CheckText fails if the text around the values is not what was stored.
+func (e *Entry) CheckText() error {
+	switch {
+	case e.Source == nil:
+		return nil
+	case e.TextSum() != e.Source.Text:
+		return errText
+	case e.Source.Garbled:
+		return ErrInfo
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
-package store
+package schema
 
 import (
-	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -71,35 +70,4 @@ func (e *Entry) Table() *parse.Table {
 		t.Fields = append(t.Fields, parse.Field{Name: f.Name, Kind: kind, Size: fieldType(kind, f.Type.Size).Size})
 	}
 	return t
-}
-
-// ReadTable is [Reader.Read] with every number widened to eight bytes, so that
-// the rows are those of [Entry.Table].
-func (r *Reader) ReadTable(e *Entry, emit func(rows []byte) error) error {
-	wide := TypeOf(e.Table())
-	if wide.Equal(e.Type) {
-		return r.Read(e, emit)
-	}
-	var buf []byte
-	return r.Read(e, func(rows []byte) error {
-		buf = widen(buf[:0], wide, e.Type, rows)
-		return emit(buf)
-	})
-}
-
-func widen(dst []byte, to, from element.Type, src []byte) []byte {
-	switch {
-	case to.Equal(from):
-		return append(dst, src...)
-	case from.Class != element.Record:
-		dst, _ = cast.Exact(dst, to, from, src)
-		return dst
-	}
-	for len(src) > 0 {
-		for i, f := range from.Fields {
-			dst = widen(dst, to.Fields[i].Type, f.Type, src[:f.Type.Size])
-			src = src[f.Type.Size:]
-		}
-	}
-	return dst
 }

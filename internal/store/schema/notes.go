@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func parseNotes(text string) (notes []parse.Note, err error) {
 		mark := strings.IndexAny(line, ":+")
 		row, err := strconv.Atoi(line[:max(mark, 0)])
 		if err != nil {
-			return nil, fmt.Errorf("its %s hold %q", attrNotes, line)
+			return nil, fmt.Errorf("its %s hold %q", AttrNotes, line)
 		}
 		notes = append(notes, parse.Note{Row: row, Trailing: line[mark] == '+', Text: strings.TrimSuffix(line[mark+1:], "\n")})
 	}

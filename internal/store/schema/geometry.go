@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"slices"
@@ -6,8 +6,8 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// chunkBytes is about the largest size of a chunk, before it is compressed.
-const chunkBytes = 1 << 20
+// ChunkBytes is about the largest size of a chunk, before it is compressed.
+const ChunkBytes = 1 << 20
 
 // RowSize returns the bytes in one row.
 func (e *Entry) RowSize() int {
@@ -22,8 +22,8 @@ func (e *Entry) isRow() bool {
 	return len(e.Shape) == 1 && e.Cols > 1 && !e.Type.IsRow()
 }
 
-// loadtxtShape returns the shape that numpy.loadtxt would give the table.
-func (e *Entry) loadtxtShape(ndmin int) []int {
+// LoadtxtShape returns the shape that numpy.loadtxt would give the table.
+func (e *Entry) LoadtxtShape(ndmin int) []int {
 	switch {
 	case e.Kind == Bytes || e.Type.IsRow():
 		return []int{e.Rows}
@@ -35,18 +35,18 @@ func (e *Entry) loadtxtShape(ndmin int) []int {
 	return []int{}
 }
 
-// chunkRows cuts a table into equal chunks of whole rows. It is the same in
+// ChunkRows cuts a table into equal chunks of whole rows. It is the same in
 // both layouts, so that merge can copy chunks between them.
-func (e *Entry) chunkRows() int {
-	mostRows := max(1, chunkBytes/max(1, e.RowSize()))
+func (e *Entry) ChunkRows() int {
+	mostRows := max(1, ChunkBytes/max(1, e.RowSize()))
 	chunks := max(1, ceilDiv(e.Rows, mostRows))
 	return ceilDiv(e.Rows, chunks)
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// block returns where n rows of an entry lie in its dataset.
-func (e *Entry) block(row, n int) (start, count []int) {
+// Slab returns where n rows of an entry lie in its dataset.
+func (e *Entry) Slab(row, n int) (start, count []int) {
 	switch {
 	case len(e.Shape) == 2:
 		return []int{row, 0}, []int{n, e.Cols}
@@ -58,26 +58,26 @@ func (e *Entry) block(row, n int) (start, count []int) {
 	return nil, nil
 }
 
-// chunkShape is nil for the datasets that cannot have chunks: scalars and empty ones.
-func (e *Entry) chunkShape() []int {
-	rows := e.chunkRows()
+// ChunkShape is nil for the datasets that cannot have chunks: scalars and empty ones.
+func (e *Entry) ChunkShape() []int {
+	rows := e.ChunkRows()
 	switch {
 	case e.Rows == 0 || len(e.Shape) == 0:
 		return nil
 	case rows == e.Rows:
 		return e.Shape
 	}
-	_, count := e.block(0, rows)
+	_, count := e.Slab(0, rows)
 	return count
 }
 
-// hasOurChunks reports whether a stored entry's chunks are as we write them. Somebody may have run h5repack.
-func (e *Entry) hasOurChunks() bool {
-	return e.Source != nil && e.dataset.Standard && slices.Equal(e.dataset.Chunk, e.chunkShape())
+// HasOurChunks reports whether a stored entry's chunks are as we write them. Somebody may have run h5repack.
+func (e *Entry) HasOurChunks() bool {
+	return e.Source != nil && e.Dataset.Standard && slices.Equal(e.Dataset.Chunk, e.ChunkShape())
 }
 
-// shuffleSize returns the element size with which the codec is to treat a chunk.
-func shuffleSize(t element.Type, unshuffled bool) int {
+// ShuffleSize returns the element size with which the codec is to treat a chunk.
+func ShuffleSize(t element.Type, unshuffled bool) int {
 	if unshuffled {
 		return 1
 	}

@@ -1,4 +1,4 @@
-package store
+package read
 
 import (
 	"errors"
@@ -13,15 +13,15 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
-// partPath turns collect.h5 into collect.0001.h5.
-func partPath(path string, n int) string {
+// PartPath turns collect.h5 into collect.0001.h5.
+func PartPath(path string, n int) string {
 	ext := filepath.Ext(path)
 	return fmt.Sprintf("%s.%04d%s", strings.TrimSuffix(path, ext), n, ext)
 }
 
-// partNumber returns the number in a file name that could be that of a part of
+// PartNumber returns the number in a file name that could be that of a part of
 // the collection at path, or of such a part's lock or draft. Otherwise it returns 0.
-func partNumber(path, name string) int {
+func PartNumber(path, name string) int {
 	base := filepath.Base(path)
 	stem := strings.TrimSuffix(base, filepath.Ext(base)) + "."
 	rest, hasStem := strings.CutPrefix(name, stem)
@@ -33,20 +33,20 @@ func partNumber(path, name string) int {
 	}
 	digits, _, _ := strings.Cut(rest, ".")
 	n, _ := strconv.Atoi(digits)
-	if n > 0 && (name == partPath(base, n) || commit.Owns(partPath(base, n), name)) {
+	if n > 0 && (name == PartPath(base, n) || commit.Owns(PartPath(base, n), name)) {
 		return n
 	}
 	return 0
 }
 
-// listNumbered returns the numbers of the files that are named like parts of
+// ListNumbered returns the numbers of the files that are named like parts of
 // path, in order, and of those beside which a killed job left a lock or a draft.
-func listNumbered(files fsys.FS, path string) (numbers, littered []int, err error) {
+func ListNumbered(files fsys.FS, path string) (numbers, littered []int, err error) {
 	err = files.List(fsys.Dir(path), func(name string, _ fs.FileMode) {
-		n := partNumber(path, name)
+		n := PartNumber(path, name)
 		switch {
 		case n == 0:
-		case commit.Owns(partPath(path, n), name):
+		case commit.Owns(PartPath(path, n), name):
 			littered = append(littered, n)
 		default:
 			numbers = append(numbers, n)
@@ -72,13 +72,16 @@ type candidate struct {
 	firstWrittenAsIs bool
 }
 
-func newCandidate(path string, number, previous int, root Root) candidate {
-	return candidate{
-		number: number, previous: previous,
-		saysPart:         root.part > 0,
-		saysWhole:        root.knowsOfParts && root.part == 0,
-		firstWrittenAsIs: len(root.History) > 0 && strings.HasSuffix(root.History[0], " into "+filepath.Base(path)),
+// IsPart reports whether the file at path, whose name has the given number, is
+// the part that follows the one numbered previous. r is nil if the file cannot be read.
+func IsPart(path string, number, previous int, r *Reader) bool {
+	c := candidate{number: number, previous: previous, unreadable: r == nil}
+	if r != nil {
+		c.saysPart = r.Part > 0
+		c.saysWhole = r.KnowsOfParts && r.Part == 0
+		c.firstWrittenAsIs = len(r.History) > 0 && strings.HasSuffix(r.History[0], " into "+filepath.Base(path))
 	}
+	return c.isPart()
 }
 
 // isPart decides whether the file belongs to the collection.
@@ -99,7 +102,7 @@ func (c candidate) isPart() bool {
 // MayHaveParts reports whether [Files] is worth asking, since that lists a folder.
 // It takes parts for gone if their first is, and the collection itself exists.
 func MayHaveParts(files fsys.FS, path string) bool {
-	if _, err := files.Stat(partPath(path, 1)); err == nil {
+	if _, err := files.Stat(PartPath(path, 1)); err == nil {
 		return true
 	}
 	_, err := files.Stat(path)
@@ -109,20 +112,19 @@ func MayHaveParts(files fsys.FS, path string) bool {
 // Files returns the paths of the files that make up the collection at path:
 // that itself, if it exists or there is no part, and then its parts.
 func Files(files fsys.FS, path string) ([]string, error) {
-	numbers, _, err := listNumbered(files, path)
+	numbers, _, err := ListNumbered(files, path)
 	if err != nil {
 		return nil, err
 	}
 	var paths []string
 	previous := 0
 	for _, n := range numbers {
-		c := candidate{number: n, previous: previous, unreadable: true}
-		if r, err := Open(files, partPath(path, n)); err == nil {
-			c = newCandidate(r.Path, n, previous, r.Root)
-			_ = r.Close() // It was only read.
+		r, err := Open(files, PartPath(path, n))
+		if err == nil {
+			_ = r.Close() // It was only read, and its root group stays known.
 		}
-		if c.isPart() {
-			paths = append(paths, partPath(path, n))
+		if IsPart(PartPath(path, n), n, previous, r) {
+			paths = append(paths, PartPath(path, n))
 			previous = n
 		}
 	}

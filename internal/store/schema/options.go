@@ -1,4 +1,4 @@
-package store
+package schema
 
 import (
 	"encoding/json"

@@ -6,13 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 )
 
 const judgedTables = 200
 
 func judgedFile(t *testing.T) []byte {
 	path := filepath.Join(t.TempDir(), "c.h5")
-	w := openWriter(t, path, Tree, false)
+	w := openWriter(t, path, schema.Tree, false)
 	for i := range judgedTables {
 		_, _, err := w.Add(t.Context(), table(t, w, fmt.Sprintf("table %03d", i), 7))
 		check(t, err)
@@ -26,7 +30,7 @@ func judgedFile(t *testing.T) []byte {
 // A mistake that our builder and reader share would look like this: libhdf5 sees another file than they do.
 func TestTheJudgeObjectsToWhatOnlyLibhdf5Sees(t *testing.T) {
 	ours := judgedFile(t)
-	const sampled = 1 + (judgedTables-1)/sampleEvery
+	const sampled = 1 + (judgedTables-1)/verify.SampleEvery
 	// After the shuffle, the low bytes of a table's six values lie together.
 	lowBytes := bytes.Repeat([]byte{7}, 6)
 	cases := map[string]struct {
@@ -39,11 +43,11 @@ func TestTheJudgeObjectsToWhatOnlyLibhdf5Sees(t *testing.T) {
 	}
 	for name, c := range cases {
 		for thorough, want := range map[bool]int{false: c.usual, true: c.thorough} {
-			r, err := NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
+			r, err := read.NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
 			check(t, err)
-			r.bytes = bytes.NewReader(c.theirs)
+			r.File = bytes.NewReader(c.theirs)
 			objections := 0
-			check(t, r.verify(t.Context(), 2, thorough, func(v Verdict) {
+			check(t, verify.File(t.Context(), r, 2, thorough, func(v verify.Result) {
 				if v.Err != nil {
 					objections++
 				}
@@ -58,17 +62,17 @@ func TestTheJudgeObjectsToWhatOnlyLibhdf5Sees(t *testing.T) {
 
 func TestTheJudgeLooksUpEveryName(t *testing.T) {
 	ours := judgedFile(t)
-	r, err := NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
+	r, err := read.NewReader(bytes.NewReader(ours), int64(len(ours)), "c.h5")
 	check(t, err)
 	defer func() { check(t, r.Close()) }()
 	// No name can be found without the header of their index.
-	r.bytes = bytes.NewReader(bytes.Replace(ours, []byte("BTHD\x00\x05"), []byte("none\x00\x05"), 1))
+	r.File = bytes.NewReader(bytes.Replace(ours, []byte("BTHD\x00\x05"), []byte("none\x00\x05"), 1))
 	missed := map[string]bool{}
-	check(t, r.hear(t.Context(), hearing{
-		jobs:  2,
-		skip:  func(*Entry) bool { return false },
-		visit: func(*readBack, error) error { return nil },
-		missed: func(name string, _ error) error {
+	check(t, verify.ReadBack(t.Context(), r, verify.Pass{
+		Jobs:  2,
+		Skip:  func(*schema.Entry) bool { return false },
+		Visit: func(*verify.Reading, error) error { return nil },
+		Missed: func(name string, _ error) error {
 			missed[name] = true
 			return nil
 		},

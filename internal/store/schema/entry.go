@@ -1,15 +1,7 @@
-// Package store reads and writes collections. docs/format.md describes the file.
-//
-// A [Reader] reads one file. Writing goes through four types, each of which
-// comes from the one before, so that no step can be taken out of turn:
-//
-//	Collection   holds the lock, and tells what is recorded
-//	Stored       knows all names
-//	Writer       takes tables, and decides what happens to a name that is taken
-//	Drafts       are complete, and can be verified and published
-//
-// The layouts differ only in the [h5.Builder] and [h5.Reader] that backend.go chooses.
-package store
+// Package schema is what a collection holds, as values: entries, their sources,
+// the root group and its options, and how each is spelled as attributes. It
+// touches no file. docs/format.md describes the same for users.
+package schema
 
 import (
 	"fmt"
@@ -18,7 +10,6 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/parse"
@@ -34,8 +25,9 @@ const (
 	Other               // a dataset that is no table, which another program added
 )
 
-// FilesGroup is the group for entries of kind Bytes.
-const FilesGroup = cube.FilesGroup
+// FilesGroup is the group for entries of kind Bytes. It is the one group of a
+// cube's file whose datasets count beside the layers.
+const FilesGroup = "_files"
 
 // FolderMark is the base name of the entry that holds a folder's mode and time.
 const FolderMark = ".this-folder"
@@ -66,7 +58,7 @@ type Entry struct {
 	// unless they are blocks, which each have their own.
 	Difference string
 
-	dataset *h5.Dataset // nil unless the entry was read from a file
+	Dataset *h5.Dataset // nil unless the entry was read from a file
 }
 
 // Shape is the size of a table.
@@ -76,20 +68,20 @@ func (s Shape) String() string { return fmt.Sprintf("%d×%d", s.Rows, s.Cols) }
 
 // The attributes that are not parameters.
 const (
-	attrFilename   = "filename"
-	attrHeader     = "header"
-	attrFooter     = "footer"
-	attrColumns    = "columns"
-	attrNotes      = "source_notes"
-	attrBundle     = "source_bundle"
-	attrInfo       = "source_info"
-	attrDifference = "source_diff"
+	AttrFilename   = "filename"
+	AttrHeader     = "header"
+	AttrFooter     = "footer"
+	AttrColumns    = "columns"
+	AttrNotes      = "source_notes"
+	AttrBundle     = "source_bundle"
+	AttrInfo       = "source_info"
+	AttrDifference = "source_diff"
 )
 
-// isOwnText reports whether name is that of one of our attributes that hold a string.
-func isOwnText(name string) bool {
+// IsOwnText reports whether name is that of one of our attributes that hold a string.
+func IsOwnText(name string) bool {
 	switch name {
-	case attrFilename, attrHeader, attrFooter, attrNotes, attrBundle, attrInfo, attrDifference:
+	case AttrFilename, AttrHeader, AttrFooter, AttrNotes, AttrBundle, AttrInfo, AttrDifference:
 		return true
 	}
 	return false
@@ -102,7 +94,7 @@ func (e *Entry) HasSource() bool { return e.Kind != Other && e.Filename != "" }
 func (e *Entry) IsFolder() bool { return e.Source != nil && e.Source.Folder }
 
 // InCube reports whether the entry was read from a layer of a cube.
-func (e *Entry) InCube() bool { return e.dataset != nil && e.dataset.Layer > 0 }
+func (e *Entry) InCube() bool { return e.Dataset != nil && e.Dataset.Layer > 0 }
 
 // Path returns the clean path that gave the entry its name and parameters, as far as that is stored.
 func (e *Entry) Path() string {
@@ -116,37 +108,37 @@ func (e *Entry) Origin() string {
 	return source.Clean(folder + "/" + source.Clean(e.Filename))
 }
 
-// appendContent appends the attributes that say what the source held.
-func (e *Entry) appendContent(attrs []attr.Attr) []attr.Attr {
+// AppendContent appends the attributes that say what the source held.
+func (e *Entry) AppendContent(attrs []attr.Attr) []attr.Attr {
 	attrs = append(attrs, e.Params...)
-	attrs = appendText(attrs, attrHeader, e.Header)
-	attrs = appendText(attrs, attrFooter, e.Footer)
+	attrs = AppendText(attrs, AttrHeader, e.Header)
+	attrs = AppendText(attrs, AttrFooter, e.Footer)
 	if len(e.Columns) > 0 {
-		attrs = append(attrs, attr.Attr{Name: attrColumns, Value: e.Columns})
+		attrs = append(attrs, attr.Attr{Name: AttrColumns, Value: e.Columns})
 	}
-	return appendText(attrs, attrNotes, formatNotes(e.Notes))
+	return AppendText(attrs, AttrNotes, formatNotes(e.Notes))
 }
 
-func appendText(attrs []attr.Attr, name, text string) []attr.Attr {
+func AppendText(attrs []attr.Attr, name, text string) []attr.Attr {
 	if text == "" {
 		return attrs
 	}
 	return append(attrs, attr.Attr{Name: name, Value: text})
 }
 
-// newEntry interprets a dataset. Even with an error, the entry has a name.
-func newEntry(d *h5.Dataset) (*Entry, error) {
-	e := &Entry{dataset: d}
+// NewEntry interprets a dataset. Even with an error, the entry has a name.
+func NewEntry(d *h5.Dataset) (*Entry, error) {
+	e := &Entry{Dataset: d}
 	return e, e.interpret()
 }
 
 // interpret fills the entry from its dataset.
 func (e *Entry) interpret() error {
-	e.Name = e.dataset.Name
-	e.Type = e.dataset.Type
-	e.Shape = e.dataset.Shape
+	e.Name = e.Dataset.Name
+	e.Type = e.Dataset.Type
+	e.Shape = e.Dataset.Shape
 	e.measure()
-	if err := e.takeAttrs(e.dataset.Attrs); err != nil {
+	if err := e.takeAttrs(e.Dataset.Attrs); err != nil {
 		return &h5.Damage{Err: err}
 	}
 	return nil
@@ -177,23 +169,23 @@ func (e *Entry) takeAttrs(attrs []attr.Attr) (err error) {
 		text, _ := a.Value.(string)
 		list, isList := a.Value.([]string)
 		switch {
-		case a.Name == attrColumns && isList:
+		case a.Name == AttrColumns && isList:
 			e.Columns = list
-		case text == "" || !isOwnText(a.Name):
+		case text == "" || !IsOwnText(a.Name):
 			e.Params = append(e.Params, a)
-		case a.Name == attrFilename:
+		case a.Name == AttrFilename:
 			e.Filename = text
-		case a.Name == attrBundle:
+		case a.Name == AttrBundle:
 			e.Bundle = text
-		case a.Name == attrHeader:
+		case a.Name == AttrHeader:
 			e.Header = text
-		case a.Name == attrFooter:
+		case a.Name == AttrFooter:
 			e.Footer = text
-		case a.Name == attrDifference:
+		case a.Name == AttrDifference:
 			e.Difference = text
-		case a.Name == attrNotes:
+		case a.Name == AttrNotes:
 			notes = text
-		case a.Name == attrInfo:
+		case a.Name == AttrInfo:
 			info = text
 		}
 	}
@@ -203,7 +195,13 @@ func (e *Entry) takeAttrs(attrs []attr.Attr) (err error) {
 	return e.parseInfo(info)
 }
 
-// textSize is about how much memory the text around the values takes.
-func (e *Entry) textSize() int {
+// TextSize is about how much memory the text around the values takes.
+func (e *Entry) TextSize() int {
 	return len(e.Header) + len(e.Footer) + len(e.Difference) + 64*(len(e.Notes)+len(e.Columns))
+}
+
+// IsCopyOf is stricter than equal origins: day1/n.tgz and day2/n.tgz are not copies.
+func (e *Entry) IsCopyOf(other *Entry) bool {
+	sameFolder := path.Dir(e.Bundle) == path.Dir(other.Bundle)
+	return e.Origin() == other.Origin() && (sameFolder || e.Source.Modified == other.Source.Modified)
 }
