@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Compare orders values: numbers by size, exactly even across types, and then texts.
 func Compare(a, b any) int {
 	switch {
 	case !IsNumber(a) && !IsNumber(b):
-		return cmp.Compare(spelling(a), spelling(b))
+		return cmp.Compare(attr.Format(a), attr.Format(b))
 	case !IsNumber(a):
 		return 1
 	case !IsNumber(b):

@@ -1,6 +1,9 @@
 package params
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestKind(t *testing.T) {
 	for want, paths := range map[string][]string{
@@ -11,11 +14,28 @@ func TestKind(t *testing.T) {
 		"ising_#d#_#eV":  {"ising_2d3_5eV"},
 		"sim-L#-T#":      {"sim-L16-T0.5"},
 		"energy.dat":     {"T1/energy.dat"},
+		"ck_#.h5":        {"ck_9f3cab.h5", "ck_1234e8.h5", "ck_7.h5"},
+		"o_m=#_a#.dat":   {"o_m=xy_a10000.dat", "o_m=3d_a1.dat", "o_m=-1.5e-3_a1e-3.dat"},
 		"":               {""},
 	} {
 		for _, path := range paths {
 			if got := Kind(path); got != want {
 				t.Errorf("the kind of %q is %q, want %q", path, got, want)
+			}
+		}
+	}
+}
+
+func TestValuesOfNames(t *testing.T) {
+	for want, paths := range map[string][]string{
+		"8 0.5 ":     {"out_8_0.50.dat", "a1/ck_L08_T+.5.h5", "8_0.5"},
+		"0 -10 ":     {"o_000_-10.0.dat.gz"},
+		"xy 9f3cab ": {"o_m=xy_9f3cab.dat"},
+		"":           {"T1/energy.h5"},
+	} {
+		for _, path := range paths {
+			if got := strings.ReplaceAll(Values(path), "\x00", " "); got != want {
+				t.Errorf("the values of %q are %q, want %q", path, got, want)
 			}
 		}
 	}

@@ -47,6 +47,8 @@ func Format(v any) string {
 	switch v := v.(type) {
 	case nil:
 		return ""
+	case string:
+		return v
 	case float64:
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case Opaque:
