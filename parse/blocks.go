@@ -63,7 +63,8 @@ func (p *Parser) ScanAll(open func() (io.Reader, error)) ([]Block, error) {
 
 // RowsAll is the second step. It reads the text for which ScanAll returned
 // blocks, with the same Options, and hands emit the values of each block in
-// turn, as [Parser.Rows] does.
+// turn: whole rows, as in Table.Data, valid during that call. It fails if the text
+// does not fit the blocks any more. An error of r or emit is returned as it is.
 func (p *Parser) RowsAll(r io.Reader, blocks []Block, emit func(block int, rows []byte) error) error {
 	if err := p.pass.open(&p.Options, input{reader: r}); err != nil {
 		return err

@@ -3,9 +3,11 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -36,7 +38,7 @@ func (r *rowReader) whyMisfit(i int) *message.Refusal {
 		top := r.profile.Layout.FirstFields[i]
 		above := string(r.profile.Layout.First[top.Start:top.End])
 		return message.Refusef(r.in.Line, "column %d holds text above and the number %s here", i+1, message.Quote(text)).
-			With(message.NewRemedy("if that text stands for no value, %s makes it NaN", message.Missing, above))
+			With(message.NewRemedy("if that text stands for no value, %s makes it NaN", flagname.Missing, above))
 	}
 	if s.HasOpenQuote(f) {
 		return message.Refuse(r.in.Line, message.Quote(text)+split.OpenQuote)
@@ -64,10 +66,10 @@ func (r *rowReader) whyWrongWidth() *message.Refusal {
 		refusal = refusal.With(r.firstWidths()) // A field may be blank.
 	}
 	if r.profile.Dialect.Separator == '\t' || bytes.IndexByte(s.Line, '\t') >= 0 {
-		refusal = refusal.With(message.NewRemedy("if each tab separates, use %s", message.Delimiter, "tab"))
+		refusal = refusal.With(message.NewRemedy("if each tab separates, use %s", flagname.Delimiter, "tab"))
 	}
 	if 0 < rows && rows <= detect.MaxNumericLines && !r.isBlock {
-		refusal = refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), message.Wrap, strconv.Itoa(rows+1)))
+		refusal = refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), flagname.Wrap, strconv.Itoa(rows+1)))
 		if r.laterStart == 0 {
 			refusal = refusal.With(message.SkipLines(r.in.Line - 1))
 		}
@@ -77,7 +79,7 @@ func (r *rowReader) whyWrongWidth() *message.Refusal {
 
 // withFirstWidths adds the widths of the first row to a refusal that names other widths.
 func (r *rowReader) withFirstWidths(refusal *message.Refusal) *message.Refusal {
-	if r.profile.Rows > 0 && slices.ContainsFunc(refusal.Remedies, func(m message.Remedy) bool { return m.Flag == message.Widths }) {
+	if r.profile.Rows > 0 && slices.ContainsFunc(refusal.Remedies, func(m message.Remedy) bool { return m.Flag == flagname.Widths }) {
 		refusal = refusal.With(r.firstWidths())
 	}
 	return refusal
@@ -199,4 +201,33 @@ func isShorter(own, above literal.Traits) bool {
 	ownDecimals, _ := own.Fraction()
 	decimals, same := above.Fraction()
 	return same && ownDecimals < decimals
+}
+
+// breaksOff reports whether the table just refused at line is sound down to
+// where its writer was stopped. See Error.Damaged.
+func (p *pass) breaksOff(line int) bool {
+	rows, cols := p.profile.Rows, len(p.profile.Columns)
+	texts := 0
+	for _, role := range p.profile.Roles {
+		if role == split.Textual {
+			texts++
+		}
+	}
+	if rows < 2 && !p.sharesNames || 2*texts >= cols {
+		return false
+	}
+	refused := p.in.Latest()
+	if message.IsCrash(refused) || message.IsCrash(p.rows.footerStart) || bytes.IndexByte(refused, 0) >= 0 {
+		return true
+	}
+	if p.rows.inFooter() || line != p.in.Line {
+		return false
+	}
+	if p.in.End == "" {
+		return true
+	}
+	// A short last line that is ended is usual in decks and in wrapped values.
+	p.in.Limit(math.MaxInt64)
+	next, _ := p.in.Next()
+	return message.IsCrash(next)
 }

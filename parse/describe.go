@@ -3,6 +3,7 @@ package parse
 import (
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -148,7 +149,7 @@ func checkRecords(t *Table, p *pass, o *Options) error {
 	default:
 		return message.Refusef(p.firstLine,
 			"%s is not a row of numbers, and too little like it follows to make a table with a text column",
-			message.Quote(p.profile.Layout.First)).With(message.NewRemedy("if it is one, use %s", message.Delimiter, separatorName(p.profile.Dialect.Separator)))
+			message.Quote(p.profile.Layout.First)).With(message.NewRemedy("if it is one, use %s", flagname.Delimiter, separatorName(p.profile.Dialect.Separator)))
 	}
 	if words > numbers && !named && !separated {
 		p.warnings.Add(message.Prose, p.firstLine, nil)

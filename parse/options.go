@@ -1,11 +1,11 @@
 package parse
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/split"
@@ -55,34 +55,34 @@ func (o Options) Validate() error {
 	delimiter, ok := o.delimiter()
 	switch {
 	case !ok:
-		return fmt.Errorf(`--delimiter %q: want "tab", "space" or one ASCII character that is no part of a number`, o.Delimiter)
+		return fmt.Errorf(`%v %q: want "tab", "space" or one ASCII character that is no part of a number`, flagname.Delimiter, o.Delimiter)
 	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
-		return fmt.Errorf(`--decimal %q: want "." or ","`, string(o.Decimal))
+		return fmt.Errorf(`%v %q: want "." or ","`, flagname.Decimal, string(o.Decimal))
 	case o.Decimal == ',' && delimiter == ',':
-		return errors.New("--decimal and --delimiter cannot both be a comma")
+		return fmt.Errorf("%v and %v cannot both be a comma", flagname.Decimal, flagname.Delimiter)
 	case o.SkipRows < 0:
-		return fmt.Errorf("--skip-rows %d: want 0 or more", o.SkipRows)
-	case o.Wrap < 0 || o.Wrap > outline.MaxWrap:
-		return fmt.Errorf("--wrap %d: want 1 to %d", o.Wrap, outline.MaxWrap)
+		return fmt.Errorf("%v %d: want 0 or more", flagname.SkipRows, o.SkipRows)
+	case o.Wrap < 0 || o.Wrap > MaxWrap:
+		return fmt.Errorf("%v %d: want 1 to %d", flagname.Wrap, o.Wrap, MaxWrap)
 	case len(o.Widths) > 0 && delimiter != 0:
-		return errors.New("--widths and --delimiter cannot be used together")
+		return fmt.Errorf("%v and %v cannot be used together", flagname.Widths, flagname.Delimiter)
 	}
 	for _, w := range o.Widths {
 		if w < 1 || w > lines.MaxLength {
-			return fmt.Errorf("--widths %d: want 1 to %d", w, lines.MaxLength)
+			return fmt.Errorf("%v %d: want 1 to %d", flagname.Widths, w, lines.MaxLength)
 		}
 	}
 	for _, mark := range o.Comments {
 		if !isCommentMark(mark) {
-			return fmt.Errorf("--comments %q: want a mark that starts with neither a blank nor a number", mark)
+			return fmt.Errorf("%v %q: want a mark that starts with neither a blank nor a number", flagname.Comments, mark)
 		}
 		if mark == string(rune(delimiter)) {
-			return fmt.Errorf("--comments and --delimiter cannot both be %q", mark)
+			return fmt.Errorf("%v and %v cannot both be %q", flagname.Comments, flagname.Delimiter, mark)
 		}
 	}
 	for _, word := range o.Missing {
 		if strings.ContainsAny(word, "\r\n\x00") {
-			return fmt.Errorf("--missing %q: want the text of one field", word)
+			return fmt.Errorf("%v %q: want the text of one field", flagname.Missing, word)
 		}
 	}
 	return nil

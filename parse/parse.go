@@ -9,7 +9,6 @@ package parse
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/vector"
@@ -40,35 +39,9 @@ func (p *Parser) Parse(text []byte) (*Table, error) {
 		return nil, err
 	}
 	if len(blocks) > 1 {
-		return nil, &Error{blocks[1].Line(0), fmt.Sprintf("a second table starts here, of %d in all", len(blocks))}
+		return nil, &Error{Line: blocks[1].Line(0), Reason: fmt.Sprintf("a second table starts here, of %d in all", len(blocks))}
 	}
 	return blocks[0].Table, nil
-}
-
-// Scan is the first of two passes over a text that is too large to hold. It
-// returns what Parse would, but for Data. The table is the caller's to keep.
-// An error of r is returned as it is.
-//
-// Since it can read the text only once, it takes only a plain table, or rows
-// that wrap as Options.Wrap says. [Parser.ScanAll] takes all that Parse does.
-func (p *Parser) Scan(r io.Reader) (*Table, error) {
-	if err := p.pass.open(&p.Options, input{reader: r}); err != nil {
-		return nil, err
-	}
-	defer p.pass.close()
-	if err := p.survey(&p.table, nil, wrapping{lines: p.Wrap}, false); err != nil {
-		return nil, publicError(err)
-	}
-	return p.table.clone(), nil
-}
-
-// Rows is the second pass. It reads the text for which Scan returned t, with
-// the same Options, and hands its values to emit: whole rows, as in Table.Data,
-// valid during that call. It fails if the text does not fit t any more.
-// An error of r or emit is returned as it is.
-func (p *Parser) Rows(r io.Reader, t *Table, emit func(rows []byte) error) error {
-	whole := []Block{{Table: t, wrap: wrapping{lines: p.Wrap}}}
-	return p.RowsAll(r, whole, func(_ int, rows []byte) error { return emit(rows) })
 }
 
 // survey is a first pass over the next table, which fills in t but for Data.

@@ -69,7 +69,7 @@ func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 	}
 	check := func(way string, others []Block, otherErr error) {
 		t.Helper()
-		if fmt.Sprint(err) != fmt.Sprint(otherErr) || len(blocks) != len(others) {
+		if !cmp.Equal(err, otherErr) || len(blocks) != len(others) {
 			t.Fatalf("ParseAll gives %d blocks and %v, %s %d and %v, for %.300q", len(blocks), err, way, len(others), otherErr, text)
 		}
 		for i, block := range blocks {
@@ -142,6 +142,10 @@ func parseStream(p *Parser, text []byte) ([]Block, error) {
 		blocks[i].Data = append(blocks[i].Data, rows...)
 		return nil
 	})
+}
+
+func opener(text string) func() (io.Reader, error) {
+	return func() (io.Reader, error) { return strings.NewReader(text), nil }
 }
 
 func mustParse(t testing.TB, text string, o Options) *Table {
@@ -272,11 +276,11 @@ func TestRowsNoticesAChangedText(t *testing.T) {
 		{"a,1\nb,2\n", "1,a\n2,b\n"},
 	} {
 		var p Parser
-		table, err := p.Scan(strings.NewReader(c.first))
+		blocks, err := p.ScanAll(opener(c.first))
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = p.Rows(strings.NewReader(c.second), table, func([]byte) error { return nil })
+		err = p.RowsAll(strings.NewReader(c.second), blocks, func(int, []byte) error { return nil })
 		if err == nil || !strings.Contains(err.Error(), "changed") {
 			t.Errorf("%.20q, then %.20q: %v", c.first, c.second, err)
 		}
@@ -288,12 +292,12 @@ func TestErrorsPassThrough(t *testing.T) {
 	for _, rows := range []int{0, 3, 100_000} {
 		// What a gzip stream that is cut short gives must not pass for the end.
 		r := io.MultiReader(strings.NewReader(strings.Repeat("1 2\n", rows)), iotest.ErrReader(io.ErrUnexpectedEOF))
-		if _, err := p.Scan(r); !errors.Is(err, io.ErrUnexpectedEOF) {
+		if _, err := p.ScanAll(func() (io.Reader, error) { return r, nil }); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("after %d rows: %v", rows, err)
 		}
 	}
-	table, _ := p.Scan(strings.NewReader("1 2\n"))
-	if err := p.Rows(strings.NewReader("1 2\n"), table, func([]byte) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
+	blocks, _ := p.ScanAll(opener("1 2\n"))
+	if err := p.RowsAll(strings.NewReader("1 2\n"), blocks, func(int, []byte) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("emit's error became %v", err)
 	}
 }
@@ -328,8 +332,11 @@ func TestLimits(t *testing.T) {
 		{"", "999*2\n", "repeat count beyond the limit"},
 		{"a,1\nb,2\n" + strings.Repeat("c", profile.MaxText+1) + ",3\n", "d,4\n", "text field is longer"},
 	} {
-		rest := &endless{text: c.repeated}
-		_, err := new(Parser).Scan(io.MultiReader(strings.NewReader(c.start), rest))
+		var rest *endless
+		_, err := new(Parser).ScanAll(func() (io.Reader, error) {
+			rest = &endless{text: c.repeated}
+			return io.MultiReader(strings.NewReader(c.start), rest), nil
+		})
 		if err == nil || !strings.Contains(err.Error(), c.want) || rest.read > 40<<20 {
 			t.Errorf("%.20q and %.20q for ever: %v after %d bytes", c.start, c.repeated, err, rest.read)
 		}
@@ -356,10 +363,12 @@ func TestScanStaysSmall(t *testing.T) {
 	var p Parser
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	table, err := p.Scan(io.LimitReader(&endless{text: strings.Repeat("1.25 2.50 3.750\n", 64)}, 8<<20))
+	blocks, err := p.ScanAll(func() (io.Reader, error) {
+		return io.LimitReader(&endless{text: strings.Repeat("1.25 2.50 3.750\n", 64)}, 8<<20), nil
+	})
 	runtime.ReadMemStats(&after)
-	if err != nil || table.Rows != 8<<20/16 {
-		t.Fatal(table, err)
+	if err != nil || blocks[0].Rows != 8<<20/16 {
+		t.Fatal(blocks, err)
 	}
 	if held := after.TotalAlloc - before.TotalAlloc; held > 2<<20 {
 		t.Errorf("%d bytes were allocated", held)

@@ -86,17 +86,24 @@ func (p *pass) read(place *outline.Block, wrap wrapping, to destination) error {
 	p.isOutlined = place != nil
 	p.sharesNames = place != nil && place.IsSibling
 	p.wrap = wrap
+	var err error
 	switch {
 	case place != nil:
-		return p.readBlock(place)
+		err = p.readBlock(place)
 	case wrap.joinsLines():
-		return p.readWrapped()
+		err = p.readWrapped()
+	default:
+		err = p.readPlain()
 	}
-	return p.readPlain()
+	if refusal, refused := err.(*message.Refusal); refused && p.firstLine > 0 {
+		refusal.Damaged = refusal.Damaged || p.breaksOff(refusal.Line)
+	}
+	return err
 }
 
 // reset makes the parts forget the last table.
 func (p *pass) reset(to destination) {
+	p.firstLine = 0
 	p.hint = outline.CountHint{}
 	p.warnings.Reset()
 	p.kept.reset(&p.in)
@@ -215,7 +222,7 @@ func (p *pass) readBlock(b *outline.Block) error {
 	if err := p.rows.readRows(); err != nil {
 		return err
 	}
-	if err := p.judgeLength(b); err != nil {
+	if err := p.checkLength(b); err != nil {
 		return err
 	}
 
@@ -233,13 +240,14 @@ func (p *pass) readBlock(b *outline.Block) error {
 	return nil
 }
 
-// judgeLength refuses a block that has too few rows, or too many.
-func (p *pass) judgeLength(b *outline.Block) error {
+// checkLength refuses a block that has too few rows, or too many.
+func (p *pass) checkLength(b *outline.Block) error {
 	switch {
 	case b.Fault != nil && !b.IsShort:
 		return b.Fault
 	case b.Fault != nil && !p.options.AcceptShort:
-		return message.Refuse(b.Fault.Line, "cut short: "+b.Fault.Reason).With(message.TakeAsItIs)
+		refusal := &message.Refusal{Line: b.Fault.Line, Reason: "cut short: " + b.Fault.Reason, Damaged: true}
+		return refusal.With(message.TakeAsItIs)
 	case b.Fault != nil || b.IsUneven:
 		p.warnings.Add(message.ShortBlock, p.firstLine, p.profile.Layout.First)
 	}

@@ -52,7 +52,7 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		return p.tryCountLines(from, p.hint)
 	case err == nil && p.mayBeLog:
 		return p.tryLog(from, blocks[0].Kind == Records)
-	case !refused || plain.Line == 0:
+	case !refused || plain.Line == 0 || plain.IsFinal:
 		return blocks, err
 	}
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
@@ -49,7 +50,7 @@ func advised(err error, flagsFor func(message.Remedy) (flags string, works bool)
 	if refusal.Otherwise != "" && (len(refusal.Remedies) == 0 || !named[refusal.Remedies[0].Words]) {
 		advice = slices.Insert(advice, 0, refusal.Otherwise)
 	}
-	return &Error{refusal.Line, strings.Join(slices.Insert(advice, 0, refusal.Reason), "; ")}
+	return &Error{Line: refusal.Line, Reason: strings.Join(slices.Insert(advice, 0, refusal.Reason), "; "), Damaged: refusal.Damaged}
 }
 
 // A trial tries remedies on one text.
@@ -81,7 +82,7 @@ func (t *trial) follow(o Options, r message.Remedy, remedies int) (flags string,
 	refusal, refused := err.(*message.Refusal)
 	if !refused {
 		// Any few lines of numbers can be joined into one row.
-		return r.Typed(), err != nil || r.Flag != message.Wrap || blocks[0].Rows > 1
+		return r.Typed(), err != nil || r.Flag != flagname.Wrap || blocks[0].Rows > 1
 	}
 	i := slices.IndexFunc(refusal.Remedies, func(next message.Remedy) bool { return mayFollow(r, next) })
 	if i < 0 || remedies == 1 {
@@ -94,13 +95,13 @@ func (t *trial) follow(o Options, r message.Remedy, remedies int) (flags string,
 // mayFollow reports whether next deals with a further fault, rather than with
 // what a wrong remedy has done. Enough of those would make a table of anything.
 func mayFollow(r, next message.Remedy) bool {
-	recutsText := r.Flag == message.SkipRows || r.Flag == message.Wrap || r.Flag == message.Widths || r.Flag == message.Delimiter
+	recutsText := r.Flag == flagname.SkipRows || r.Flag == flagname.Wrap || r.Flag == flagname.Widths || r.Flag == flagname.Delimiter
 	switch next.Flag {
-	case message.AcceptShort:
+	case flagname.AcceptShort:
 		return true
-	case message.Missing:
+	case flagname.Missing:
 		return !recutsText || next.Values[0] == "*"
-	case message.Comments:
+	case flagname.Comments:
 		return !recutsText
 	}
 	return false
@@ -143,21 +144,21 @@ func (o Options) with(r message.Remedy) Options {
 	value := strings.Join(r.Values, "")
 	number, _ := strconv.Atoi(value) // It is 0 for a flag that takes none.
 	switch r.Flag {
-	case message.AcceptShort:
+	case flagname.AcceptShort:
 		o.AcceptShort = true
-	case message.Comments:
+	case flagname.Comments:
 		o.Comments = slices.Concat(o.Comments, r.Values)
-	case message.Decimal:
+	case flagname.Decimal:
 		o.Decimal = rune(value[0])
-	case message.Delimiter:
+	case flagname.Delimiter:
 		o.Delimiter = value
-	case message.Missing:
+	case flagname.Missing:
 		o.Missing = slices.Concat(o.Missing, r.Values)
-	case message.SkipRows:
+	case flagname.SkipRows:
 		o.SkipRows = number
-	case message.Wrap:
+	case flagname.Wrap:
 		o.Wrap = number
-	case message.Widths:
+	case flagname.Widths:
 		o.Widths = nil
 		for width := range strings.SplitSeq(value, ",") {
 			number, _ = strconv.Atoi(width)

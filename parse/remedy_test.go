@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
@@ -22,7 +23,7 @@ func followAdvice(reason string) (all []Options) {
 		var o Options
 		for _, m := range matches {
 			value := strings.ReplaceAll(strings.Trim(m[3], "'"), "\x00", ";")
-			o = o.with(message.NewRemedy("", message.Flag(m[1]+m[2]), value))
+			o = o.with(message.NewRemedy("", flagname.Flag(strings.TrimPrefix(m[1]+m[2], "--")), value))
 		}
 		all = append(all, o)
 	}

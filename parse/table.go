@@ -159,6 +159,13 @@ func (t *Table) Dense() (*mat.Dense, bool) {
 type Error struct {
 	Line   int    // from 1; 0 means the text as a whole
 	Reason string // the cause, and the flag that would settle it
+
+	// Damaged says that the text is plainly a table whose writing went wrong: its
+	// rows are followed by one that is cut short and has no line end, by a crash
+	// message or by NUL bytes, or its last block lacks rows.
+	// It is false for a text that may be no table at
+	// all, such as an input deck, a script or prose, and for a table that needs a flag.
+	Damaged bool
 }
 
 func (e *Error) Error() string {

@@ -90,8 +90,6 @@ func _() { // package parse
 	is[*parse.Options](&new(parse.Parser).Options)
 	is[func(parse.Parser) error](parse.Parser.Validate)
 	is[func(*parse.Parser, []byte) (*parse.Table, error)]((*parse.Parser).Parse)
-	is[func(*parse.Parser, io.Reader, *parse.Table, func(rows []byte) error) error]((*parse.Parser).Rows)
-	is[func(*parse.Parser, io.Reader) (*parse.Table, error)]((*parse.Parser).Scan)
 	is[parse.Kind](parse.Records)
 	_ = holds{false: {}, parse.Records == 4: {}}
 	var _ parse.Table

@@ -71,7 +71,7 @@ func (d *Detector) Find(skipRows int) (Table, error) {
 
 // TooManyColumns returns the refusal for a row at line that passes split.MaxColumns.
 func TooManyColumns(line int) error {
-	return message.Refusef(line, "more than the limit of %d columns", split.MaxColumns)
+	return message.Refusef(line, "more than the limit of %d columns", split.MaxColumns).Final()
 }
 
 // findSeries returns the series in the head of the text that is most like a table.
@@ -100,6 +100,9 @@ func (d *Detector) findSeries() (*series, error) {
 			continue
 		}
 		if err := d.In.CheckText(line); err != nil {
+			if refusal, ok := err.(*message.Refusal); ok {
+				refusal.Damaged = current.rows > 1 && !current.hasText
+			}
 			return nil, err
 		}
 		if !aside {

@@ -57,15 +57,15 @@ func (r *Reader) checkText(text []byte, line int) error {
 			continue
 		}
 		if name := signature(r.buf); name != "" && r.dropped == 0 {
-			return message.Refuse(line, "not a text file, but "+name)
+			return message.Refuse(line, "not a text file, but "+name).Final()
 		}
 		if bytes.IndexByte(text, 0) >= 0 {
-			return message.Refuse(line, "NUL bytes: a binary file, a file damaged by a crash, or UTF-16 without a byte order mark")
+			return message.Refuse(line, "NUL bytes: a binary file, a file damaged by a crash, or UTF-16 without a byte order mark").Final()
 		}
-		return message.Refusef(line, "control character %q: a binary or damaged file", string(rune(c)))
+		return message.Refusef(line, "control character %q: a binary or damaged file", string(rune(c))).Final()
 	}
 	if r.Encoding&(textformat.UTF16LE|textformat.UTF16BE) != 0 && bytes.ContainsRune(text, utf8.RuneError) {
-		return message.Refuse(line, "the UTF-16 text is damaged or cut short")
+		return message.Refuse(line, "the UTF-16 text is damaged or cut short").Final()
 	}
 	return nil
 }

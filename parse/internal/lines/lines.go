@@ -21,7 +21,7 @@ const readSize = 256 << 10
 
 // TooMuchText returns the refusal for a text that passes MaxKept at line.
 func TooMuchText(line int) error {
-	return message.Refusef(line, "more than the limit of %d MiB of text outside the table", MaxKept>>20)
+	return message.Refusef(line, "more than the limit of %d MiB of text outside the table", MaxKept>>20).Final()
 }
 
 // A Position is the start of a line.
@@ -116,6 +116,12 @@ func (r *Reader) Above(line []byte) []byte {
 	return above[bytes.LastIndexAny(above, "\r\n")+1:]
 }
 
+// Latest returns the line that was read last.
+func (r *Reader) Latest() []byte {
+	text := r.buf[:max(r.Offset-len(r.End), 0)]
+	return text[bytes.LastIndexAny(text, "\r\n")+1:]
+}
+
 // Next returns the next line without its end. It is valid until the next call.
 // After false, Err tells whether the text simply ended.
 func (r *Reader) Next() ([]byte, bool) {
@@ -175,7 +181,7 @@ func (r *Reader) tooLong(line []byte) error {
 	if err := r.checkText(line[:MaxLength], r.Line+1); err != nil {
 		return err
 	}
-	return message.Refusef(r.Line+1, "the line is longer than the limit of %d MiB", MaxLength>>20)
+	return message.Refusef(r.Line+1, "the line is longer than the limit of %d MiB", MaxLength>>20).Final()
 }
 
 // fill makes room in the buffer, and reads until it is full.

@@ -17,6 +17,8 @@ type Refusal struct {
 	Remedies []Remedy
 	// Otherwise is the advice if the first remedy does not work. It names a flag whose value only the user knows.
 	Otherwise string
+	Damaged   bool // see parse.Error
+	IsFinal   bool // no other reading of the text can succeed
 }
 
 func (r *Refusal) Error() string { return r.Reason }
@@ -27,6 +29,12 @@ func Refuse(line int, reason string) *Refusal { return &Refusal{Line: line, Reas
 // Refusef returns a refusal of line whose reason is formatted as by fmt.Sprintf.
 func Refusef(line int, format string, args ...any) *Refusal {
 	return Refuse(line, fmt.Sprintf(format, args...))
+}
+
+// Final marks r as a refusal after which the text need not be read in another way, and returns it.
+func (r *Refusal) Final() *Refusal {
+	r.IsFinal = true
+	return r
 }
 
 // Quote returns the user's text in quotes, shortened and safe to print.

@@ -4,48 +4,35 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/collecth5/collect-h5/internal/flagname"
 )
 
 // A Remedy is a flag that may settle a refusal. Package parse tries it before it names it.
 type Remedy struct {
 	// Words is the advice, with "%s" for the flags. Remedies with the same words are alternatives.
 	Words string
-	Flag  Flag
+	Flag  flagname.Flag
 	// Values holds one value for each time that the flag is to be given.
 	Values []string
 }
 
-// A Flag is the name of an option on the command line.
-type Flag string
-
-// The flags that remedies name.
-const (
-	AcceptShort Flag = "--accept-short"
-	Comments    Flag = "--comments"
-	Decimal     Flag = "--decimal"
-	Delimiter   Flag = "--delimiter"
-	Missing     Flag = "--missing"
-	SkipRows    Flag = "--skip-rows"
-	Widths      Flag = "--widths"
-	Wrap        Flag = "--wrap"
-)
-
 // TakeAsItIs is the remedy for a text that is cut short.
-var TakeAsItIs = Remedy{Words: "%s takes it as it is", Flag: AcceptShort}
+var TakeAsItIs = Remedy{Words: "%s takes it as it is", Flag: flagname.AcceptShort}
 
 // NewRemedy returns a remedy whose flag is given once.
-func NewRemedy(words string, flag Flag, value string) Remedy {
+func NewRemedy(words string, flag flagname.Flag, value string) Remedy {
 	return Remedy{words, flag, []string{value}}
 }
 
 // MakeMissing returns the remedy that makes NaN of a field.
 func MakeMissing(text []byte) Remedy {
-	return NewRemedy("if it stands for no value, %s makes it NaN", Missing, string(text))
+	return NewRemedy("if it stands for no value, %s makes it NaN", flagname.Missing, string(text))
 }
 
 // SkipLines returns the remedy that makes header of so many lines.
 func SkipLines(lines int) Remedy {
-	return NewRemedy("if the table starts at line "+strconv.Itoa(lines+1)+", use %s", SkipRows, strconv.Itoa(lines))
+	return NewRemedy("if the table starts at line "+strconv.Itoa(lines+1)+", use %s", flagname.SkipRows, strconv.Itoa(lines))
 }
 
 // With adds remedies to r, but for those that cannot be typed, and returns it.
@@ -71,11 +58,11 @@ func (r Remedy) canBeTyped() bool {
 // Typed returns the flags as they are typed in a shell.
 func (r Remedy) Typed() string {
 	if len(r.Values) == 0 {
-		return string(r.Flag)
+		return r.Flag.String()
 	}
 	words := make([]string, 0, 2*len(r.Values))
 	for _, value := range r.Values {
-		words = append(words, string(r.Flag), shellWord(value))
+		words = append(words, r.Flag.String(), shellWord(value))
 	}
 	return strings.Join(words, " ")
 }

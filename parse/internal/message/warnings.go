@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/parse/internal/intern"
 )
 
@@ -37,28 +38,31 @@ const (
 	doubtCount
 )
 
+// skipRows has a letter in place of its count, until CountHeader knows that.
+var skipRows = flagname.SkipRows.With("N")
+
 // reasons hold what comes before and after the text in question.
 var reasons = [doubtCount][2]string{
-	NumericHeader: {"a line with numbers, ", ", is kept as header; --skip-rows N confirms that"},
+	NumericHeader: {"a line with numbers, ", ", is kept as header; " + skipRows + " confirms that"},
 	CrashHeader:   {"the header holds what may be an error message: ", ""},
 	Footer:        {"the text after the table is kept as footer, but may be a crash message: ", ""},
 	Unterminated:  {"the last line has no line end (no final newline), so the file may be cut short", ""},
 	CutShort:      {"the last value, ", ", looks cut short"},
 	EmptyRow:      {"a row has no numbers, and is filled with NaN: ", ""},
-	CommentedRow:  {"a line that could be a row is kept as a comment: ", "; --comments names the marks"},
+	CommentedRow:  {"a line that could be a row is kept as a comment: ", "; " + flagname.Comments.String() + " names the marks"},
 	Underflow:     {"", " is too small for float64, and is read as zero"},
-	Grouped:       {"commas are read as decimal marks, although each could mark thousands; --decimal , confirms that", ""},
+	Grouped:       {"commas are read as decimal marks, although each could mark thousands; " + flagname.Decimal.With(",") + " confirms that", ""},
 	NumberAsText:  {"", " looks like a number, but stands in a column that is stored as text"},
 	Prose:         {"the rows are mostly words, and may be a log rather than a table", ""},
 	JoinedRow:     {"a line that is kept as text ends like a row, so a line end may be missing: ", ""},
 	LooseNumbers:  {"a line with numbers, ", ", stands outside the tables and is kept as text"},
 	ShortBlock:    {"the block that starts with ", " has fewer rows than the others"},
-	MayWrap:       {"the header has several names for each column; if each row takes so many lines, use --wrap ", ""},
-	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, --skip-rows N makes it header"},
-	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; --delimiter , confirms the first, and --decimal , reads decimal commas", ""},
+	MayWrap:       {"the header has several names for each column; if each row takes so many lines, use " + flagname.Wrap.With(""), ""},
+	HeadingAsRow:  {"the first row, ", ", may be a count or the columns' headings; if so, " + skipRows + " makes it header"},
+	CutAtCommas:   {"commas are read as separators, but may stand inside numbers; " + flagname.Delimiter.With(",") + " confirms the first, and " + flagname.Decimal.With(",") + " reads decimal commas", ""},
 	MergedNumbers: {"", " and a different number above it become one value, since float64 holds too few digits"},
 	LeadingZeros:  {"a column has integers of several lengths, some with leading zeros; those that differ only in these, as 011 and 11 do, become one value", ""},
-	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; --skip-rows N confirms the first", ""},
+	StarsHeader:   {"a line of stars is kept as header, but may be a row whose values all overflowed; " + skipRows + " confirms the first", ""},
 }
 
 // A Warning is something about a table that its owner should look at.
@@ -105,7 +109,6 @@ func (w *Warnings) AddCount(doubt Doubt, line, count int) {
 
 // CountHeader puts the numbers into the warnings that name --skip-rows, for a table that starts at line.
 func (w *Warnings) CountHeader(line int) {
-	const flag = "--skip-rows "
 	for i, warning := range w.list {
 		lines := line - 1
 		if warning.Doubt == HeadingAsRow {
@@ -113,7 +116,7 @@ func (w *Warnings) CountHeader(line int) {
 		} else if warning.Doubt != NumericHeader && warning.Doubt != StarsHeader {
 			continue
 		}
-		at := strings.LastIndex(warning.Reason, flag+"N") + len(flag)
+		at := strings.LastIndex(warning.Reason, skipRows) + len(skipRows) - len("N")
 		w.scratch = append(w.scratch[:0], warning.Reason[:at]...)
 		w.scratch = strconv.AppendInt(w.scratch, int64(lines), 10)
 		w.scratch = append(w.scratch, warning.Reason[at+len("N"):]...)

@@ -126,7 +126,7 @@ func (p *Profile) addText(s *split.Splitter, i int) error {
 	}
 	p.scratch = p.AppendText(p.scratch[:0], s, f)
 	if len(p.scratch) > MaxText {
-		return message.Refusef(p.In.Line, "a text field is longer than the limit of %d bytes", MaxText)
+		return message.Refusef(p.In.Line, "a text field is longer than the limit of %d bytes", MaxText).Final()
 	}
 	c.TextSize = max(c.TextSize, int32(len(p.scratch)))
 	c.quoted = c.quoted || f.Quoted

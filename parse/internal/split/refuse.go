@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
@@ -21,21 +22,21 @@ func (s *Splitter) RefuseField(f *Field, line int) *message.Refusal {
 	case class == Stars && bytes.ContainsAny(text, "0123456789"):
 		return s.withWidths(refuse("has a value that overflowed its Fortran field and is lost, and touches another"))
 	case class == Stars:
-		return refuse("is a value that overflowed its Fortran field and is lost", message.NewRemedy("%s makes it NaN", message.Missing, "*"))
+		return refuse("is a value that overflowed its Fortran field and is lost", message.NewRemedy("%s makes it NaN", flagname.Missing, "*"))
 	case class == CutOff:
-		return refuse("is cut off inside a number", message.NewRemedy("%s makes it NaN", message.Missing, string(text)))
+		return refuse("is cut off inside a number", message.NewRemedy("%s makes it NaN", flagname.Missing, string(text)))
 	case class == touching && literal.IsNumber(text, literal.Point):
 		return refuse("has a point, although the comma is named as decimal mark; groups of digits are not read")
 	case class == touching:
 		return s.withWidths(refuse("looks like columns that touch"))
 	case class == overflow:
-		return refuse("is too large for float64 (out of range)", message.NewRemedy("%s makes it NaN", message.Missing, string(text)))
+		return refuse("is too large for float64 (out of range)", message.NewRemedy("%s makes it NaN", flagname.Missing, string(text)))
 	case class == hexadecimal, HasPrefix(digits, "0x"), HasPrefix(digits, "0X"):
 		return refuse("is a hexadecimal number, which is not read; print decimal numbers")
 	case class == complexNumber:
 		return refuse("is a complex number that is incomplete, or has a part that float64 cannot hold")
 	case class == tooManyRepeats:
-		return refuse("is a repeat count beyond the limit on the values that such counts may stand for")
+		return refuse("is a repeat count beyond the limit on the values that such counts may stand for").Final()
 	case class == grouped && bytes.Contains(text, []byte(".")):
 		return refuse("has groups of digits, which are not read", SeparatorRemedies(s.Line)...)
 	case class == grouped:
@@ -52,11 +53,11 @@ func (s *Splitter) RefuseField(f *Field, line int) *message.Refusal {
 const OpenQuote = " has a quote that does not close on its line"
 
 func (s *Splitter) withWidths(r *message.Refusal) *message.Refusal {
-	r.Otherwise = "--widths cuts a row by the widths of all its fields"
+	r.Otherwise = flagname.Widths.String() + " cuts a row by the widths of all its fields"
 	return r.With(s.guessWidths())
 }
 
-var decimalComma = message.NewRemedy("if its commas are decimal marks, use %s", message.Decimal, ",")
+var decimalComma = message.NewRemedy("if its commas are decimal marks, use %s", flagname.Decimal, ",")
 
 // SeparatorRemedies returns the remedies that name one of the signs in line as the separator.
 func SeparatorRemedies(line []byte) (remedies []message.Remedy) {
@@ -70,7 +71,7 @@ func SeparatorRemedies(line []byte) (remedies []message.Remedy) {
 			name = "space"
 		}
 		if bytes.IndexByte(bytes.TrimSpace(line), c) >= 0 {
-			remedies = append(remedies, message.NewRemedy(words, message.Delimiter, name))
+			remedies = append(remedies, message.NewRemedy(words, flagname.Delimiter, name))
 		}
 	}
 	return remedies
@@ -106,7 +107,7 @@ func CutAt(ends []int) message.Remedy {
 	if len(slices.Compact(slices.Clone(widths))) == 1 {
 		widths = widths[:1]
 	}
-	return message.NewRemedy("if the columns have fixed widths, try %s", message.Widths, strings.Join(widths, ","))
+	return message.NewRemedy("if the columns have fixed widths, try %s", flagname.Widths, strings.Join(widths, ","))
 }
 
 // SkipRemedy returns the remedy that makes header of so many lines, unless there
@@ -121,7 +122,7 @@ func (s *Splitter) SkipRemedy(lines int) []message.Remedy {
 // CommentRemedy returns the remedy that makes a comment of line. Naming its mark
 // ends the use of the usual ones, so it also names those that header has.
 func (s *Splitter) CommentRemedy(line, header []byte) message.Remedy {
-	r := message.Remedy{Words: "if it is a comment, use %s", Flag: message.Comments}
+	r := message.Remedy{Words: "if it is a comment, use %s", Flag: flagname.Comments}
 	for _, mark := range defaultComments {
 		isUsed := HasPrefix(header, mark) || bytes.Contains(header, []byte("\n"+mark))
 		if isUsed && len(s.Options.Comments) == 0 {
