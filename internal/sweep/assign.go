@@ -1,0 +1,72 @@
+package sweep
+
+import (
+	"strings"
+)
+
+// This file gives each file its set, from the top down, so that the outermost run wins.
+
+// assign gives f and the folders below their sets. around is that of its parent.
+func (x *finder) assign(f *folder, around *Set) {
+	isAside := x.anyResult && !f.hasResult && !f.notStarted
+	switch {
+	case around != nil && around.IsRun:
+		f.set = around
+	case f.depth > 0 && f.isRun():
+		f.set = &Set{Name: f.name, Above: around, IsRun: true, IsFolder: true, IsAside: isAside, NotStarted: f.notStarted || f.holdsNotStarted}
+		f.hasRunFolder = !isAside
+	case isAside:
+		f.set = around
+	default:
+		f.set = &Set{Name: f.name, Above: around, IsFolder: true, IsRepeated: f.isRepeated}
+	}
+	for _, child := range f.children {
+		x.assign(child, f.set)
+		f.hasRunFolder = f.hasRunFolder || child.hasRunFolder
+	}
+	if f.set != around && !f.set.IsRun {
+		x.joinFiles(f)
+	}
+	f.files = nil
+}
+
+// isRun reports whether a folder that lies in no run is one.
+func (f *folder) isRun() bool {
+	switch {
+	case f.notStarted, f.isRepeatedByResult:
+		return true
+	case f.holdsRepeated:
+		return false
+	case f.isRepeated:
+		return true
+	}
+	// Nothing is like it, so it takes more than a mark to show that it is no mere heap of files.
+	looksLikeRun := hasValues(f.name) || f.hasResult && f.hasOtherFile && !f.repeatsResult
+	return f.isTaken && f.isMarked && looksLikeRun
+}
+
+// joinFiles finds the runs among the files that lie right in f, which is no run itself.
+func (x *finder) joinFiles(f *folder) {
+	f.runs = map[string]*Set{}
+	keys := make([]string, len(f.files))
+	for i, file := range f.files {
+		keys[i] = runKey(file.name)
+		isShared := f.hasRunFolder && strings.HasPrefix(keys[i], "/")
+		if x.isResult(file.kind) && !isShared && f.runs[keys[i]] == nil {
+			f.runs[keys[i]] = &Set{Name: file.name, Above: f.set, IsRun: true}
+		}
+	}
+
+	started := len(f.runs)
+	inRuns := counts{}
+	for i, file := range f.files {
+		if f.runs[keys[i]] != nil {
+			inRuns[file.kind]++
+		}
+	}
+	for i, file := range f.files {
+		if f.runs[keys[i]] == nil && 2*inRuns[file.kind] > started {
+			f.runs[keys[i]] = &Set{Name: file.name, Above: f.set, IsRun: true, NotStarted: true}
+		}
+	}
+}
