@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/bin:$PATH
+# In a recipe of make, collect-h5 keeps its sources. The demo shows what happens at a prompt.
+unset MAKELEVEL
 
 # Shows a command, then runs it.
 show() {

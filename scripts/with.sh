@@ -235,4 +235,6 @@ for install in install_with_apt install_with_conda give_up; do
 	survey
 done
 [[ ,$sets, != *,build,* ]] || configure_cgo
+# In a recipe of make, collect-h5 keeps its sources. The tests and benchmarks need it to delete them.
+unset MAKELEVEL
 exec "$@"

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/collecth5/collect-h5/internal/sys/procs"
 )
 
 // holder is what a lock file says.
@@ -33,10 +34,10 @@ func self() holder {
 	host, _ := os.Hostname()
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	_, started := processState(os.Getpid())
+	status, _ := procs.StatusOf(os.Getpid())
 	return holder{
 		Host: host, PID: os.Getpid(), Token: rand.Text(),
-		Space: string(bytes.TrimSpace(boot)) + " " + namespace, Started: started,
+		Space: string(bytes.TrimSpace(boot)) + " " + namespace, Started: status.Started,
 	}
 }
 
@@ -63,20 +64,10 @@ func (h holder) gone() bool {
 		_, live := liveTokens.Load(h.Token)
 		return !live
 	}
-	if state, started := processState(h.PID); state != "" {
-		return state == "Z" || started != h.Started
+	if status, known := procs.StatusOf(h.PID); known {
+		return status.IsZombie || status.Started != h.Started
 	}
 	return errors.Is(syscall.Kill(h.PID, 0), syscall.ESRCH)
-}
-
-// processState returns the state and start time of a process, where /proc has them.
-func processState(pid int) (state, started string) {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
-	if len(fields) < 20 {
-		return "", ""
-	}
-	return fields[0], fields[19]
 }
 
 // timeout is how long a heart must be still for its lock to be broken.

@@ -32,6 +32,7 @@ var mayDestroy = map[string]string{
 	"cmd/collect-h5/job.go":         "an earlier CPU profile",
 	"cmd/collect-h5/save.go":        "the file that -o of table or plot names",
 	"internal/testenv/":             "only tests use it",
+	"internal/sys/sched/squeue.go":  "nothing: it starts squeue",
 }
 
 func TestOnlyDeleteCanRemoveASource(t *testing.T) {

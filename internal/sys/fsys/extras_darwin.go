@@ -14,8 +14,8 @@ func Clone(_, _ File) bool { return false }
 // DirectBuffer returns ordinary memory, since [OpenDirect] opens nothing here.
 func DirectBuffer(size int) []byte { return make([]byte, size) }
 
-// HasWriter sees no writer, since there are no leases here.
-func HasWriter(File, Info) bool { return false }
+// WritersOf cannot tell, since there are no leases here.
+func WritersOf(File, Info) Writers { return UnknownWriters }
 
 const directFlag = 0
 

@@ -8,26 +8,39 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// HasWriter reports whether a process on this host is seen to have f open for
-// writing. f must be open only for reading, and info must describe it.
+// WritersOf tells whether a program has f open for writing. f must be open only
+// for reading, and info must describe it.
 //
-// It asks for a read lease, which the kernel denies while there is a writer. So
-// it sees none on a network file system, and none of a file that belongs to
-// another user, since only the owner and root may ask.
-func HasWriter(f File, info Info) bool {
-	return leasesTell(f, info.Dev) && leaseIsDenied(f.Fd()) && writerStays(f.Fd())
+// It asks for a read lease, which the kernel denies while there is a writer on
+// this host. So the writers are unknown on a file system that other hosts may
+// share, on one without leases, and for another user's file, since only the
+// owner and root may ask.
+func WritersOf(f File, info Info) Writers {
+	reach := reachOf(f, info.Dev)
+	if reach == network { // NFS and SMB deny a lease whenever the server has not delegated the file.
+		return UnknownWriters
+	}
+	errno := tryLease(f.Fd())
+	if errno == unix.EAGAIN && writerStays(f.Fd()) {
+		return SomeWriter
+	}
+	hasLeases := errno == 0 || errno == unix.EAGAIN
+	if hasLeases && reach == thisHost {
+		return NoWriters
+	}
+	return UnknownWriters
 }
 
-// leaseIsDenied gives a lease back at once, because a program that opens the
+// tryLease gives a lease back at once, because a program that opens the
 // file for writing meanwhile has to wait. The calls are raw so that the runtime
 // does not park the goroutine between them. Such a program also makes the
 // kernel send SIGIO, which Go ignores.
-func leaseIsDenied(fd int) bool {
+func tryLease(fd int) unix.Errno {
 	_, _, errno := unix.RawSyscall(unix.SYS_FCNTL, uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
 	if errno == 0 {
 		_, _, _ = unix.RawSyscall(unix.SYS_FCNTL, uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
 	}
-	return errno == unix.EAGAIN
+	return errno
 }
 
 // lastStayed is when a writer was last waited for in vain.
@@ -47,7 +60,7 @@ func writerStays(fd int) bool {
 	}
 	for range tries {
 		time.Sleep(pause)
-		if !leaseIsDenied(fd) {
+		if tryLease(fd) != unix.EAGAIN {
 			return false
 		}
 	}
@@ -55,27 +68,36 @@ func writerStays(fd int) bool {
 	return true
 }
 
-// isLocalDevice holds a bool for each device number that has been seen.
-var isLocalDevice sync.Map
+// reach says from where the files of a file system can be written.
+type reach uint8
 
-// leasesTell reports whether a denied lease means a writer. NFS and SMB also
-// deny one whenever the server has not delegated the file.
-func leasesTell(f File, device uint64) bool {
-	if local, known := isLocalDevice.Load(device); known {
-		return local.(bool)
+const (
+	unknownReach reach = iota // FUSE, and any type that is not listed below
+	thisHost
+	network
+)
+
+// reachOfDevice holds a reach for each device number that has been seen.
+var reachOfDevice sync.Map
+
+// reachOf asks the kernel once for each device.
+func reachOf(f File, device uint64) reach {
+	if r, known := reachOfDevice.Load(device); known {
+		return r.(reach)
 	}
 	var st unix.Statfs_t
 	if unix.Fstatfs(f.Fd(), &st) != nil {
-		return false
+		return network
 	}
-	local := !isNetwork(uint32(st.Type))
-	isLocalDevice.Store(device, local)
-	return local
+	r := reachOfType(uint32(st.Type))
+	reachOfDevice.Store(device, r)
+	return r
 }
 
-// isNetwork tells by the type that statfs(2) gives.
-func isNetwork(magic uint32) bool {
+// reachOfType tells by the type that statfs(2) gives.
+func reachOfType(magic uint32) reach {
 	const (
+		zfs      = 0x2fc12fc1
 		lustre   = 0x0bd00bd0
 		gpfs     = 0x47504653
 		beegfs   = 0x19830326
@@ -85,11 +107,15 @@ func isNetwork(magic uint32) bool {
 		gfs2     = 0x01161970
 	)
 	switch magic {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.BCACHEFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.RAMFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC,
+		unix.MSDOS_SUPER_MAGIC, unix.EXFAT_SUPER_MAGIC, zfs:
+		return thisHost
 	case unix.NFS_SUPER_MAGIC, unix.SMB_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC,
 		unix.CEPH_SUPER_MAGIC, unix.AFS_SUPER_MAGIC, unix.AFS_FS_MAGIC, unix.CODA_SUPER_MAGIC,
 		unix.V9FS_MAGIC, unix.OCFS2_SUPER_MAGIC,
 		lustre, gpfs, beegfs, panfs, orangefs, weka, gfs2:
-		return true
+		return network
 	}
-	return false
+	return unknownReach
 }

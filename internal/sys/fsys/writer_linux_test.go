@@ -22,38 +22,41 @@ func openNew(t testing.TB) (path string, f File, info Info) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = f.Close() })
-	if !leasesTell(f, info.Dev) {
-		t.Skip("the temporary folder is on a network file system")
+	if reachOf(f, info.Dev) != thisHost {
+		t.Skip("the temporary folder is not on a local file system")
 	}
 	return path, f, info
 }
 
-func TestHasWriter(t *testing.T) {
+func TestWritersOf(t *testing.T) {
 	path, f, info := openNew(t)
-	if HasWriter(f, info) {
-		t.Error("a closed file has a writer")
+	onNFS, onFUSE := Info{ID: ID{Dev: 1 << 60}}, Info{ID: ID{Dev: 1 << 61}}
+	reachOfDevice.Store(onNFS.Dev, reachOfType(unix.NFS_SUPER_MAGIC))
+	reachOfDevice.Store(onFUSE.Dev, reachOfType(unix.FUSE_SUPER_MAGIC))
+	expect := func(when string, want [3]Writers) {
+		t.Helper()
+		if got := [3]Writers{WritersOf(f, info), WritersOf(f, onNFS), WritersOf(f, onFUSE)}; got != want {
+			t.Errorf("%s: %v on a disk, NFS and FUSE, want %v", when, got, want)
+		}
 	}
+
+	expect("before the writer", [3]Writers{NoWriters, UnknownWriters, UnknownWriters})
 	// With O_NONBLOCK this fails if the lease was not given back.
 	writer, err := OS{}.Open(path, os.O_WRONLY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !HasWriter(f, info) {
-		t.Error("the writer was not seen")
-	}
+	check(t, err)
+	expect("with the writer", [3]Writers{SomeWriter, UnknownWriters, SomeWriter})
+	check(t, writer.Close())
+	expect("after the writer", [3]Writers{NoWriters, UnknownWriters, UnknownWriters})
+}
 
-	network := Info{ID: ID{Dev: ^uint64(0)}}
-	isLocalDevice.Store(network.Dev, false)
-	if HasWriter(f, network) {
-		t.Error("a denied lease was believed on a network file system")
+func TestWritersAreUnknownWithoutALease(t *testing.T) {
+	_, _, info := openNew(t)
+	device, _, err := OpenRead(OS{}, os.DevNull, 0) // The kernel gives no lease on it.
+	check(t, err)
+	if got := WritersOf(device, info); got != UnknownWriters {
+		t.Errorf("got %v", got)
 	}
-
-	if err := writer.Close(); err != nil {
-		t.Fatal(err)
-	}
-	if HasWriter(f, info) {
-		t.Error("the writer is seen after it has gone")
-	}
+	check(t, device.Close())
 }
 
 func TestWritersThatBreakTheLeaseHarmNobody(t *testing.T) {
@@ -67,17 +70,17 @@ func TestWritersThatBreakTheLeaseHarmNobody(t *testing.T) {
 		done <- err
 	}()
 	for len(done) == 0 {
-		leaseIsDenied(f.Fd())
+		tryLease(f.Fd())
 	}
 	if err := <-done; err != nil {
 		t.Error(err)
 	}
 }
 
-func BenchmarkHasWriter(b *testing.B) {
+func BenchmarkWritersOf(b *testing.B) {
 	_, f, info := openNew(b)
 	for b.Loop() {
-		HasWriter(f, info)
+		WritersOf(f, info)
 	}
 }
 

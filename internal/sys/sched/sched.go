@@ -1,5 +1,5 @@
-// Package sched asks the batch scheduler and the kernel which job this is, and
-// how many CPUs and how much memory it may use.
+// Package sched asks the batch scheduler and the kernel which job this is,
+// how many CPUs and how much memory it may use, and which other jobs are running.
 package sched
 
 import (
