@@ -47,7 +47,10 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	if p.in.End == "" {
 		flags |= textformat.Unterminated
 	}
-	t.Format, t.Reprints = p.profile.Format(flags, t.Kind.storage())
+	format, proof := p.profile.Format(flags, t.Kind.storage())
+	t.Format = format
+	t.Reprints = proof.Canonical
+	t.Style = proof.Style
 
 	doubts := doubter{options: o, split: &p.split, profile: &p.profile, names: &p.names, kept: &p.kept, warnings: &p.warnings}
 	doubts.isOutlined = p.isOutlined

@@ -11,7 +11,6 @@ import (
 	"fmt"
 
 	"github.com/collecth5/collect-h5/parse/internal/outline"
-	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
 
 // A Parser reads tables, one at a time. The zero value is ready for use. It
@@ -51,15 +50,4 @@ func (p *Parser) survey(t *Table, place *outline.Block, wrap wrapping, keep bool
 		return err
 	}
 	return p.describer.describe(t, &p.pass, &p.Options)
-}
-
-// convert turns the floats that survey kept into the type of t. It reports
-// false where they cannot tell the values, so that the text must be read again.
-func (p *Parser) convert(t *Table) bool {
-	all, _ := p.pass.profile.AllTraits()
-	if _, digits := all.Digits(); t.Kind == Int64 && digits <= 15 {
-		vector.ToIntegers(view[float64](p.pass.out.data))
-		return true
-	}
-	return t.Kind == Float64
 }

@@ -90,7 +90,7 @@ func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 	others, otherErr = parseStream(&streamParser, text)
 	check("ScanAll and RowsAll", others, otherErr)
 	for i, b := range blocks {
-		if b.Reprints {
+		if b.Reprints || b.Style != "" {
 			checkPrintsBack(t, b.Table, textOf(blocks, i, text))
 		}
 	}

@@ -119,7 +119,7 @@ func (p *pass) reset(to destination) {
 		out:         &p.out,
 		acceptShort: p.options.AcceptShort,
 	}
-	if !p.plainOnly && p.out.takesFloats() {
+	if !p.plainOnly {
 		p.rows.vector = &p.vector
 	}
 }

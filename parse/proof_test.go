@@ -134,6 +134,7 @@ func TestWhatDoesNotPrintBackIsNotClaimed(t *testing.T) {
 		"1.100000000000000000e+00\n",
 		"0.10000000000000001\n0.1\n",
 		"1 -0\n",
+		"5e-324\n1.2345\n2.5\n",
 	} {
 		// blocksAllWays checks the claim, so the second text tries the vector path.
 		if mustParse(t, text, Options{}).Reprints {
@@ -214,7 +215,7 @@ func respell(r *rand.Rand, text string) string {
 // randomColumn returns a usual format, or one that is a little odd.
 func randomColumn(r *rand.Rand, names []string) speller {
 	spell := usualSpellers[pick(r, names...)]
-	switch r.IntN(14) {
+	switch r.IntN(17) {
 	case 0:
 		word := pick(r, "nan", "      nan", "-inf", "NA", "nan   ")
 		return func(x float64) string { return pick(r, word, spell(x), spell(x)) }
@@ -225,6 +226,10 @@ func randomColumn(r *rand.Rand, names []string) speller {
 		return func(float64) string { return fmt.Sprintf(format, pick(r, "up", "down", "é")) }
 	case 3:
 		return func(x float64) string { return spell(x * pick(r, 1, 1, 1e-100, 1e15, 1e-305)) }
+	case 5, 6, 7:
+		language := languages[pick(r, "python", "python", "shortest", "julia")]
+		scale := pick(r, 1, 1, 1, 1e9, 1e16, 1e-305)
+		return func(x float64) string { return language(x * scale) }
 	case 4:
 		return printf(pick(r, "%v", "%#.5g", "% e", "%#.0f", "%.1g", "%.18g", "%.25f", "%3d", "%03d", "%+05d"))
 	}
@@ -253,7 +258,7 @@ func TestClaimsHoldForRandomSpellings(t *testing.T) {
 		separator, end := pick(r, " ", " ", " ", "  ", "\t", ",", ", ", " ; ", ""), pick(r, "\n", "\n", "\n", " \n", "\r\n", "\t\n")
 		text := printRows(pick(r, 1, 2, 3, 6, 20), separator, end, func() float64 { return pick(r, values...) }, columns...)
 		for range 3 {
-			if blocks, err := blocksAllWays(t, []byte(text), Options{Float: r.IntN(4) == 0}); err == nil && blocks[0].Reprints {
+			if blocks, err := blocksAllWays(t, []byte(text), Options{Float: r.IntN(4) == 0}); err == nil && (blocks[0].Reprints || blocks[0].Style != "") {
 				proven++
 			}
 			text = respell(r, text)

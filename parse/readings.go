@@ -145,7 +145,7 @@ func (p *Parser) readWhole(from source, wrap wrapping) ([]Block, error) {
 	if !from.inMemory() {
 		return p.whole[:], nil
 	}
-	if !p.convert(t) {
+	if !p.pass.out.convert(t) {
 		if err := p.begin(from); err != nil {
 			return nil, err
 		}
@@ -169,7 +169,7 @@ func (p *Parser) readBlocks(from source, places []outline.Block) ([]Block, error
 		if err := p.survey(t, place, wrapping{}, from.inMemory()); err != nil {
 			return nil, err
 		}
-		hasAllValues = hasAllValues && from.inMemory() && p.convert(t)
+		hasAllValues = hasAllValues && from.inMemory() && p.pass.out.convert(t)
 		if hasAllValues {
 			t.Data = p.pass.out.data
 		}

@@ -13,7 +13,11 @@ func init() {
 		t.Helper()
 		var text bytes.Buffer
 		rows := func(emit func([]byte) error) error { return emit(table.Data) }
-		if err := render.Print(&text, table, rows); err != nil {
+		style, err := render.ParseStyle(table.Style)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := new(render.Printer).Print(&text, table, rows, style); err != nil {
 			t.Fatal(err)
 		}
 		return text.Bytes()

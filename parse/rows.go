@@ -40,7 +40,7 @@ type rowReader struct {
 // readRows reads to the end of the text.
 func (r *rowReader) readRows() error {
 	for {
-		if r.vector != nil && r.profile.Rows > 0 && !r.inFooter() {
+		if r.vector != nil && r.profile.Rows > 0 && !r.inFooter() && r.out.takesFloats() {
 			if err := r.vector.Read(); err != nil {
 				return err
 			}

@@ -161,3 +161,14 @@ func (s *sink) Commit(rows int) error {
 	}
 	return s.add(8 * count)
 }
+
+// convert turns the floats that a first pass kept into the type of t. It reports
+// false where they cannot tell the values, so that the text must be read again.
+func (s *sink) convert(t *Table) bool {
+	all, _ := s.profile.AllTraits()
+	if _, digits := all.Digits(); t.Kind == Int64 && digits <= 15 {
+		vector.ToIntegers(view[float64](s.data))
+		return true
+	}
+	return t.Kind == Float64
+}

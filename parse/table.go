@@ -107,6 +107,10 @@ type Table struct {
 	// Header, Footer and Notes as Format says gives the text byte for byte.
 	// False means that it was not shown; the text may come back all the same.
 	Reprints bool
+
+	// Style is set in place of Reprints if the same was shown for the way in which
+	// another language prints floats: "python", "julia" or "shortest".
+	Style string
 }
 
 // RowSize returns the number of bytes that one row takes in Data.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/collecth5/collect-h5/internal/text/textformat"
 )
 
 // A Style settles what a format line leaves open, because finding it out would
@@ -50,7 +52,7 @@ const (
 
 // The words of a Style's text, by value. The default of each kind has none.
 var (
-	generalWords = []string{"", "python", "shortest", "r", "julia"}
+	generalWords = []string{"", textformat.Python, textformat.Shortest, "r", textformat.Julia}
 	scaleWords   = []string{"", "0P", "1P"}
 	paddingWords = []string{"", "pad-right", "pad-overflow"}
 )

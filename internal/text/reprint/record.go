@@ -9,8 +9,11 @@ import (
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// sampleSize is how many bytes of a table's first rows decide its style.
-const sampleSize = 64 << 10
+// So many bytes of a table's first rows decide its style. They are tried in pieces.
+const (
+	sampleSize = 64 << 10
+	pieceSize  = 1 << 10
+)
 
 // A Recorder finds the difference between a source's text and its table: call
 // Begin, Rows for all rows, and Finish. The zero value is ready for use, and it
@@ -78,48 +81,63 @@ func (r *Recorder) Finish() (string, error) {
 // chooseStyle finds the style that prints the sample most like the source, and
 // leaves the printer just after the sample, in that style.
 func (r *Recorder) chooseStyle() error {
-	var lastDistance int
+	var lastCost int
 	style, err := r.printer.BestStyle(func(style render.Style) (int, error) {
 		var err error
-		lastDistance, err = r.try(style)
-		return lastDistance, err
+		lastCost, err = r.try(style)
+		return lastCost, err
 	})
 	if err != nil {
 		return err
 	}
-	// A trial that matched was the last one, and the printer can go on from it.
-	if lastDistance > 0 {
-		if err := r.printSample(style); err != nil {
-			return err
-		}
-	}
 	r.style = style
 	r.chosen = true
-	return r.out.release(&r.edits)
+	// A trial that matched was the last one, and the printer can go on from it.
+	if lastCost == 0 {
+		return r.out.release(&r.edits)
+	}
+	if err := r.printer.Begin(&r.edits, r.table, style); err != nil {
+		return err
+	}
+	return r.printer.Rows(r.sample)
 }
 
-// try returns how far the sample, printed in style, is from the start of the source.
-func (r *Recorder) try(style render.Style) (distance int, err error) {
-	if err := r.printSample(style); err != nil {
+// try prints the sample in style, piece by piece, until it departs from the
+// source. So a wrong style costs little time. The result is 0 if it never does.
+// Otherwise it is lower the later that happens, and then the closer that piece is.
+func (r *Recorder) try(style render.Style) (cost int, err error) {
+	r.out.hold()
+	if err := r.printer.Begin(&r.out, r.table, style); err != nil {
 		return 0, err
 	}
-	printed := r.out.held.Bytes()
-	source, err := r.edits.Peek(2 * len(printed)) // The source may be the longer one.
+	rowSize := max(r.table.RowSize(), 1)
+	rest := r.sample
+	for matched := 0; len(rest) > 0; matched = r.out.held.Len() {
+		size := min(max(pieceSize/rowSize, 1)*rowSize, len(rest))
+		if err := r.printer.Rows(rest[:size]); err != nil {
+			return 0, err
+		}
+		rest = rest[size:]
+		distance, err := r.distanceFrom(matched)
+		if err != nil || distance > 0 {
+			const maxDistance = 1<<24 - 1
+			return len(rest)*(maxDistance+1) + min(distance, maxDistance), err
+		}
+	}
+	return 0, nil
+}
+
+// distanceFrom returns how far the text printed so far is from the source, after so many bytes that match.
+func (r *Recorder) distanceFrom(matched int) (int, error) {
+	if err := r.printer.Flush(); err != nil {
+		return 0, err
+	}
+	printed := r.out.held.Bytes()[matched:]
+	source, err := r.edits.Peek(matched + 2*len(printed)) // The source may be the longer one.
 	if err != nil {
 		return 0, err
 	}
-	return difference.Distance(source, printed), nil
-}
-
-func (r *Recorder) printSample(style render.Style) error {
-	r.out.hold()
-	if err := r.printer.Begin(&r.out, r.table, style); err != nil {
-		return err
-	}
-	if err := r.printer.Rows(r.sample); err != nil {
-		return err
-	}
-	return r.printer.Flush()
+	return difference.Distance(source[matched:], printed), nil
 }
 
 // A switchWriter holds what it is written until it is told where that belongs.

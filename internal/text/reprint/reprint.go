@@ -17,9 +17,18 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/text/difference"
 	"github.com/collecth5/collect-h5/internal/text/render"
+	"github.com/collecth5/collect-h5/parse"
 )
 
 const styleTag = "style="
+
+// Proven returns the difference of t without printing it, if the parser has shown what that is.
+func Proven(t *parse.Table) (difference string, ok bool) {
+	if t.Style != "" {
+		return styleTag + t.Style, true
+	}
+	return "", t.Reprints
+}
 
 func joinLine(style render.Style, edits string) string {
 	words := style.String()

@@ -91,7 +91,8 @@ func roundTrip(t *testing.T, text string, o parse.Options) bool {
 	table := mustParse(t, text, o)
 	plain, exact := write(t, table, Original{})
 	again := mustParse(t, plain, parse.Options{Float: o.Float})
-	again.Format, again.Warnings, again.Reprints = table.Format, table.Warnings, table.Reprints
+	again.Format, again.Warnings = table.Format, table.Warnings
+	again.Reprints, again.Style = table.Reprints, table.Style
 	if exact || !bytes.Equal(table.Data, again.Data) || fmt.Sprint(table) != fmt.Sprint(again) {
 		t.Errorf("the plain form of %.200q differs:\n%.2000s", text, cmp.Diff(table, again))
 	}

@@ -76,6 +76,14 @@ const (
 	String   Verb = 's'
 )
 
+// The styles of General that print the fewest digits that read back. A style is
+// no part of the line: see package render.
+const (
+	Python   = "python"
+	Shortest = "shortest"
+	Julia    = "julia"
+)
+
 // A Value says how the fields of a column are spelled.
 type Value struct {
 	Verb      Verb

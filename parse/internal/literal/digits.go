@@ -32,14 +32,8 @@ func (n *Number) PrintsAs(text []byte, digits int) bool {
 	if n.Digits > maxExact || lastPlace < MinPower || place > MaxPower {
 		return n.printsAsSlowly(text, digits)
 	}
-	mantissa := n.Whole
-	if n.Traits.Has(Negative) {
-		mantissa = -mantissa
-	}
-	value := math.Abs(n.Value)
-	product, rest := multiply(mantissa, place)
-	// How far the literal lies above the value, in units of the last digit to be printed.
-	excess := ((product - value) + rest) / PowerOfTen(lastPlace).High
+	mantissa, value := n.mantissa(), math.Abs(n.Value)
+	excess := n.excess() / PowerOfTen(lastPlace).High // in units of the last digit to be printed
 
 	isPowerOfTen := float64(mantissa) == exactPowers[n.Digits-1]
 	switch {
@@ -54,6 +48,54 @@ func (n *Number) PrintsAs(text []byte, digits int) bool {
 	}
 	return n.printsAsSlowly(text, digits)
 }
+
+// mantissa returns the integer that the digits of n spell, of which it has at most maxExact.
+func (n *Number) mantissa() uint64 {
+	if n.Traits.Has(Negative) {
+		return -n.Whole
+	}
+	return n.Whole
+}
+
+// excess returns how far the literal lies above its value, both taken without their sign.
+func (n *Number) excess() float64 {
+	product, rest := multiply(n.mantissa(), int(n.Place))
+	return (product - math.Abs(n.Value)) + rest
+}
+
+// maxShortest is the count of digits that tells every float64 from its neighbours.
+const maxShortest = 17
+
+// IsShortest reports whether the literal text that n was scanned from has the
+// fewest digits that read back as n.Value, as Python and Julia print it, and
+// then perhaps zeros. n must have more than SafeDigits digits.
+func (n *Number) IsShortest(text []byte) bool {
+	if n.Digits > maxShortest {
+		return false
+	}
+	if place := int(n.Place); MinPower < place && place < MaxPower {
+		unit, excess := PowerOfTen(place).High, n.excess()
+		isNearest := math.Abs(excess) < (0.5-doubt)*unit
+		if isNearest && !MayBeShorter(n.Value, float64(n.mantissa()%10), unit, excess) {
+			return true
+		}
+	}
+	var buffer [32]byte
+	return HaveSameDigits(strconv.AppendFloat(buffer[:0], n.Value, 'e', -1, 64), text)
+}
+
+// MayBeShorter reports whether a number with a digit less may also read as value.
+// The literal's last digit stands for unit, and it lies so far above the value.
+// unit and excess may both be negated.
+func MayBeShorter(value, lastDigit, unit, excess float64) bool {
+	const exponentBits = 0x7ff << 52
+	reach := math.Float64frombits(math.Float64bits(value)&exponentBits) * (0x1p-53 * (1 + doubt))
+	below := math.Abs(lastDigit*unit - excess) // from the value to the literal less its last digit
+	return below <= reach || 10*math.Abs(unit)-below <= reach
+}
+
+// IsSubnormal reports whether n is so small that its float64 may have fewer than SafeDigits digits.
+func (n *Number) IsSubnormal() bool { return n.Digits > 0 && n.Magnitude() < -307 }
 
 // Magnitude returns the power of ten for which the first significant digit of n stands.
 func (n *Number) Magnitude() int { return int(n.Place + n.Digits - 1) }

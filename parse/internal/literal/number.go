@@ -143,9 +143,7 @@ func (m *mantissa) quirks(sign Traits, e *exponent) (q Quirks) {
 	if sign == Positive {
 		q |= PlusSign
 	}
-	if m.mark != 0 && (m.fraction == 0 || m.last == '0') {
-		q |= TrailingZero
-	}
+	q |= m.endQuirks(e.size > 0)
 	if m.zeros >= m.whole && m.fraction > 0 {
 		q |= m.belowOneQuirk(sign.Has(Negative))
 	}
@@ -173,6 +171,24 @@ func (m *mantissa) quirks(sign Traits, e *exponent) (q Quirks) {
 		q |= BelowTenth
 	}
 	return q
+}
+
+// endQuirks returns how a mantissa ends, and how long its whole part is.
+func (m *mantissa) endQuirks(hasExponent bool) (q Quirks) {
+	if !hasExponent && m.whole >= len("1000000") {
+		q = Million
+	}
+	switch {
+	case m.mark == 0 && !hasExponent:
+		return q | BareWhole
+	case m.mark == 0, m.fraction > 0 && m.last != '0':
+		return q
+	case m.fraction != 1:
+		return q | TrailingZero | SpareZero
+	case hasExponent:
+		return q | TrailingZero | PointZeroExp
+	}
+	return q | TrailingZero
 }
 
 // belowOneQuirk returns how a mantissa below 1 starts.

@@ -15,6 +15,10 @@ const (
 	PointFirst                         // .5
 	MinusPointFirst                    // -.5
 	TrailingZero                       // 1.50 and 1., from which %g would drop the end
+	SpareZero                          // the same, but for 1.0, which Python prints
+	PointZeroExp                       // 1.0e5
+	BareWhole                          // 15, with neither a mark nor an exponent
+	Million                            // seven digits or more before the mark, without an exponent
 	BelowTenth                         // 0.05, without an exponent
 	Tiny                               // 0.00005, which %g would give an exponent
 	NotScale1                          // an exponent, but not as in 1.5e+02 or 0.0e+00
@@ -30,19 +34,20 @@ const (
 	NotOwnDigits // the float64 has other digits, as for 1.100000000000000000
 	NotOwn16     // it has once zeros fill the number up to 16 digits
 	NotOwn17     // it has once they fill it up to 17, as for 0.1
+	Subnormal    // it may have at any count of digits, as for 5e-324
 )
 
 const (
 	// For a zero without an exponent, the count of digits after the mark stands
 	// twice, once inverted, as in Traits.
-	zeroShift = 20
-	zeroBits  = 6
+	zeroShift = 24
+	zeroBits  = 5
 	zeroMask  = 1<<zeroBits - 1
 
 	// Each exponent has a bit. The lowest and the highest also stand for those beyond.
-	exponentShift   = 32
+	exponentShift   = 34
 	lowestExponent  = -5
-	highestExponent = lowestExponent + 31
+	highestExponent = lowestExponent + 63 - exponentShift
 )
 
 // Has reports whether q has any of some.
@@ -61,7 +66,7 @@ func zeroWithFraction(digits int) Quirks {
 }
 
 // HasExponentIn reports whether some exponent is at least low and below high.
-// Both lie between -4 and 26.
+// Both lie between -4 and 24.
 func (q Quirks) HasExponentIn(low, high int) bool {
 	return q.Has(withExponent(high) - withExponent(low))
 }

@@ -65,6 +65,12 @@ func (p *Profile) CheckDigits(c int, n *literal.Number, text []byte, line int) {
 		column.Quirks |= literal.NotOwnDigits
 		p.rememberFirstNumber(c)
 	}
+	if isFloat && n.Digits > literal.SafeDigits && !p.NotShortest {
+		p.NotShortest = !n.IsShortest(text)
+	}
+	if n.IsSubnormal() {
+		column.Quirks |= literal.Subnormal
+	}
 	switch scrutiny := p.Scrutiny(c); {
 	case scrutiny == AllNumbers:
 		if p.merges.add(c, n.Value, text) {

@@ -25,11 +25,11 @@ const (
 	AsRecords // integers in the columns that hold nothing else
 )
 
-// Format returns the line that says how the table was printed, and whether
-// render.Print is known to give the text back from it. flags are those that the
+// Format returns the line that says how the table was printed, and what is known
+// about printing the text back from it. flags are those that the
 // rows cannot tell. The line for records may exceed MaxFormat, since their
 // columns cannot share one notation.
-func (p *Profile) Format(flags textformat.Flags, storage Storage) (line string, reprints bool) {
+func (p *Profile) Format(flags textformat.Flags, storage Storage) (line string, proof Proof) {
 	f := &p.format
 	*f = textformat.Format{Flags: flags | p.flags(), Spans: f.Spans[:0]}
 	if p.Dialect.Separator != split.Blanks {
@@ -42,11 +42,11 @@ func (p *Profile) Format(flags textformat.Flags, storage Storage) (line string, 
 	p.describeEachColumn(f, limit)
 	p.scratch = f.Append(p.scratch[:0])
 	if len(p.scratch) <= limit {
-		return p.texts.String(p.scratch), p.reprints(f, storage)
+		return p.texts.String(p.scratch), p.prove(f, storage)
 	}
 	p.describeAllAlike(f)
 	p.scratch = f.Append(p.scratch[:0])
-	return p.texts.String(p.scratch), false
+	return p.texts.String(p.scratch), Proof{}
 }
 
 func (p *Profile) flags() (flags textformat.Flags) {

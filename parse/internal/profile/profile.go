@@ -36,9 +36,11 @@ type Profile struct {
 	firstEnd  string         // that of the first row
 
 	// Precise says that some number has more than literal.SafeDigits digits.
-	Precise   bool
-	disproved bool // see Disprove
-	merges    mergeFinder
+	Precise bool
+	// NotShortest says that one of those is not the shortest that gives its value.
+	NotShortest bool
+	disproved   bool // see Disprove
+	merges      mergeFinder
 
 	// WordsMet grows whenever Word gets a new answer.
 	WordsMet int
@@ -61,7 +63,8 @@ type Column struct {
 	quoted       bool           // some field that is no number stands in quotes
 }
 
-func (c *Column) hasWords() bool { return c.words != [4]uint8{} }
+func (c *Column) hasNumbers() bool { return c.Traits.Has(literal.Fixed | literal.AnyExponent) }
+func (c *Column) hasWords() bool   { return c.words != [4]uint8{} }
 
 // Reset starts on a table of cols columns.
 func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
@@ -77,6 +80,7 @@ func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
 	p.words = p.words[:0]
 	clear(p.complexForms)
 	p.Precise = false
+	p.NotShortest = false
 	p.disproved = false
 	p.merges.reset()
 }

@@ -24,8 +24,30 @@ func (p *Profile) Disprove() { p.disproved = true }
 // Disproved reports whether Disprove was called for this table.
 func (p *Profile) Disproved() bool { return p.disproved }
 
-// reprints reports whether f prints the text back.
-func (p *Profile) reprints(f *textformat.Format, storage Storage) bool {
+// A Proof says how package render is known to print a text back. The zero value says nothing.
+type Proof struct {
+	Canonical bool   // it does in the zero style
+	Style     string // or else in this one
+}
+
+// prove finds a style in which f prints the text back.
+func (p *Profile) prove(f *textformat.Format, storage Storage) Proof {
+	if !p.printsAllButGeneral(f, storage) {
+		return Proof{}
+	}
+	if p.everyGeneral(f, printsAsPrintf) {
+		return Proof{Canonical: true}
+	}
+	for _, language := range languages {
+		if !p.NotShortest && p.everyGeneral(f, language.prints) {
+			return Proof{Style: language.style}
+		}
+	}
+	return Proof{}
+}
+
+// printsAllButGeneral checks all that is the same in every style.
+func (p *Profile) printsAllButGeneral(f *textformat.Format, storage Storage) bool {
 	const recoded = textformat.Latin1 | textformat.UTF16LE | textformat.UTF16BE
 	if p.disproved || p.In.MixedEnds || f.Flags&recoded != 0 {
 		return false
@@ -55,7 +77,7 @@ func (p *Profile) printsAsItStands(text []byte, quoted bool) bool {
 // printsColumn reports whether v spells each number of column c as the text does.
 func (p *Profile) printsColumn(c int, v *textformat.Value, storage Storage) bool {
 	t, q := p.Columns[c].Traits, p.Columns[c].Quirks
-	if p.Roles[c] == split.Textual || !t.Has(literal.Fixed|literal.AnyExponent) {
+	if p.Roles[c] == split.Textual || !p.Columns[c].hasNumbers() {
 		return true // texts and words were checked one by one
 	}
 	asIntegers := storage == AsIntegers || storage == AsRecords && !t.Has(literal.Float)
@@ -111,7 +133,6 @@ func printsExponents(v *textformat.Value, t literal.Traits, q literal.Quirks) bo
 // printsDigits checks the count of digits, the place of the mark, and the
 // choice between the notations with and without an exponent.
 func printsDigits(v *textformat.Value, t literal.Traits, q literal.Quirks) bool {
-	keepsZeros := v.Options&textformat.KeepZeros != 0
 	switch v.Verb {
 	case textformat.Integer:
 		return true
@@ -125,32 +146,11 @@ func printsDigits(v *textformat.Value, t literal.Traits, q literal.Quirks) bool 
 	case textformat.FortranG:
 		return hasAllDigits(v.Digits, t, q) && !q.Has(literal.BelowTenth|literal.NotScale1) && !q.HasExponentIn(-1, v.Digits)
 	}
-	if v.Digits == 0 || q.Has(literal.Tiny|literal.NotScale1) || q.HasExponentIn(-4, v.Digits) {
-		return false
-	}
-	if keepsZeros {
-		return hasAllDigits(v.Digits, t, q)
-	}
-	return !q.Has(literal.TrailingZero) && droppedOnlyZeros(v.Digits, t, q)
+	return v.Digits > 0 && !q.Has(literal.Tiny|literal.NotScale1) // the rest depends on the style
 }
 
 // hasAllDigits reports whether every number has a mark and so many significant digits.
 func hasAllDigits(digits int, t literal.Traits, q literal.Quirks) bool {
 	fewest, most := t.Digits()
 	return digits > 1 && fewest == digits && most == digits && !t.Has(literal.NoMark) && q.ZerosHaveFraction(digits-1)
-}
-
-// droppedOnlyZeros reports whether the values of the shorter numbers end in
-// zeros when they are printed with so many digits.
-func droppedOnlyZeros(digits int, t literal.Traits, q literal.Quirks) bool {
-	switch {
-	case digits <= literal.SafeDigits:
-		return true
-	case digits == 16:
-		return !q.Has(literal.NotOwn16)
-	case digits == 17:
-		return !q.Has(literal.NotOwn17)
-	}
-	fewest, _ := t.Digits()
-	return fewest == digits
 }

@@ -44,8 +44,8 @@ func (assembly) convertShort(b *block, c *catalog, values []float64) {
 	convertShort(&b.text[0], &b.bounds[1], c.start(), &b.shapes[0], len(values), &values[0])
 }
 
-func (assembly) convertLong(b *block, c *catalog, values []float64) {
-	convertLong(&b.text[0], &b.bounds[1], c.start(), &b.shapes[0], len(values), &values[0], &b.scrutiny[0], &b.doubts[0])
+func (assembly) convertLong(b *block, c *catalog, values []float64, shortest bool) {
+	convertLong(&b.text[0], &b.bounds[1], c.start(), &b.shapes[0], len(values), &values[0], &b.scrutiny[0], &b.doubts[0], shortest)
 }
 
 // start returns the address from which the offsets of the shapes count.

@@ -18,7 +18,7 @@ func (r *Reader) convertLong(values []float64, count int) {
 	}
 	b.scrutiny = repeatRows(b.scrutiny, len(values))
 	b.doubts = sized(b.doubts, len(values)/groupSize)
-	r.kernels.convertLong(b, r.catalog, values)
+	r.kernels.convertLong(b, r.catalog, values, !r.Profile.NotShortest)
 	r.settleDoubts(values[:count])
 }
 

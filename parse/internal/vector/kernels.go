@@ -57,5 +57,6 @@ type kernels interface {
 
 	// convertLong is like convertShort for any segments. It doubts those whose value
 	// is not surely right, or lies too far from the number that they spell.
-	convertLong(b *block, c *catalog, values []float64)
+	// With shortest, it also doubts the long ones whose value may need fewer digits.
+	convertLong(b *block, c *catalog, values []float64, shortest bool)
 }

@@ -42,10 +42,10 @@ func convertShort(text *byte, ends *uint16, shapes *byte, found *uint32, count i
 
 // convertLong is like convertShort, for any segments. For each group it stores a mask
 // of the segments in doubt, whose value is not surely right or lies too far from the
-// number that they spell.
+// number that they spell. With shortest, so are those that may need fewer digits.
 //
 //go:noescape
-func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32)
+func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32, shortest bool)
 
 // truncate turns count floats, a positive multiple of 4, into int64.
 // They are integers of at most 51 bits.

@@ -529,9 +529,9 @@ DATA twoTo52<>+16(SB)/8, $0x4330000000000000
 DATA twoTo52<>+24(SB)/8, $0x4330000000000000
 GLOBL twoTo52<>(SB), RODATA|NOPTR, $32
 
-// func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32)
+// func convertLong(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values *float64, scrutiny *float64, doubts *uint32, shortest bool)
 // Requires: AVX, AVX2, FMA3
-TEXT ·convertLong(SB), NOSPLIT, $0-64
+TEXT ·convertLong(SB), NOSPLIT, $0-65
 	MOVQ    text+0(FP), AX
 	MOVQ    ends+8(FP), CX
 	MOVQ    shapes+16(FP), DX
@@ -616,45 +616,67 @@ four:
 	VADDPD      Y7, Y9, Y9
 
 	// The product in twice the precision, as in literal.convert.
-	VBROADCASTI128 192(DX)(DI*1), Y7
-	VINSERTI128    $0x01, 192(DX)(R11*1), Y7, Y7
-	VBROADCASTI128 192(DX)(R9*1), Y8
-	VINSERTI128    $0x01, 192(DX)(R13*1), Y8, Y8
-	VUNPCKLPD      Y8, Y7, Y10
-	VUNPCKHPD      Y8, Y7, Y7
-	VMULPD         Y6, Y10, Y8
-	VMOVAPD        Y8, Y11
-	VFMSUB231PD    Y6, Y10, Y11
-	VFMADD231PD    Y6, Y7, Y11
-	VFMADD231PD    Y9, Y10, Y11
-	VMOVAPD        Y11, Y6
-	VMOVAPD        Y11, Y7
-	VFMADD231PD    margin<>+0(SB), Y8, Y6
-	VFNMADD231PD   margin<>+0(SB), Y8, Y7
-	VADDPD         Y8, Y6, Y6
-	VADDPD         Y8, Y7, Y7
-	VCMPPD         $0x04, Y6, Y7, Y7
-	VSUBPD         Y6, Y8, Y8
-	VADDPD         Y11, Y8, Y8
-	VANDPD         allButSign<>+0(SB), Y8, Y8
-	VBROADCASTI128 208(DX)(DI*1), Y9
-	VINSERTI128    $0x01, 208(DX)(R11*1), Y9, Y9
-	VBROADCASTI128 208(DX)(R9*1), Y11
-	VINSERTI128    $0x01, 208(DX)(R13*1), Y11, Y11
-	VUNPCKLPD      Y11, Y9, Y12
-	VUNPCKHPD      Y11, Y9, Y9
-	MOVQ           scrutiny+48(FP), DI
-	VMULPD         (DI)(SI*8), Y9, Y9
-	VMINPD         Y9, Y12, Y12
-	VCMPPD         $0x0e, Y12, Y8, Y8
-	VORPD          Y8, Y7, Y7
-	VMOVMSKPD      Y7, DI
-	MOVQ           doubts+56(FP), R8
-	MOVL           DI, (R8)(SI*1)
+	VBROADCASTI128 192(DX)(DI*1), Y8
+	VINSERTI128    $0x01, 192(DX)(R11*1), Y8, Y8
+	VBROADCASTI128 192(DX)(R9*1), Y10
+	VINSERTI128    $0x01, 192(DX)(R13*1), Y10, Y10
+	VUNPCKLPD      Y10, Y8, Y11
+	VUNPCKHPD      Y10, Y8, Y8
+	VMULPD         Y6, Y11, Y10
+	VMOVAPD        Y10, Y12
+	VFMSUB231PD    Y6, Y11, Y12
+	VFMADD231PD    Y6, Y8, Y12
+	VFMADD231PD    Y9, Y11, Y12
+	VMOVAPD        Y12, Y6
+	VMOVAPD        Y12, Y8
+	VFMADD231PD    margin<>+0(SB), Y10, Y6
+	VFNMADD231PD   margin<>+0(SB), Y10, Y8
+	VADDPD         Y10, Y6, Y6
+	VADDPD         Y10, Y8, Y8
+	VCMPPD         $0x04, Y6, Y8, Y8
+	VSUBPD         Y6, Y10, Y9
+	VADDPD         Y12, Y9, Y9
+	VANDPD         allButSign<>+0(SB), Y9, Y10
+	VBROADCASTI128 208(DX)(DI*1), Y12
+	VINSERTI128    $0x01, 208(DX)(R11*1), Y12, Y12
+	VBROADCASTI128 208(DX)(R9*1), Y13
+	VINSERTI128    $0x01, 208(DX)(R13*1), Y13, Y13
+	VUNPCKLPD      Y13, Y12, Y14
+	VUNPCKHPD      Y13, Y12, Y12
+	MOVB           shortest+64(FP), DI
+	TESTB          $0x01, DI
+	JE             checked
+
+	// The last digit is what is left after the tens are taken away.
+	VADDPD       half<>+0(SB), Y7, Y13
+	VMULPD       tenth<>+0(SB), Y13, Y13
+	VROUNDPD     $0x09, Y13, Y13
+	VFNMADD132PD ten<>+0(SB), Y7, Y13
+	VFMSUB213PD  Y9, Y11, Y13
+	VANDPD       allButSign<>+0(SB), Y13, Y13
+	VANDPD       allButSign<>+0(SB), Y11, Y7
+	VFMSUB132PD  ten<>+0(SB), Y13, Y7
+	VMINPD       Y7, Y13, Y13
+	VANDPD       infinity<>+0(SB), Y6, Y7
+	VMULPD       halfStep<>+0(SB), Y7, Y7
+	VCMPPD       $0x02, Y7, Y13, Y13
+	VCMPPD       $0x01, infinity<>+0(SB), Y14, Y7
+	VANDPD       Y7, Y13, Y13
+	VORPD        Y13, Y8, Y8
+
+checked:
+	MOVQ      scrutiny+48(FP), DI
+	VMULPD    (DI)(SI*8), Y12, Y12
+	VMINPD    Y12, Y14, Y14
+	VCMPPD    $0x0e, Y14, Y10, Y10
+	VORPD     Y10, Y8, Y8
+	VMOVMSKPD Y8, DI
+	MOVQ      doubts+56(FP), R8
+	MOVL      DI, (R8)(SI*1)
 
 	// The power has the sign, which a sum of zeros loses.
-	VANDPD  sign<>+0(SB), Y10, Y10
-	VORPD   Y10, Y6, Y6
+	VANDPD  sign<>+0(SB), Y11, Y11
+	VORPD   Y11, Y6, Y6
 	MOVQ    values+40(FP), DI
 	VMOVDQU Y6, (DI)(SI*8)
 	ADDQ    $0x04, SI
@@ -681,6 +703,36 @@ DATA allButSign<>+8(SB)/8, $0x7fffffffffffffff
 DATA allButSign<>+16(SB)/8, $0x7fffffffffffffff
 DATA allButSign<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL allButSign<>(SB), RODATA|NOPTR, $32
+
+DATA ten<>+0(SB)/8, $0x4024000000000000
+DATA ten<>+8(SB)/8, $0x4024000000000000
+DATA ten<>+16(SB)/8, $0x4024000000000000
+DATA ten<>+24(SB)/8, $0x4024000000000000
+GLOBL ten<>(SB), RODATA|NOPTR, $32
+
+DATA half<>+0(SB)/8, $0x3fe0000000000000
+DATA half<>+8(SB)/8, $0x3fe0000000000000
+DATA half<>+16(SB)/8, $0x3fe0000000000000
+DATA half<>+24(SB)/8, $0x3fe0000000000000
+GLOBL half<>(SB), RODATA|NOPTR, $32
+
+DATA tenth<>+0(SB)/8, $0x3fb999999999999a
+DATA tenth<>+8(SB)/8, $0x3fb999999999999a
+DATA tenth<>+16(SB)/8, $0x3fb999999999999a
+DATA tenth<>+24(SB)/8, $0x3fb999999999999a
+GLOBL tenth<>(SB), RODATA|NOPTR, $32
+
+DATA infinity<>+0(SB)/8, $0x7ff0000000000000
+DATA infinity<>+8(SB)/8, $0x7ff0000000000000
+DATA infinity<>+16(SB)/8, $0x7ff0000000000000
+DATA infinity<>+24(SB)/8, $0x7ff0000000000000
+GLOBL infinity<>(SB), RODATA|NOPTR, $32
+
+DATA halfStep<>+0(SB)/8, $0x3ca000010c6f7a0b
+DATA halfStep<>+8(SB)/8, $0x3ca000010c6f7a0b
+DATA halfStep<>+16(SB)/8, $0x3ca000010c6f7a0b
+DATA halfStep<>+24(SB)/8, $0x3ca000010c6f7a0b
+GLOBL halfStep<>(SB), RODATA|NOPTR, $32
 
 DATA sign<>+0(SB)/8, $0x8000000000000000
 DATA sign<>+8(SB)/8, $0x8000000000000000

@@ -129,7 +129,7 @@ func (*portable) convertShort(b *block, c *catalog, values []float64) {
 	}
 }
 
-func (*portable) convertLong(b *block, c *catalog, values []float64) {
+func (*portable) convertLong(b *block, c *catalog, values []float64, shortest bool) {
 	clear(b.doubts)
 	for i := range values {
 		s := c.shapeAt(b.shapes[i])
@@ -141,7 +141,11 @@ func (*portable) convertLong(b *block, c *catalog, values []float64) {
 		product, rest := s.power.Times(high, low)
 		value, sure := literal.Round(product, rest)
 		values[i] = math.Copysign(value, s.power.High)
-		distance := math.Abs((product - value) + rest)
+		excess := (product - value) + rest
+		distance := math.Abs(excess)
+		if shortest && !math.IsInf(s.tolerance, 1) {
+			sure = sure && !literal.MayBeShorter(value, float64(text[len(text)-1]-'0'), s.power.High, excess)
+		}
 		if !sure || distance > s.tolerance || distance > s.filledTolerance*b.scrutiny[i] {
 			b.doubts[i/groupSize] |= 1 << (i % groupSize)
 		}

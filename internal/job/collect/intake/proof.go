@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -18,7 +19,8 @@ type proof struct {
 // needsProof reports whether the table must be printed back, because the parser could not vouch for that.
 func (c *cutter) needsProof() bool {
 	converter := &c.worker.converter
-	return !c.Target.LosesDigits && (!c.table.Reprints || !converter.To.Equal(converter.From))
+	_, proven := reprint.Proven(c.table.Table)
+	return !c.Target.LosesDigits && (!proven || !converter.To.Equal(converter.From))
 }
 
 // beginProof starts comparing with the original. It prints the table as a reader
@@ -52,6 +54,8 @@ func (c *cutter) finishProof(last *Item) {
 	p := &c.proof
 	if p.recording && p.err == nil {
 		last.Table.Difference, p.err = c.worker.recorder.Finish()
+	} else if !p.recording && !c.Target.LosesDigits {
+		last.Table.Difference, _ = reprint.Proven(c.table.Table)
 	}
 	last.Inexact = p.err
 	last.Table.Source.Exact = p.err == nil && !c.Target.LosesDigits

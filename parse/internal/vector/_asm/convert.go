@@ -104,10 +104,10 @@ func convertShort() {
 
 func convertLong() {
 	kernel("convertLong",
-		"func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values, scrutiny *float64, doubts *uint32)",
+		"func(text *byte, ends *uint16, shapes *byte, found *uint32, count int, values, scrutiny *float64, doubts *uint32, shortest bool)",
 		"convertLong is like convertShort, for any segments. For each group it stores a mask",
 		"of the segments in doubt, whose value is not surely right or lies too far from the",
-		"number that they spell.")
+		"number that they spell. With shortest, so are those that may need fewer digits.")
 	f := startLoop()
 	Comment("All the digits, exactly, as high + low.")
 	last, first := f.digits(shapeLowDigits, 0), f.digits(shapeHighDigits, 15)
@@ -133,13 +133,20 @@ func convertLong() {
 	VADDPD(product, value, value)
 	VADDPD(product, other, other)
 
-	const notEqual, greater = 4, 14
-	doubt, distance := YMM(), YMM()
+	doubt, excess, distance := YMM(), YMM(), YMM()
 	VCMPPD(U8(notEqual), value, other, doubt)
-	VSUBPD(value, product, distance)
-	VADDPD(rest, distance, distance)
-	VANDPD(repeated("allButSign", math.MaxInt64), distance, distance)
+	VSUBPD(value, product, excess)
+	VADDPD(rest, excess, excess)
+	VANDPD(allButSign(), excess, distance)
 	tolerance, scaled := f.pairOfFloats(shapeTolerances)
+
+	skipUnless("shortest", "checked")
+	shorter, isLong := mayBeShorter(value, last, powerHigh, excess), YMM()
+	VCMPPD(U8(less), repeatedFloat("infinity", math.Inf(1)), tolerance, isLong)
+	VANDPD(isLong, shorter, shorter)
+	VORPD(shorter, doubt, doubt)
+	Label("checked")
+
 	VMULPD(indexed(argument("scrutiny"), f.i, 8, 0), scaled, scaled)
 	VMINPD(scaled, tolerance, tolerance)
 	VCMPPD(U8(greater), tolerance, distance, distance)
@@ -153,6 +160,38 @@ func convertLong() {
 	VORPD(powerHigh, value, value)
 	f.endLoop(value)
 	leave()
+}
+
+// The predicates of VCMPPD.
+const (
+	less        = 1
+	lessOrEqual = 2
+	notEqual    = 4
+	greater     = 14
+)
+
+func allButSign() Mem { return repeated("allButSign", math.MaxInt64) }
+
+// mayBeShorter is literal.MayBeShorter, for a literal that ends in these digits.
+func mayBeShorter(value, digits, unit, excess VecVirtual) VecVirtual {
+	Comment("The last digit is what is left after the tens are taken away.")
+	const roundDown = 9
+	ten, below := repeatedFloat("ten", 10), YMM()
+	VADDPD(repeatedFloat("half", 0.5), digits, below)
+	VMULPD(repeatedFloat("tenth", 0.1), below, below)
+	VROUNDPD(U8(roundDown), below, below)
+	VFNMADD132PD(ten, digits, below)
+
+	VFMSUB213PD(excess, unit, below)
+	VANDPD(allButSign(), below, below)
+	above, reach := YMM(), YMM()
+	VANDPD(allButSign(), unit, above)
+	VFMSUB132PD(ten, below, above)
+	VMINPD(above, below, below)
+	VANDPD(repeatedFloat("infinity", math.Inf(1)), value, reach)
+	VMULPD(repeatedFloat("halfStep", 0x1p-53*(1+1e-6)), reach, reach)
+	VCMPPD(U8(lessOrEqual), reach, below, below)
+	return below
 }
 
 func copyOfVector(from VecVirtual) VecVirtual {

@@ -45,6 +45,12 @@ func kernel(name, signature string, doc ...string) {
 
 func argument(name string) Register { return Load(Param(name), GP64()) }
 
+// skipUnless jumps to label if the argument of this name is false.
+func skipUnless(name, label string) {
+	TESTB(U8(1), Load(Param(name), GP8()))
+	JE(LabelRef(label))
+}
+
 // leave returns results.
 func leave(results ...Register) {
 	for i, result := range results {
