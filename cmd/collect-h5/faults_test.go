@@ -163,6 +163,9 @@ func TestNothingIsUnlinkedBeforeTheOutputIsSynced(t *testing.T) {
 			{"get past the page cache", `\.tmp.*(DONTNEED|O_DIRECT\b)`},
 			{"read the draft back", `pread.*\.tmp>`},
 			{"publish it", `(link|rename).*"collect.h5"`},
+			{"remove the name of the draft", `unlink.*\.tmp"`},
+			{"open the output by its name", `open.*"collect.h5"`},
+			{"sync the output", `sync\(\d+<.*/collect.h5>`},
 			{"sync the folder", `sync\(\d+<` + regexp.QuoteMeta(st.dir) + `>`},
 		} {
 			found := regexp.MustCompile(step.pattern).FindStringIndex(rest)

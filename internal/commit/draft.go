@@ -13,47 +13,77 @@ import (
 // Draft is the next version of a locked file, under a temporary name. Fill it,
 // hand it to a [Publication], and in any case Close it.
 type Draft struct {
-	lock    *Lock
-	path    string // "" once there is nothing to remove
-	old     *Published
-	isCopy  bool        // it began as a copy of old
-	out     *tailWriter // nil once sealed
-	sealed  fsys.File
-	info    fsys.Info // when sealed
-	touched []span    // of the old version
+	lock      *Lock
+	path      string      // "" once there is nothing to remove
+	old       *Published  // whose place it takes; nil if the name is free
+	isNew     bool        // old is nil, or is an empty file that the draft itself has opened
+	isCopy    bool        // it began as a copy of old
+	rights    fsys.Rights // that it gets unless it holds something private
+	narrowing *Narrowing  // nil unless it has fewer than an old version had
+	out       *tailWriter // nil once sealed
+	sealed    fsys.File
+	info      fsys.Info // when sealed
+	touched   []span    // of the old version
 }
 
-// NewDraft starts the next version of the locked file: a copy of old, or an
-// empty file if old is nil, which can then be published only if none exists.
+// NewDraft starts the next version of the locked file: a copy of old, or an empty
+// file if old is nil, which can then be published only where [OpenOutput] finds none.
 func (l *Lock) NewDraft(old *Published) (*Draft, error) { return l.newDraft(old, old != nil) }
 
-// NewEmptyDraft starts a next version that has nothing of old but its access rights.
+// NewEmptyDraft starts a next version that has nothing of old but its access rights and its layout.
 func (l *Lock) NewEmptyDraft(old *Published) (*Draft, error) { return l.newDraft(old, false) }
 
 func (l *Lock) newDraft(old *Published, isCopy bool) (*Draft, error) {
-	perm := fs.FileMode(0o666)
-	if old != nil {
-		perm = 0o600 // until it has the old group
-	}
-	f, path, err := createTemp(l.fs, l.target, perm)
-	if err != nil {
-		return nil, writeError(l.target, err)
-	}
-	d := &Draft{lock: l, path: path, old: old, isCopy: isCopy, out: newTailWriter(l.fs, path, f)}
-	// The lock is confirmed only now that the draft exists; the package comment says why.
-	err = l.Check()
-	if err == nil && isCopy {
-		d.out.base = old.Info.Size
-		err = d.fail(copyOld(l.fs, path, f, old))
-	}
-	if err == nil && old != nil {
-		err = d.fail(fsys.CopyAccess(f, old, old.Info))
-	}
-	if err != nil {
+	d := &Draft{lock: l, old: old, isNew: old == nil, isCopy: isCopy}
+	if err := d.begin(); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
+}
+
+func (d *Draft) begin() error {
+	l := d.lock
+	if err := d.findOld(); err != nil {
+		return err
+	}
+	f, path, err := createTemp(l.fs, l.target, d.old)
+	if err != nil {
+		return writeError(l.target, err)
+	}
+	d.path = path
+	d.out = newTailWriter(l.fs, path, f)
+	// The lock is confirmed only now that the draft exists; the package comment says why.
+	if err := l.Check(); err != nil {
+		return err
+	}
+	if d.old == nil {
+		d.rights, err = fsys.UsualRights(path, f, l.usual)
+	} else {
+		d.rights, err = fsys.TakeAfter(f, d.old, d.old.Info)
+	}
+	if err == nil && d.isCopy {
+		d.out.base = d.old.Info.Size
+		err = copyOld(l.fs, path, f, d.old)
+	}
+	return d.fail(err)
+}
+
+// findOld looks for an empty file in the place of a new one, and fails if the draft may not replace what is there.
+func (d *Draft) findOld() (err error) {
+	if d.isNew {
+		if d.old, err = Open(d.lock.fs, d.lock.target); d.old == nil {
+			return err
+		}
+		if d.old.Info.Size > 0 {
+			return d.fail(errCreated)
+		}
+		// The lock may be from AcquireNew, which does not allow for replacing.
+		if err := d.lock.removeDrafts(""); err != nil {
+			return d.fail(err)
+		}
+	}
+	return d.old.CheckWritable()
 }
 
 // fail blames a lost lock, if that is why the draft went missing.
@@ -107,6 +137,20 @@ func (d *Draft) touch(start, end int64) {
 	}
 }
 
+// grant gives the complete draft its rights. An old version keeps its own, which
+// its owner may have widened on purpose, unless what is added was made private on
+// purpose too.
+func (d *Draft) grant(audience fsys.Audience) error {
+	rights := d.rights
+	if d.isNew || audience.IsDeliberate() {
+		rights = rights.Within(audience)
+	}
+	if !d.isNew && rights.Mode() != d.rights.Mode() {
+		d.narrowing = &Narrowing{Path: d.old.Path, From: d.rights.Mode(), To: rights.Mode()}
+	}
+	return d.fail(rights.Grant(d.out.file))
+}
+
 // seal syncs and closes the draft, drops it from the page cache and opens it
 // again, so that what is verified is what storage really holds.
 func (d *Draft) seal() (err error) {
@@ -132,12 +176,24 @@ func (d *Draft) Close() {
 		d.out.abandon()
 		d.out = nil
 	}
+	if d.isNew && d.old != nil {
+		_ = d.old.Close() // It was only read.
+	}
+	_ = d.dropName()
+}
+
+// dropName closes the sealed file first, or an NFS client would only hide it under another name.
+func (d *Draft) dropName() error {
 	if d.sealed != nil {
 		_ = d.sealed.Close() // It was only read.
 		d.sealed = nil
 	}
-	if d.path != "" {
-		_ = removeOwn(d.lock.fs, d.lock.target, d.path)
+	if d.path == "" {
+		return nil
+	}
+	err := removeOwn(d.lock.fs, d.lock.target, d.path)
+	if err == nil {
 		d.path = ""
 	}
+	return err
 }

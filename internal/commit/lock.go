@@ -34,6 +34,7 @@ type Lock struct {
 	fs     fsys.FS
 	target string // with symbolic links followed
 	holder holder
+	usual  fsys.Info // of the lock file, which shows what rights a new file gets in its folder
 	stop   func()
 }
 
@@ -113,7 +114,11 @@ func (l *Lock) hold(f fsys.File) error {
 		}
 		return f.Sync() // Other hosts see nothing that is still in this one's cache.
 	}
-	if _, err := f.WriteAt(l.holder.record(0), 0); err != nil {
+	_, err := f.WriteAt(l.holder.record(0), 0)
+	if err == nil {
+		l.usual, err = f.Stat()
+	}
+	if err != nil {
 		return errors.Join(err, f.Close(), removeOwn(l.fs, l.target, l.path()))
 	}
 	done := make(chan struct{})

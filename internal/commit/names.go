@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -47,9 +48,19 @@ func isTemp(prefix, name string) bool {
 	return hasPrefix && hasSuffix && len(random) == tempLength && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
 }
 
-func createTemp(files fsys.FS, target string, perm fs.FileMode) (fsys.File, string, error) {
-	path := fsys.Beside(target, prefix(target)+rand.Text()[:tempLength]+tempSuffix)
-	f, err := files.Open(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+func tempPath(target string) string {
+	return fsys.Beside(target, prefix(target)+rand.Text()[:tempLength]+tempSuffix)
+}
+
+// createTemp creates a temporary file that only its owner may open. If like is
+// not nil, the file is striped over a Lustre's servers as that is.
+func createTemp(files fsys.FS, target string, like *Published) (fsys.File, string, error) {
+	path := tempPath(target)
+	flag := os.O_RDWR | os.O_CREATE | os.O_EXCL
+	if like != nil && fsys.CreateStriped(path, like) {
+		flag = os.O_RDWR | syscall.O_NOFOLLOW
+	}
+	f, err := files.Open(path, flag, 0o600)
 	return f, path, err
 }
 
@@ -67,7 +78,7 @@ func removeOwn(files fsys.FS, target, path string) error {
 
 // Scratch returns a file beside target that has no name, and so goes when it is closed.
 func Scratch(files fsys.FS, target string) (fsys.File, error) {
-	f, path, err := createTemp(files, target, 0o600)
+	f, path, err := createTemp(files, target, nil)
 	if err != nil {
 		return nil, writeError(target, err)
 	}

@@ -3,9 +3,7 @@ package commit
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"syscall"
+	"fmt"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -17,12 +15,29 @@ type Publication struct {
 	// Consulted are the files in which sources were found stored already, and
 	// that have no draft. They must have been made durable before they were read.
 	Consulted []*Published
+	// Audience is who could read all that went into the drafts. Nobody else may read those.
+	Audience fsys.Audience
+	// Narrowed, unless it is nil, is told of each old file that fewer people may read from now on.
+	Narrowed func(Narrowing)
+}
+
+// A Narrowing is a change of a file's mode for the sake of what was added to it.
+type Narrowing struct {
+	Path     string
+	From, To uint32
+}
+
+func (n Narrowing) String() string {
+	return fmt.Sprintf("%s now holds private files, so its mode went from %03o to %03o", n.Path, n.From, n.To)
 }
 
 // Publish syncs each draft and has v verify it. If all pass, and ctx has not
 // ended, it gives them their names. This is the only way to publish a draft.
 func (p Publication) Publish(ctx context.Context, v Verifier) (Receipt, error) {
 	for _, d := range p.Drafts {
+		if err := d.grant(p.Audience); err != nil {
+			return Receipt{}, err
+		}
 		if err := d.verify(ctx, v); err != nil {
 			return Receipt{}, err
 		}
@@ -41,6 +56,9 @@ func (p Publication) Publish(ctx context.Context, v Verifier) (Receipt, error) {
 		}
 		if err := d.publish(); err != nil {
 			return Receipt{}, err
+		}
+		if d.narrowing != nil && p.Narrowed != nil {
+			p.Narrowed(*d.narrowing)
 		}
 	}
 	return receiptFrom(v), nil
@@ -70,55 +88,11 @@ func (d *Draft) verify(ctx context.Context, v Verifier) error {
 
 // publish gives the sealed draft the target's name, durably.
 func (d *Draft) publish() error {
-	files, target := d.lock.fs, d.lock.target
 	if err := d.lock.Check(); err != nil {
 		return err
 	}
 	if d.old == nil {
-		if err := d.claimName(); err != nil {
-			return err
-		}
-		return d.fail(fsys.SyncDir(files, fsys.Dir(target)))
+		return d.claimName()
 	}
-	if err := d.replaceOld(); err != nil {
-		return err
-	}
-	d.path = ""
-	return d.fail(fsys.SyncDir(files, fsys.Dir(target)))
-}
-
-// claimName publishes without overwriting. Network file systems have no rename
-// that promises that, but a link does.
-func (d *Draft) claimName() error {
-	files, target := d.lock.fs, d.lock.target
-	err := files.Link(d.path, target)
-	if err == nil {
-		// This needs no confirming, and could not get it on sshfs, where each name shows another inode.
-		return nil
-	}
-	noHardLinks := errors.Is(err, syscall.EPERM) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EXDEV)
-	if !noHardLinks {
-		return d.confirm(err)
-	}
-	// The lock has to do instead, so no stalled rival may have a draft left.
-	if err := d.lock.removeDrafts(d.path); err != nil {
-		return d.fail(err)
-	}
-	if _, err := fsys.Fresh(files, target); !errors.Is(err, fs.ErrNotExist) {
-		return d.confirm(cmp.Or(err, fs.ErrExist))
-	}
-	return d.confirm(files.Rename(d.path, target))
-}
-
-// confirm asks the file system whether the target is the draft, after a call
-// that returned err: on NFS a call that reports failure may have worked.
-func (d *Draft) confirm(err error) error {
-	now, statErr := fsys.Fresh(d.lock.fs, d.lock.target)
-	switch {
-	case statErr == nil && now.Same(d.info):
-		return nil
-	case errors.Is(err, fs.ErrExist):
-		return d.fail(errors.New("another program created it during this job; run again"))
-	}
-	return d.fail(cmp.Or(err, statErr, errors.New("another program replaced it during this job; run again")))
+	return d.replaceOld()
 }

@@ -38,6 +38,24 @@ func Open(files fsys.FS, path string) (*Published, error) {
 	return nil, errors.Join(err, f.Close())
 }
 
+// OpenOutput is [Open] for a file that a job is to write, where an empty one counts
+// as none. Such a file only reserves the name, with a mode or a Lustre layout.
+func OpenOutput(files fsys.FS, path string) (*Published, error) {
+	p, err := Open(files, path)
+	if p != nil && p.Info.Size == 0 {
+		return nil, p.Close()
+	}
+	return p, err
+}
+
+// CheckWritable fails if the file is write-protected, and so must be neither replaced nor deleted.
+func (p *Published) CheckWritable() error {
+	if p.Info.IsWriteProtected() {
+		return fmt.Errorf("%s is write-protected; chmod u+w allows changing it", p.Path)
+	}
+	return nil
+}
+
 // Close may be called again. Publishing the next version calls it too.
 func (p *Published) Close() error {
 	if p.closed {

@@ -43,6 +43,10 @@ func (l *Lock) sparePath() string { return fsys.Beside(l.target, prefix(l.target
 
 // clearSpare removes the spare name, after putting its file back if the target is gone.
 func (l *Lock) clearSpare() error {
+	// A file system that makes symbolic links in place of hard ones has kept nothing under the spare name.
+	if _, err := l.fs.Readlink(l.sparePath()); err == nil {
+		return removeOwn(l.fs, l.target, l.sparePath())
+	}
 	// A link never overwrites, so it does nothing where the target exists.
 	err := l.fs.Link(l.sparePath(), l.target)
 	switch {

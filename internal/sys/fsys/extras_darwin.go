@@ -27,9 +27,13 @@ func fullSync(fd int) error {
 	return sysSync(fd)
 }
 
-func fastCopy(_, _ int, _ int64) int64     { return 0 }
-func copyExtendedAttrs(_, _ int, _ string) {}
-func dropAccessList(int) error             { return nil }
+func fastCopy(_, _ int, _ int64) int64            { return 0 }
+func extendedAttrs(int, string) map[string][]byte { return nil }
+func accessListAt(string) []byte                  { return nil }
+func dropAccessList(int) error                    { return nil }
+
+// CreateStriped creates nothing, since there is no Lustre here.
+func CreateStriped(string, File) bool { return false }
 
 // IsOnLocalDisk matters only for direct writes, which macOS does not have.
 func IsOnLocalDisk(File) bool { return false }

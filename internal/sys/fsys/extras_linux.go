@@ -1,7 +1,6 @@
 package fsys
 
 import (
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -54,32 +53,4 @@ func fastCopy(dst, src int, size int64) int64 {
 		}
 	}
 	return to
-}
-
-// copyExtendedAttrs copies those that it can of the attributes whose names start with prefix.
-func copyExtendedAttrs(dst, src int, prefix string) {
-	const largest = 64 << 10 // of a list of names, and of a value
-	buf := make([]byte, largest)
-	size, err := unix.Flistxattr(src, buf)
-	if err != nil {
-		return
-	}
-	for name := range strings.SplitSeq(string(buf[:size]), "\x00") {
-		if !strings.HasPrefix(name, prefix) {
-			continue
-		}
-		if size, err := unix.Fgetxattr(src, name, buf); err == nil {
-			_ = unix.Fsetxattr(dst, name, buf[:size], 0)
-		}
-	}
-}
-
-const accessListAttr = "system.posix_acl_access"
-
-// dropAccessList removes a file's POSIX access list, if it has one.
-func dropAccessList(fd int) error {
-	if _, absent := unix.Fgetxattr(fd, accessListAttr, nil); absent != nil {
-		return nil //nolint:nilerr // file systems have many errors for having none
-	}
-	return unix.Fremovexattr(fd, accessListAttr)
 }

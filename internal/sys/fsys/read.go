@@ -8,14 +8,19 @@ import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // OpenRead opens a file for reading and describes it. It does not wait for the
-// other end of a named pipe. It does wait for the holder of a lease, such as a
-// Samba or NFS server, to write back what its client has cached.
+// other end of a named pipe. It and its reads do wait for a regular file: for one
+// that the site has moved to tape, and for the holder of a lease, such as a Samba
+// or NFS server, to write back what its client has cached.
 func OpenRead(fsys FS, path string, flag int) (File, Info, error) {
-	f, err := openPastLease(fsys, path, os.O_RDONLY|syscall.O_NONBLOCK|flag)
+	f, err := fsys.Open(path, os.O_RDONLY|syscall.O_NONBLOCK|flag, 0)
+	if errors.Is(err, syscall.EAGAIN) { // No pipe gives this answer.
+		f, err = fsys.Open(path, os.O_RDONLY|flag, 0)
+	}
 	if err != nil {
 		return nil, Info{}, err
 	}
@@ -24,26 +29,10 @@ func OpenRead(fsys FS, path string, flag int) (File, Info, error) {
 		_ = f.Close()
 		return nil, Info{}, err
 	}
-	return f, info, nil
-}
-
-// openPastLease repeats an open that O_NONBLOCK made fail. The first try has
-// told the holder to let go. An open without that flag would wait by itself, but
-// for ever if a pipe had taken the file's place.
-func openPastLease(fsys FS, path string, flag int) (File, error) {
-	const (
-		longestPause = 100 * time.Millisecond
-		patience     = 2 * time.Minute // Linux takes a lease away after 45 s by default
-	)
-	pause := time.Millisecond
-	for waited := time.Duration(0); ; waited += pause {
-		f, err := fsys.Open(path, flag, 0)
-		if !errors.Is(err, syscall.EAGAIN) || waited > patience {
-			return f, err
-		}
-		pause = min(2*pause, longestPause)
-		time.Sleep(pause)
+	if info.IsRegular() {
+		_, _ = unix.FcntlInt(uintptr(f.Fd()), unix.F_SETFL, flag) // If O_NONBLOCK stays, a read that it spoils says so.
 	}
+	return f, info, nil
 }
 
 // RefreshNames makes an NFS client ask the server whether the folder of path has
