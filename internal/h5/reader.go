@@ -62,7 +62,20 @@ type Dataset struct {
 	Form uint64
 	// Layer is the dataset's place in a cube, from 1, or 0 for a real dataset.
 	Layer int
+
+	// Lost names the attributes that are missing from Attrs because of damage.
+	// Only a layer of a cube, or what a search has found, can have any.
+	Lost []string
+
+	// Scales has the addresses of the dimension scales of each dimension, and
+	// Serves those of the datasets for which this one is a scale. Both are nil
+	// if the reader cannot tell.
+	Scales [][]uint64
+	Serves []uint64
 }
+
+// OtherAttrs stands in [Dataset.Lost] for attributes whose names are lost with them.
+const OtherAttrs = "other attributes"
 
 // Values gives the values of a dataset.
 type Values interface {

@@ -17,8 +17,8 @@ const chunkTreeK = 2
 
 // Builder is the [h5.Builder] for a new tree.
 //
-// It only appends, except that Drop truncates and Finish fills in the
-// superblock. Chunks are written at once. The strings, chunk indexes and
+// It only appends, except that Drop truncates, and Finish spoils what was dropped and
+// fills in the superblock. Chunks are written at once. The strings, chunk indexes and
 // headers of a batch of datasets follow their chunks, and the groups come last.
 // The file depends on nothing but the order of the calls.
 type Builder struct {
@@ -26,6 +26,7 @@ type Builder struct {
 	names   names
 	batch   batch
 	earlier []batchStart // of the batches that are in the file
+	dropped []uint64     // the headers in those batches that no name leads to
 	objects objectWriter
 	types   typeChecker
 
@@ -160,6 +161,7 @@ func (b *Builder) Finish(root []attr.Attr) error {
 		}, attrs))
 	}
 
+	b.spoilDropped()
 	superblock := format.Superblock{Extension: b.extension, EndOfFile: b.out.end(), Root: b.names.address(rootName)}
 	b.out.overwrite(0, superblock.Append(nil))
 	err := b.out.err

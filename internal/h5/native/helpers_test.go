@@ -28,7 +28,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// memory is an [h5.Storage]. It notes the writes that do not append.
+// memory is an [h5.Storage]. It notes the writes that neither append nor spoil a header.
 type memory struct {
 	data       []byte
 	overwrites []int64
@@ -39,7 +39,8 @@ func (m *memory) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (m *memory) WriteAt(p []byte, offset int64) (int, error) {
-	if offset != int64(len(m.data)) {
+	isSpoiling := offset < int64(len(m.data)) && bytes.HasPrefix(m.data[offset:], []byte("OHDR"))
+	if offset != int64(len(m.data)) && !isSpoiling {
 		m.overwrites = append(m.overwrites, offset)
 	}
 	m.growTo(int(offset) + len(p))

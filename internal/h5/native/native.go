@@ -2,10 +2,10 @@
 //
 // A [Builder] writes a new tree, using only structures that libhdf5 would
 // write. [Open] reads those, and what libhdf5 makes of them, and passes
-// everything else to another reader. Package format has the structures
-// themselves; this one puts them together. The files called write_* and read_*
-// share nothing but that package, so the reader takes no word of the writer's.
-// docs/native.md has the whole picture.
+// everything else to another reader. [Search] finds what is left of a damaged
+// file. Package format has the structures themselves; this one puts them
+// together. The files called write_* and read_* share nothing but that package,
+// so the reader takes no word of the writer's. docs/native.md has the whole picture.
 package native
 
 import (

@@ -21,7 +21,9 @@ func (s *scanner) attrsAt(address uint64) ([]attr.Attr, error) {
 	if err := s.gatherAttrs(o); err != nil {
 		return nil, err
 	}
-	return s.decodeAttrs(o)
+	var holder h5.Dataset
+	err = s.decodeAttrs(o, &holder)
+	return holder.Attrs, err
 }
 
 // gatherAttrs completes o.attributes, by fetching those that are not in the header.
@@ -74,37 +76,55 @@ func (s *scanner) gatherAttrs(o *object) error {
 	})
 }
 
-// decodeAttrs returns the attributes that were gathered, and adds their types to s.form.
-func (s *scanner) decodeAttrs(o *object) ([]attr.Attr, error) {
-	attrs := make([]attr.Attr, len(o.attributes))
+// decodeAttrs gives d the attributes that were gathered, and adds their types to s.form.
+func (s *scanner) decodeAttrs(o *object, d *h5.Dataset) error {
+	d.Attrs = make([]attr.Attr, 0, len(o.attributes))
+	if o.partial {
+		d.Lost = append(d.Lost, h5.OtherAttrs)
+	}
 	values := valueReader{scanner: s, room: s.file.end}
-	for i, message := range o.attributes {
+	for _, message := range o.attributes {
 		var a format.Attribute
-		if err := a.Decode(message); err != nil {
-			return nil, err
+		err := a.Decode(message)
+		if err == nil {
+			err = values.addTo(d, &a)
 		}
-		// The dataset before nearly always has the same names, and some of the same strings.
-		var before attr.Attr
-		if i < len(s.previous.attrs) {
-			before = s.previous.attrs[i]
+		if s.file.damaged && isFault(err) {
+			d.Lost = append(d.Lost, cmp.Or(string(a.Name), h5.OtherAttrs))
+		} else if err != nil {
+			return err
 		}
-		attrs[i].Name = before.Name
-		if string(a.Name) != before.Name {
-			attrs[i].Name = string(a.Name)
-		}
-		var err error
-		attrs[i].Value, err = values.read(&a, before.Value)
-		if err != nil {
-			return nil, err
-		}
-		s.form = append(s.form, a.Datatype...)
-		s.form = append(s.form, uint8(len(s.shape)))
 	}
-	if name, found := repeatedName(attrs); found {
-		return nil, h5.Damagef("an object has two attributes named %q", name)
+	if name, found := repeatedName(d.Attrs); found {
+		return h5.Damagef("an object has two attributes named %q", name)
 	}
-	s.previous.attrs = append(s.previous.attrs[:0], attrs...)
-	return attrs, nil
+	s.previous.attrs = append(s.previous.attrs[:0], d.Attrs...)
+	return nil
+}
+
+// addTo appends an attribute to those of d.
+func (r *valueReader) addTo(d *h5.Dataset, a *format.Attribute) (err error) {
+	// The dataset before nearly always has the same names, and some of the same strings.
+	var next attr.Attr
+	if i := len(d.Attrs); i < len(r.previous.attrs) {
+		next = r.previous.attrs[i]
+	}
+	if string(a.Name) != next.Name {
+		next.Name = string(a.Name)
+	}
+	next.Value, err = r.read(a, next.Value)
+	if err != nil {
+		return err
+	}
+	if next.Name == attrScales || next.Name == attrServes {
+		if err := r.readScales(d, a); err != nil {
+			return err
+		}
+	}
+	d.Attrs = append(d.Attrs, next)
+	r.form = append(r.form, a.Datatype...)
+	r.form = append(r.form, uint8(len(r.shape)))
+	return nil
 }
 
 // attrValue returns the value of one of the attributes that were gathered, or nil.
@@ -233,9 +253,18 @@ func (r *valueReader) texts(data []byte) ([]string, error) {
 	return list, nil
 }
 
-// text returns the string that data starts with. As in C, it ends at a NUL.
+// text returns the string that data starts with.
 func (r *valueReader) text(data []byte) ([]byte, error) {
-	place := format.DecodeHeapString(data)
+	text, err := r.globalObject(format.DecodeHeapString(data))
+	// libhdf5 stores a string up to its first NUL, and would silently stop at this one.
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, h5.Damagef("a string in the global heap holds a zero byte")
+	}
+	return text, err
+}
+
+// globalObject returns the bytes at a place in the global heap.
+func (r *valueReader) globalObject(place format.HeapString) ([]byte, error) {
 	if place.Block == 0 {
 		return nil, nil
 	}
@@ -243,15 +272,14 @@ func (r *valueReader) text(data []byte) ([]byte, error) {
 		return nil, h5.Damagef("the strings of an object are larger than the file")
 	}
 	r.room -= uint64(place.Length)
+	if r.file.damaged {
+		return r.findString(place)
+	}
 	block, err := r.globalBlock(place.Block)
 	if err != nil {
 		return nil, err
 	}
-	text, err := block.Text(place)
-	if end := bytes.IndexByte(text, 0); end >= 0 {
-		text = text[:end]
-	}
-	return text, err
+	return block.Text(place)
 }
 
 func (s *scanner) globalBlock(address uint64) (*format.GlobalBlock, error) {

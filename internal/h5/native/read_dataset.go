@@ -46,7 +46,10 @@ func (s *scanner) datasetAt(address uint64) (*dataset, error) {
 	if o.isGroup() {
 		return nil, errors.New("it is not a dataset")
 	}
-	if err := s.gatherAttrs(o); err != nil {
+	err = s.gatherAttrs(o)
+	if s.file.damaged && isFault(err) {
+		o.partial = true
+	} else if err != nil {
 		return nil, err
 	}
 	return s.describe(o)
@@ -64,14 +67,14 @@ func (s *scanner) describe(o *object) (d *dataset, err error) {
 	d.values.file = s.file
 	d.values.spec = d.Spec
 	depth, err := d.values.indexDepth(s)
-	if err != nil {
+	if err != nil && !(s.file.damaged && isFault(err)) {
 		return nil, err
 	}
 
 	s.form = binary.LittleEndian.AppendUint32(s.form[:0], o.types)
 	s.form = append(s.form, uint8(len(d.Shape)), uint8(depth), uint8(len(o.pipeline)))
 	s.form = append(s.form, o.datatype...)
-	d.Attrs, err = s.decodeAttrs(o)
+	err = s.decodeAttrs(o, &d.Dataset)
 	d.Form = max(1, xxh3.Hash(s.form))
 	return d, err
 }
@@ -107,7 +110,7 @@ func (s *scanner) decodeStorage(o *object, d *dataset) (err error) {
 		if layout.Size != uint64(size) || o.has(format.PipelineMessage) {
 			return h5.Damagef("a dataset's layout does not match its shape, type or filters")
 		}
-		if layout.Address == format.Undefined {
+		if layout.Address == format.Undefined || s.file.damaged {
 			return nil
 		}
 		return s.file.checkBounds(layout.Address, layout.Size)

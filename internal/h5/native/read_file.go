@@ -14,6 +14,11 @@ type file struct {
 	end        uint64 // nothing may lie beyond this address
 	root       uint64
 	chunkTreeK int
+
+	// damaged is set for a search, which makes do with what is left of a structure.
+	damaged bool
+	// cut is where a damaged file really ends. Zeros follow, up to end.
+	cut uint64
 }
 
 func openFile(source io.ReaderAt, size int64) (*file, error) {

@@ -10,6 +10,7 @@ type object struct {
 	address uint64
 	names   int    // the number of hard links to it
 	types   uint32 // has a bit for each type of message that is present
+	partial bool   // some of its attributes or links may be lost, which only a search puts up with
 
 	// A message that is absent is nil.
 	dataspace, datatype, fillValue, pipeline, layout []byte
@@ -28,9 +29,11 @@ func (s *scanner) readObject(address uint64) (*object, error) {
 		return nil, err
 	}
 	o := &s.object
-	*o = object{address: address, names: 1, links: o.links[:0], attributes: o.attributes[:0]}
+	*o = object{address: address, names: 1, partial: s.lacksMessages, links: o.links[:0], attributes: o.attributes[:0]}
 	for _, m := range messages {
-		if err := o.add(m); err != nil {
+		err := o.add(m)
+		// A search has no other reader to turn to, and checksums judge what it finds.
+		if err != nil && !(s.file.damaged && isUnknown(err)) {
 			return nil, err
 		}
 	}
@@ -96,7 +99,7 @@ func (s *scanner) readMessages(address uint64) ([]format.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	block, err := s.read(address, total)
+	block, err := s.readHeaderBlock(address, total)
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +110,7 @@ func (s *scanner) readMessages(address uint64) ([]format.Message, error) {
 	}
 
 	// The list grows as further blocks are read.
+	s.lacksMessages = false
 	for i := 0; i < len(s.messages); i++ {
 		if s.messages[i].Type != format.ContinuationMessage {
 			continue
@@ -116,17 +120,41 @@ func (s *scanner) readMessages(address uint64) ([]format.Message, error) {
 			return nil, err
 		}
 		if size > s.file.end-total {
-			return nil, h5.Damagef("an object header is larger than the file")
+			err = h5.Damagef("an object header is larger than the file")
+		} else {
+			total += size
+			err = s.readContinuation(address, size, flags)
 		}
-		total += size
-		block, err := s.read(address, size)
-		if err != nil {
-			return nil, err
-		}
-		s.messages, err = format.DecodeContinuationBlock(s.messages, block, flags)
-		if err != nil {
+		if s.file.damaged && isFault(err) {
+			s.lacksMessages = true
+		} else if err != nil {
 			return nil, err
 		}
 	}
 	return s.messages, nil
+}
+
+// readContinuation adds the messages of a further block to those of an object header.
+func (s *scanner) readContinuation(address, size uint64, flags format.HeaderFlags) error {
+	block, err := s.readHeaderBlock(address, size)
+	if err != nil {
+		return err
+	}
+	s.messages, err = format.DecodeContinuationBlock(s.messages, block, flags)
+	return err
+}
+
+// readHeaderBlock returns one block of an object header.
+func (s *scanner) readHeaderBlock(address, size uint64) ([]byte, error) {
+	if !s.file.damaged {
+		return s.read(address, size)
+	}
+	if size > largestHeader {
+		return nil, h5.Damagef("an object header has an impossible size")
+	}
+	block, err := s.read(address, size)
+	if missing := s.file.cutFromChecksum(address, size); err == nil && missing > 0 {
+		return format.CompleteChecksum(block, missing), nil
+	}
+	return block, err
 }

@@ -25,6 +25,7 @@ type scanner struct {
 
 	// These hold structures that have passed their checks.
 	globalBlocks   cache[uint64, *format.GlobalBlock] // by address
+	damagedBlocks  cache[uint64, damagedBlock]        // by address
 	groups         cache[uint64, *group]              // by address
 	treeNodes      cache[treeNodeKey, format.TreeNode]
 	directBlocks   cache[heapBlockKey, []byte]
@@ -36,12 +37,16 @@ type scanner struct {
 	previous previous
 	shape    format.Dataspace
 	form     []byte
+
+	// lacksMessages means that the latest object header had a further block that is lost.
+	lacksMessages bool
 }
 
 func newScanner(f *file) *scanner {
 	s := &scanner{file: f}
 	s.pages.budget = cacheBudget
 	s.globalBlocks.budget = cacheBudget
+	s.damagedBlocks.budget = cacheBudget
 	s.groups.budget = cacheBudget
 	s.treeNodes.budget = linksBudget
 	s.directBlocks.budget = linksBudget

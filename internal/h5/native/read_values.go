@@ -85,9 +85,15 @@ func (v *values) Chunk(buf []byte, k int) ([]byte, error) {
 	if c.skippedFilters != 0 {
 		return nil, h5.Damagef("cannot read a chunk: it is marked as not compressed")
 	}
+	if err := v.file.checkBounds(c.address, uint64(c.size)); err != nil {
+		return nil, err
+	}
 	buf = slices.Grow(buf[:0], int(c.size))[:c.size]
 	if err := v.file.readAt(buf, c.address); err != nil {
 		return nil, err
+	}
+	if missing := v.file.cutFromChecksum(c.address, uint64(c.size)); missing > 0 {
+		completeAdler(buf, missing, rawSize)
 	}
 	return buf, nil
 }

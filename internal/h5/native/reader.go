@@ -51,6 +51,17 @@ func isUnknown(err error) bool {
 	return is
 }
 
+// isFault reports whether err is about what a file holds, as opposed to a failure to read it.
+func isFault(err error) bool { return err != nil && (h5.IsDamage(err) || isUnknown(err)) }
+
+// unlessFault returns err if it is a failure to read, which is all that ends a search.
+func unlessFault(err error) error {
+	if isFault(err) {
+		return nil
+	}
+	return err
+}
+
 // fallback returns the reader for something that was declined for the given reason.
 func (r *reader) fallback(reason error) (h5.Reader, error) {
 	r.fallbackLock.Lock()

@@ -2,7 +2,10 @@ package native
 
 import (
 	"fmt"
+	"slices"
 	"sort"
+
+	"github.com/collecth5/collect-h5/internal/h5/native/format"
 )
 
 // Drop implements [h5.Builder]. Dropping the latest dataset truncates the file
@@ -11,8 +14,12 @@ func (b *Builder) Drop(name string) error {
 	if b.out.err != nil {
 		return b.out.err
 	}
-	if err := b.names.drop(name); err != nil {
+	header, err := b.names.drop(name)
+	if err != nil {
 		return err
+	}
+	if header != 0 && header < b.batch.address {
+		b.dropped = append(b.dropped, header)
 	}
 	next := b.names.count()
 	if next < b.batch.firstName {
@@ -35,6 +42,7 @@ func (b *Builder) reopenBatch() error {
 		b.batch.reset(b.earlier[last])
 		b.earlier = b.earlier[:last]
 	}
+	b.dropped = slices.DeleteFunc(b.dropped, func(header uint64) bool { return header >= b.batch.address })
 	s := newScanner(&file{source: b.out.storage, end: b.out.end(), chunkTreeK: chunkTreeK})
 	s.verbatim = true
 	for id := b.batch.firstName; id < b.names.count(); id++ {
@@ -52,4 +60,12 @@ func (b *Builder) reopenBatch() error {
 		b.batch.add(id, d.Spec, d.Attrs, pieces)
 	}
 	return nil
+}
+
+// spoilDropped wipes the start of each header that has lost its name, so that a
+// search through a damaged file does not bring its dataset back.
+func (b *Builder) spoilDropped() {
+	for _, header := range b.dropped {
+		b.out.overwrite(header, make([]byte, len(format.HeaderStart)))
+	}
 }

@@ -183,12 +183,14 @@ func (n *names) insert(parent nameID, text string) nameID {
 
 // drop removes a dataset, and the groups that only it needed. If they were the
 // latest, their numbers are given out again.
-func (n *names) drop(name string) error {
+// It returns the address of the dataset's header, or 0 if that is not written yet.
+func (n *names) drop(name string) (header uint64, err error) {
 	p := n.descend(name)
 	id, found := n.find(p.group, p.rest)
 	if !found || n.isGroup(id) {
-		return fmt.Errorf("there is no dataset %q to drop", name)
+		return 0, fmt.Errorf("there is no dataset %q to drop", name)
 	}
+	header = n.address(id)
 	for id != rootName && n.members[id] == 0 {
 		delete(n.members, id)
 		n.setAddress(id, format.Undefined)
@@ -204,7 +206,7 @@ func (n *names) drop(name string) error {
 		n.entries = n.entries[:last]
 		n.text = n.text[:n.entries[last-1].textEnd]
 	}
-	return nil
+	return header, nil
 }
 
 // groupsBottomUp yields each group with its members in the order of their

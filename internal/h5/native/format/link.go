@@ -44,9 +44,10 @@ func (l *Link) Append(b []byte) []byte {
 }
 
 // DecodeLink reads the body of a message.
-func DecodeLink(b []byte) (l Link, err error) {
+func DecodeLink(b []byte) (Link, error) { return decodeLink(&cursor{rest: b}) }
+
+func decodeLink(c *cursor) (l Link, err error) {
 	const what, hardLink = "a link", 0
-	c := cursor{rest: b}
 	version := c.uint8()
 	flags := c.uint8()
 	hard := true
