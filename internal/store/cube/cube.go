@@ -21,6 +21,8 @@ const (
 	runName  = "run"
 	// nameVariable holds the name that each layer would have in a tree.
 	nameVariable = "source_name"
+	// filenameVariable holds the path of each layer's source.
+	filenameVariable = "filename"
 	// columnsVariable holds lists of text, joined by line ends.
 	columnsVariable = "columns"
 	// attrVariables, on /run, tells our variables from datasets that others add.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,9 @@ type Reader struct {
 	names     *variableReader
 	variables []*variableReader // without names
 	layerOf   func() (map[string]int, error)
+
+	allowsLoss bool     // see AllowLoss
+	lost       []string // the variables of which nothing is left
 }
 
 // NewReader takes over the reader of a file in the stack layout, unless it fails.
@@ -52,20 +56,32 @@ func newReader(file h5.Reader, mayUseCodec bool) (*Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		knownType := d.Type.Class == element.String || d.Type.Equal(element.Int64) || d.Type.Equal(element.Float64)
-		if d.Shape[0] != r.Layers() || !knownType {
+		if !r.fits(d) {
 			return nil, h5.Damagef("/%s does not fit /%s", name, dataName)
 		}
-		if name == nameVariable {
-			r.names = newVariableReader(d, mayUseCodec)
-		} else {
-			r.variables = append(r.variables, newVariableReader(d, mayUseCodec))
+		if r.variable(name) != nil {
+			return nil, h5.Damagef("/%s lists /%s twice", runName, name)
 		}
+		r.add(newVariableReader(d, mayUseCodec))
 	}
 	if r.names == nil {
 		return nil, h5.Damagef("it lacks /%s", nameVariable)
 	}
 	return r, nil
+}
+
+// fits reports whether d has the shape and the type of a variable.
+func (r *Reader) fits(d *h5.Dataset) bool {
+	knownType := d.Type.Class == element.String || d.Type.Equal(element.Int64) || d.Type.Equal(element.Float64)
+	return knownType && len(d.Shape) == 1 && d.Shape[0] == r.Layers()
+}
+
+func (r *Reader) add(v *variableReader) {
+	if v.Name == nameVariable {
+		r.names = v
+	} else {
+		r.variables = append(r.variables, v)
+	}
 }
 
 func lookup(file h5.Reader, name string, rank int) (*h5.Dataset, error) {
@@ -116,11 +132,38 @@ func (r *Reader) variable(name string) *variableReader {
 
 // NameOf returns the name of a layer, counted from 1.
 func (r *Reader) NameOf(layer int) (string, error) {
-	value, err := r.names.get(layer)
+	value, err := r.valueOf(r.names, layer)
 	if name, ok := value.(string); ok {
 		return name, nil
 	}
-	return fmt.Sprintf("%s[%d]", dataName, layer-1), err
+	return placeName(layer), err
+}
+
+// placeName names a layer that has no name of its own.
+func placeName(layer int) string { return fmt.Sprintf("%s[%d]", dataName, layer-1) }
+
+// valueOf returns the value that a variable has for a layer, or nil.
+func (r *Reader) valueOf(v *variableReader, layer int) (any, error) {
+	value, err := v.get(layer)
+	if h5.IsDamage(err) && r.isAddedByHand(layer) {
+		return v.getFromLibrary(layer)
+	}
+	return value, err
+}
+
+// isAddedByHand reports whether a layer lacks what every job stores for one. Somebody
+// who resizes the variables for such a layer need not write their chunks.
+func (r *Reader) isAddedByHand(layer int) bool {
+	present := 0
+	for _, v := range []*variableReader{r.names, r.variable(schema.AttrInfo), r.variable(filenameVariable)} {
+		if v == nil {
+			continue
+		}
+		if value, _ := v.get(layer); value != nil { // One that is damaged counts as absent.
+			present++
+		}
+	}
+	return present < 2
 }
 
 func (r *Reader) indexNames() (map[string]int, error) {
@@ -187,7 +230,7 @@ func (r *Reader) passes(layer int, name string, f h5.Filter) bool {
 		if v == nil {
 			return nil
 		}
-		value, err := v.get(layer)
+		value, err := r.valueOf(v, layer)
 		unreadable = unreadable || err != nil
 		return value
 	}
@@ -203,13 +246,19 @@ func (r *Reader) At(layer int) (*h5.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &h5.Dataset{Name: name, Layer: layer, Names: 1, Readable: r.data.Readable, Spec: r.layerSpec()}
+	return r.describe(layer, name)
+}
+
+func (r *Reader) describe(layer int, name string) (*h5.Dataset, error) {
+	d := &h5.Dataset{Name: name, Layer: layer, Names: 1, Lost: slices.Clip(r.lost), Readable: r.data.Readable, Spec: r.layerSpec()}
 	d.Standard = r.data.Standard && d.Chunk != nil
 	d.Values = layerValues{cube: r.data.Values, index: layer - 1, chunks: d.ChunkCount()}
 	d.Attrs = make([]attr.Attr, 0, len(r.variables))
 	for _, v := range r.variables {
-		value, err := v.get(layer)
-		if err != nil {
+		value, err := r.valueOf(v, layer)
+		if r.allowsLoss && h5.IsDamage(err) {
+			d.Lost = append(d.Lost, v.Name)
+		} else if err != nil {
 			return nil, err
 		}
 		if text, isText := value.(string); isText && v.Name == columnsVariable {

@@ -122,17 +122,21 @@ type variableReader struct {
 	mu      sync.Mutex
 	first   int // the index of the first value in window
 	window  []byte
+	damage  error // of that window
 	packed  []byte
 	decoder codec.Decoder
 	padder  padder
 }
 
+// largestWindow bounds the memory for a variable that another program chunked.
+const largestWindow = 32 << 20
+
 func newVariableReader(d *h5.Dataset, mayUseCodec bool) *variableReader {
 	v := &variableReader{Dataset: d, step: valuesPerChunk(d.Type, d.Shape[0])}
-	if d.Chunk != nil && d.Chunk[0] == 1 && isPadded(0, d.Type.Size) {
-		v.step = 1
+	if d.Chunk != nil && (d.Chunk[0] == 1 || d.Chunk[0] <= largestWindow/d.Type.Size) {
+		v.step = d.Chunk[0]
+		v.useCodec = mayUseCodec && d.Standard && !d.Unshuffled
 	}
-	v.useCodec = mayUseCodec && d.Standard && !d.Unshuffled && d.Chunk[0] == v.step
 	return v
 }
 
@@ -146,13 +150,28 @@ func (v *variableReader) get(layer int) (any, error) {
 		if text, ok := v.decodePadded(i); ok {
 			return decodeValue([]byte(text), v.Type), nil
 		}
-		if err := v.load(first); err != nil {
+		v.damage = nil
+		if err := v.load(first); h5.IsDamage(err) {
+			v.damage = fmt.Errorf("/%s: %w", v.Name, err)
+		} else if err != nil {
 			v.window = v.window[:0]
 			return nil, fmt.Errorf("/%s: %w", v.Name, err)
 		}
 	}
+	if v.damage != nil {
+		return nil, v.damage
+	}
 	size := v.Type.Size
 	return decodeValue(v.window[(i-first)*size:][:size], v.Type), nil
+}
+
+// getFromLibrary is get for a chunk that may never have been written, for which libhdf5 gives zeros.
+func (v *variableReader) getFromLibrary(layer int) (any, error) {
+	value := make([]byte, v.Type.Size)
+	if err := v.Values.Read([]int{layer - 1}, []int{1}, value); err != nil {
+		return nil, fmt.Errorf("/%s: %w", v.Name, err)
+	}
+	return decodeValue(value, v.Type), nil
 }
 
 // decodePadded is the fast way to a short text in a wide variable.
@@ -172,17 +191,23 @@ func (v *variableReader) load(first int) error {
 	v.first = first
 	size := v.step * v.Type.Size
 	v.window = slices.Grow(v.window[:0], size)[:size]
-	if v.useCodec && v.decodeChunk(first/v.step) {
-		return nil
+	if v.useCodec {
+		return v.decodeChunk(first / v.step)
 	}
 	count := min(v.step, v.Shape[0]-first)
 	return v.Values.Read([]int{first}, []int{count}, v.window[:count*v.Type.Size])
 }
 
-// decodeChunk is the fast way to fill the window. If it fails, libhdf5 decides:
-// a chunk that was never written, after somebody resized the variable, is no damage.
-func (v *variableReader) decodeChunk(k int) bool {
+// decodeChunk fills the window. A chunk that it cannot read is not left to libhdf5,
+// which takes one that a damaged index has lost for zeros.
+func (v *variableReader) decodeChunk(k int) error {
 	v.packed = slices.Grow(v.packed[:0], len(v.window)/4)
 	chunk, err := v.Values.Chunk(v.packed, k)
-	return err == nil && v.decoder.Decode(v.window, chunk, shuffleSize(v.Type, v.step)) == nil
+	if err != nil {
+		return err
+	}
+	if err := v.decoder.Decode(v.window, chunk, shuffleSize(v.Type, v.step)); err != nil {
+		return h5.Damagef("chunk %d does not decompress: %w", k, err)
+	}
+	return nil
 }

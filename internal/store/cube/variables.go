@@ -62,7 +62,7 @@ func (vs *variables) load(old *Reader) error {
 		v := vs.named(stored.Name)
 		v.old = stored.Dataset
 		for layer := 1; layer <= old.Layers(); layer++ {
-			value, err := stored.get(layer)
+			value, err := old.valueOf(stored, layer)
 			if err != nil {
 				return err
 			}

@@ -141,6 +141,7 @@ func (e *Entry) interpret() error {
 	if err := e.takeAttrs(e.Dataset.Attrs); err != nil {
 		return &h5.Damage{Err: err}
 	}
+	e.acceptLoss()
 	return nil
 }
 

@@ -88,6 +88,9 @@ func (e *Entry) restSum(words []byte) uint64 {
 	return uint64(uint32(xxh3.HashSeed(words, xxh3.HashString(e.Difference))))
 }
 
+// bundleSum is the word in= of source_info. It is short, since every table of a bundle has it.
+func (e *Entry) bundleSum() uint64 { return uint64(uint16(xxh3.HashString(e.Bundle))) }
+
 // AppendParamSums appends a checksum for each value that is text. Names are
 // left out, since a cube changes some, and so are numbers, which HDF5 protects.
 func AppendParamSums(sums []uint32, params []attr.Attr) []uint32 {
@@ -101,11 +104,22 @@ func AppendParamSums(sums []uint32, params []attr.Attr) []uint32 {
 
 // ParamsChanged reports whether a parameter that was stored as text has another value, or is gone.
 func (e *Entry) ParamsChanged() bool {
-	if e.Source == nil || len(e.Source.ParamSums) == 0 {
-		return false
+	return e.Source != nil && len(e.unchangedParamSums()) < len(e.Source.ParamSums)
+}
+
+// unchangedParamSums returns those of the stored checksums that a parameter still has.
+func (e *Entry) unchangedParamSums() (sums []uint32) {
+	if len(e.Source.ParamSums) == 0 {
+		return nil
 	}
 	now := AppendParamSums(nil, e.Params)
-	return slices.ContainsFunc(e.Source.ParamSums, func(sum uint32) bool { return !slices.Contains(now, sum) })
+	for _, sum := range e.Source.ParamSums {
+		if i := slices.Index(now, sum); i >= 0 {
+			now = slices.Delete(now, i, i+1) // Two parameters may have had one value.
+			sums = append(sums, sum)
+		}
+	}
+	return sums
 }
 
 // WidenedNumbers returns those parameters of a layer that were numbers until
@@ -162,6 +176,9 @@ func (e *Entry) FormatInfo() string {
 	if s.Block.FileRows > 0 {
 		rest.addDecimal("file-rows=", int64(s.Block.FileRows))
 	}
+	if e.Bundle != "" {
+		rest.addHex("in=", e.bundleSum())
+	}
 	for _, sum := range s.ParamSums {
 		rest.addHex("param=", uint64(sum))
 	}
@@ -203,6 +220,7 @@ func (e *Entry) parseInfo(info string) error {
 		}
 		if key == "values" || key == "text" {
 			sums++
+			e.Source.Garbled = e.Source.Garbled || hasCapital(value)
 		}
 	}
 	if sums != 2 {
@@ -223,7 +241,10 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "rest":
 		sum, err = strconv.ParseUint(value, 16, 32)
 		s.hasParamSums = true
-		s.Garbled = sum != e.restSum([]byte(rest))
+		s.Garbled = s.Garbled || sum != e.restSum([]byte(rest)) || hasCapital(value)
+	case "in":
+		sum, err = strconv.ParseUint(value, 16, 16)
+		s.Garbled = s.Garbled || sum != e.bundleSum()
 	case "param":
 		sum, err = strconv.ParseUint(value, 16, 32)
 		s.ParamSums = append(s.ParamSums, uint32(sum))
@@ -249,11 +270,26 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "bytes":
 		e.Kind = Bytes
 	default:
+		isKnown := false
 		for _, f := range s.flags() {
 			*f.field = *f.field || f.word == key
+			isKnown = isKnown || f.word == key
 		}
+		// Words of later versions come after rest=, so this is what is left of that.
+		s.Garbled = s.Garbled || !isKnown && !s.hasParamSums
 	}
 	return err
+}
+
+// hasCapital reports whether hexadecimal digits have a capital letter, which one
+// flipped bit makes of a small one without changing their value.
+func hasCapital(digits string) bool {
+	const smallBit = 0x20 // The digits 0 to 9 have it too.
+	all := byte(smallBit)
+	for i := range len(digits) {
+		all &= digits[i]
+	}
+	return all == 0
 }
 
 // parseSum is strconv.ParseUint in base 16, whose branches guess wrong on every other digit of a checksum.
@@ -270,7 +306,7 @@ func parseSum(digits string) (uint64, error) {
 var (
 	ErrValues = h5.Damagef("its values do not match their checksum")
 	errText   = h5.Damagef("its filename, header, footer, comments or column names do not match their checksum")
-	ErrInfo   = h5.Damagef("its %s or %s does not match its checksum", AttrInfo, AttrDifference)
+	ErrInfo   = h5.Damagef("its %s, %s or %s does not match its checksum", AttrBundle, AttrInfo, AttrDifference)
 )
 
 // CheckText fails if the text around the values is not what was stored.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -86,12 +87,12 @@ func PathsBeside(collection string, paths []string) (beside []string) {
 // so leave a stale checksum or make a part of a merged file.
 type recordedOptions struct {
 	Options
-	Part int    `json:"part,omitempty"` // the file's number, if it is a part
-	Sum  string `json:"xxh3,omitempty"` // of the other keys
+	Part  int      `json:"part,omitempty"`  // the file's number, if it is a part
+	Texts textSums `json:"texts,omitempty"` // of the root group's other attributes
+	Sum   string   `json:"xxh3,omitempty"`  // of the other keys
 }
 
-func formatOptions(o Options, part int) string {
-	recorded := recordedOptions{Options: o, Part: part}
+func formatOptions(recorded recordedOptions) string {
 	text, _ := json.Marshal(recorded) // Strings and numbers cannot fail.
 	recorded.Sum = optionsSum(text)
 	text, _ = json.Marshal(recorded)
@@ -104,7 +105,13 @@ func parseOptions(text string) (recorded recordedOptions, intact bool, err error
 	if err != nil || recorded.Layout != Tree && recorded.Layout != Stack {
 		return recorded, false, fmt.Errorf("its %s are unreadable", attrOptions)
 	}
-	return recorded, recorded.Sum == "" || recorded.Sum == optionsSum([]byte(text)), nil
+	if recorded.Sum != "" {
+		return recorded, recorded.Sum == optionsSum([]byte(text)), nil
+	}
+	// Only the first release wrote no checksum, so a key that it did not know is what is left of one.
+	strict := json.NewDecoder(strings.NewReader(text))
+	strict.DisallowUnknownFields()
+	return recorded, strict.Decode(new(recordedOptions)) == nil, nil
 }
 
 // optionsSum covers all other keys of a JSON object, known or not, however it is spaced and ordered.

@@ -26,6 +26,7 @@ type Root struct {
 	Part           int         // the number that it has as a part, or 0
 	KnowsOfParts   bool        // its writer would have said so if it were a part
 	OptionsChanged bool        // they do not match their checksum
+	textSums       textSums    // as they are stored
 }
 
 // Layout returns Tree or Stack.
@@ -61,7 +62,7 @@ func ParseRoot(attrs []attr.Attr) (Root, error) {
 		switch {
 		case a.Name == attrOptions:
 			if err := r.takeOptions(text); err != nil {
-				return Root{}, fmt.Errorf("is damaged: %w", err)
+				return Root{}, fmt.Errorf("is damaged: %w", &h5.Damage{Err: err})
 			}
 		case a.Name == attrHistory && isText:
 			r.History = splitLines(text)
@@ -88,6 +89,7 @@ func (r *Root) takeOptions(text string) error {
 	r.Part = recorded.Part
 	r.KnowsOfParts = recorded.Sum != ""
 	r.OptionsChanged = !intact
+	r.textSums = recorded.Texts
 	return err
 }
 
@@ -110,13 +112,14 @@ func splitLines(text string) []string {
 func (r Root) AllAttrs() []attr.Attr {
 	attrs := []attr.Attr{
 		{Name: attrVersion, Value: int64(FormatVersion)},
-		{Name: attrOptions, Value: formatOptions(*r.Options, r.Part)},
 		{Name: attrHistory, Value: strings.Join(r.History, "\n")},
 	}
 	attrs = append(attrs, r.Attrs...)
 	attrs = AppendText(attrs, attrMerged, strings.Join(r.Merged, "\n"))
 	attrs = AppendText(attrs, attrLists, r.lists.String())
-	return append(attrs, attr.Attr{Name: attrCreator, Value: r.Creator})
+	attrs = append(attrs, attr.Attr{Name: attrCreator, Value: r.Creator})
+	options := formatOptions(recordedOptions{Options: *r.Options, Part: r.Part, Texts: r.nextTextSums(attrs)})
+	return slices.Insert(attrs, 1, attr.Attr{Name: attrOptions, Value: options})
 }
 
 // ChangedAttrs returns those of attrs that the file does not have as they are.

@@ -21,7 +21,11 @@ type Result struct {
 	// Skipped means that the values could not be read here, which is no damage:
 	// they are in another file, need a plug-in, or have an exotic type.
 	Skipped bool
+	// Whole means that the warning is about the file, and that there is no such entry.
+	Whole bool
 }
+
+const textChanged = "its attribute %q has been changed since it was stored; if you did not edit it, it is damaged"
 
 // ParamsChanged is the warning for an entry whose [schema.Entry.ParamsChanged].
 const ParamsChanged = "a parameter that was stored as text has been changed or removed since; if you did not edit it, it is damaged"
@@ -29,13 +33,22 @@ const ParamsChanged = "a parameter that was stored as text has been changed or r
 // File decompresses every entry, on up to jobs CPUs, and compares it with its
 // checksums; one whose Source is nil has none. libhdf5 must find each, and read
 // a sample alike, or all if thorough. File calls report for each, one call at a time, in no fixed
-// order, and for the name "/" if the recorded options, the lists or an index of names are damaged.
+// order, and for the name "/" if the root group or an index of names is
+// damaged or changed, and for a damaged dataset that is part of a cube.
 func File(ctx context.Context, r *read.Reader, jobs int, thorough bool, report func(Result)) error {
 	if r.OptionsChanged {
 		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Err: schema.ErrOptionsChanged})
 	}
 	if err := r.CheckLists(); err != nil {
 		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Err: err})
+	}
+	for _, name := range r.ChangedTexts() {
+		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Warning: fmt.Sprintf(textChanged, name), Whole: true})
+	}
+	if r.Layers != nil {
+		r.Layers.Check(func(name string, err error) {
+			report(Result{Entry: &schema.Entry{Name: name, Kind: schema.Other}, Err: err})
+		})
 	}
 	missed := false
 	return ReadBack(ctx, r, Pass{

@@ -65,6 +65,7 @@ func (h *Health) add(v verify.Result) {
 	switch {
 	case v.Err != nil:
 		h.Damaged = append(h.Damaged, Finding{v.Name, v.Err.Error()})
+	case v.Whole:
 	case v.Skipped:
 		h.Skipped = append(h.Skipped, Finding{v.Name, "its values are in another file, need a plug-in, or have an unusual type"})
 	case v.Source == nil:

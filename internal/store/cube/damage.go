@@ -1,0 +1,128 @@
+package cube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// AllowLoss lets a layer do without the values that lie in damaged chunks of
+// the variables, and name them in its Lost. It must come before any reading.
+// Without it such a layer is an error, so that nothing copies it unawares.
+func (r *Reader) AllowLoss() { r.allowsLoss = true }
+
+// Check calls report for each fault in the datasets that the cube is made of, or
+// that lie beside it, which reading its layers would not show.
+func (r *Reader) Check(report func(name string, err error)) {
+	isOutsideFiles := func(name string) bool { return !isAtOrBelow(name, schema.FilesGroup) }
+	var own []*h5.Dataset
+	names := map[uint64]string{} // by address
+	isWhole := true
+	_ = r.Reader.Walk("", h5.Filter{Name: isOutsideFiles}, func(d *h5.Dataset, err error) error { // It fails only if this does.
+		switch {
+		case err == nil:
+			if r.Owns(d.Name) {
+				own = append(own, d)
+			}
+			if names[d.Address] == "" || IsDimension(d.Name) { // It may have several names.
+				names[d.Address] = d.Name
+			}
+		case isOutsideFiles(d.Name):
+			isWhole = false
+			report("/"+strings.TrimPrefix(d.Name, "/"), err)
+		}
+		return nil
+	})
+	for _, d := range own {
+		if isWhole && !r.hasRightScales(d, names) {
+			report("/"+d.Name, h5.Damagef("its list of dimensions leads astray"))
+		}
+	}
+}
+
+// hasRightScales checks the addresses by which a dataset of the cube names its
+// dimensions. They lie among the strings, which have no checksum. Somebody may
+// have put a dataset of their own in the place of ours.
+func (r *Reader) hasRightScales(d *h5.Dataset, names map[uint64]string) bool {
+	for i, scales := range d.Scales[:min(len(d.Scales), len(dimensions))] {
+		if len(scales) == 0 {
+			continue
+		}
+		name, exists := names[scales[0]]
+		if !exists || name != dimensions[i] && r.Owns(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// Remains is what a search through a damaged file has found of a cube.
+type Remains struct{ *Reader }
+
+// Reassemble makes a cube of these datasets, which come with the surest first
+// and have the name "" if that is lost. It returns nil if none holds the layers.
+func Reassemble(found []*h5.Dataset) *Remains {
+	r := &Reader{allowsLoss: true}
+	r.data = firstThat(found, func(d *h5.Dataset) bool { return len(d.Shape) == 3 && cmp.Or(d.Name, dataName) == dataName })
+	if r.data == nil {
+		return nil
+	}
+	run := firstThat(found, func(d *h5.Dataset) bool { return d.Name == runName || attr.Get(d.Attrs, attrVariables) != nil })
+	run = cmp.Or(run, new(h5.Dataset))
+
+	names, isListed := attr.Get(run.Attrs, attrVariables).([]string)
+	if !isListed {
+		r.lost = append(r.lost, h5.OtherAttrs)
+		for _, d := range found {
+			if d.Name != "" && !IsDimension(d.Name) && r.fits(d) && !slices.Contains(names, d.Name) {
+				names = append(names, d.Name)
+			}
+		}
+	}
+	for i, name := range names {
+		d := firstThat(found, func(d *h5.Dataset) bool { return d.Name == name })
+		// /run serves /data, and then the variables in the order of its list. So it
+		// tells which is which without their links, and which are earlier versions.
+		if isListed && len(run.Serves) == 1+len(names) && (d == nil || !slices.Contains(run.Serves, d.Address)) {
+			d = firstThat(found, func(d *h5.Dataset) bool { return d.Address == run.Serves[1+i] })
+		}
+		if d == nil || !r.fits(d) {
+			r.lost = append(r.lost, name)
+			continue
+		}
+		d.Name = name
+		r.add(newVariableReader(d, true))
+	}
+	return &Remains{r}
+}
+
+func firstThat(datasets []*h5.Dataset, is func(*h5.Dataset) bool) *h5.Dataset {
+	if i := slices.IndexFunc(datasets, is); i >= 0 {
+		return datasets[i]
+	}
+	return nil
+}
+
+// At returns a layer, counted from 1, and whether it still has its name.
+func (r *Remains) At(layer int) (d *h5.Dataset, isNamed bool, err error) {
+	name := placeName(layer)
+	if r.names != nil {
+		name, err = r.NameOf(layer)
+	}
+	if err != nil && !h5.IsDamage(err) {
+		return nil, false, err
+	}
+	isNamed = r.names != nil && err == nil
+	d, err = r.describe(layer, name)
+	return d, isNamed, err
+}
+
+// HasDimensions reports whether the layers' dataset names its dimensions, as that of every cube does.
+func (r *Remains) HasDimensions() bool {
+	return attr.Get(r.data.Attrs, libhdf5.AttrScales) != nil || len(r.data.Lost) > 0
+}
