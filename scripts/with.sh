@@ -27,6 +27,7 @@ catalogue() {
 		test     xz                xz-utils      xz                 xz         env:xz
 		test     zstd              zstd          zstd               zstd       env:zstd
 		test     zip               zip           zip                zip        env:zip
+		test     bsdtar            libarchive-tools bsdtar          libarchive env:libarchive
 		test     strace            strace        strace             -          env:strace
 		test     shellcheck        shellcheck    ShellCheck         shellcheck env:shellcheck
 		test     python-readers    python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 python3-h5py,python3-tables,python3-xarray,python3-h5netcdf,python3-netcdf4 - env:h5py,pytables,xarray,h5netcdf,netcdf4

@@ -150,7 +150,7 @@ func TestMessages(t *testing.T) {
 		`the bundle is damaged: its gzip checksum does not match`:                                zipped,
 		`the bundle is damaged: a tar header is invalid in or after member "output_0.dat"`:       badHeader,
 		`not a bundle: it does not start with a tar header`:                                      gzipped(t, workload.Text("fixed", 1, 100)),
-		`not a bundle: it was made with lz4, and only gzip, bzip2, xz, zstd and zip can be read`: []byte(lz4Magic + "..."),
+		`the bundle's format is unsupported: it was made with lz4, and only gzip, bzip2, xz, zstd and zip can be read`: []byte(lz4Magic + "..."),
 	} {
 		if _, err := read(t, bundle); err == nil || err.Error() != want || errors.Is(err, ErrCorrupt) == errors.Is(err, ErrTruncated) {
 			t.Errorf("got %v, want %s", err, want)

@@ -10,7 +10,7 @@ import (
 
 // The layers below a Reader give io.EOF and io.ErrUnexpectedEOF meanings of
 // their own. So a failure travels through them as an inputError, as
-// compression.ErrCut or as a compression.Damage.
+// compression.ErrCut, a compression.Damage or a compression.Unsupported.
 
 // explain turns an error from any layer into one of the three that callers see.
 // lastMember is the name of the latest member, if there was one.
@@ -25,6 +25,9 @@ func explain(err error, lastMember string) error {
 	if damage, ok := errors.AsType[compression.Damage](err); ok {
 		return fmt.Errorf("%w: %s", ErrCorrupt, damage)
 	}
+	if need, ok := errors.AsType[compression.Unsupported](err); ok {
+		return unsupported(need)
+	}
 	if errors.Is(err, compression.ErrCut) {
 		return fmt.Errorf("%w %s", ErrTruncated, where)
 	}
@@ -34,11 +37,19 @@ func explain(err error, lastMember string) error {
 	return fmt.Errorf("%w: a tar header is invalid %s", ErrCorrupt, where)
 }
 
-// notBundle is an ErrCorrupt for a file that never was a bundle, or none that can be read.
+// notBundle is an ErrCorrupt for a file that never was a bundle.
 type notBundle string
 
 func (n notBundle) Error() string      { return "not a bundle: " + string(n) }
 func (notBundle) Is(target error) bool { return target == ErrCorrupt }
+
+// unsupported is an ErrCorrupt for a bundle that may be sound, but needs what this package cannot read.
+type unsupported string
+
+func (u unsupported) Error() string { return "the bundle's format is unsupported: " + string(u) }
+func (unsupported) Is(target error) bool {
+	return target == ErrCorrupt || target == errors.ErrUnsupported
+}
 
 // inputError is a failure to read, which says nothing about the bundle.
 type inputError struct{ err error }

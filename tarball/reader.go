@@ -1,6 +1,7 @@
 package tarball
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 )
@@ -35,10 +36,19 @@ func NewReaderAt(r io.ReaderAt, size int64) (*Reader, error) {
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	if IsZip(head[:n]) {
-		return newReader(openZip(r, size))
+	head = head[:n]
+	var reader *Reader
+	if IsZip(head) {
+		reader, err = newReader(openZip(r, int64(zipStart(head)), size))
+	} else {
+		reader, err = NewReader(io.NewSectionReader(r, 0, size))
 	}
-	return NewReader(io.NewSectionReader(r, 0, size))
+	isFirstPiece := errors.Is(err, ErrTruncated) && IsZip(head) && zipStart(head) > 0
+	isUnreadable := errors.Is(err, ErrTruncated) || errors.Is(err, ErrCorrupt)
+	if isFirstPiece || isUnreadable && isLastZipPiece(r, size) {
+		return nil, errSplitZip
+	}
+	return reader, err
 }
 
 func newReader(a archive, err error) (*Reader, error) {

@@ -35,7 +35,7 @@ func Sniff(head []byte) bool {
 // IsZip reports whether head, the first 512 bytes of a file, start a zip
 // archive, which only [NewReaderAt] reads.
 func IsZip(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(zipHeaderMagic)) && !isHeader(head)
+	return bytes.HasPrefix(head[zipStart(head):], []byte(zipHeaderMagic)) && !isHeader(head)
 }
 
 // compressionOf lets a tar header outrank a magic, which a member's name may spell.

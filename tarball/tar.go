@@ -43,7 +43,7 @@ func openTar(r io.Reader) (*tarArchive, error) {
 	case IsZip(head):
 		return nil, notBundle("it was made with zip, which can be read only from a file")
 	case bytes.HasPrefix(head, []byte(lz4Magic)) && !isHeader(head):
-		return nil, notBundle("it was made with lz4, and only gzip, bzip2, xz, zstd and zip can be read")
+		return nil, unsupported("it was made with lz4, and only gzip, bzip2, xz, zstd and zip can be read")
 	default:
 		t.stream = bufio.NewReaderSize(file, bufferSize)
 	}

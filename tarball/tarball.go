@@ -21,7 +21,8 @@ var (
 	ErrTruncated = errors.New("the bundle is cut short")
 
 	// ErrCorrupt reports a bundle that is damaged, or is no bundle at all.
-	// Members that were delivered earlier may be wrong.
+	// Members that were delivered earlier may be wrong. If the bundle only needs
+	// what cannot be read here, the error also matches [errors.ErrUnsupported].
 	ErrCorrupt = errors.New("the bundle is damaged")
 )
 
@@ -55,8 +56,9 @@ func (k Kind) String() string {
 
 // A Member describes one entry of a bundle.
 type Member struct {
-	// Name is exactly what the bundle says. It may be absolute or hold "..",
-	// so it must not be used as a path without care.
+	// Name is what the bundle says. It may be absolute or hold "..",
+	// so it must not be used as a path without care. Only in a zip archive
+	// from Windows does / take the place of \.
 	Name     string
 	Kind     Kind
 	Link     string // the target of a HardLink or Symlink

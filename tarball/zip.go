@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/klauspost/compress/zip"
 
@@ -18,16 +19,21 @@ type zipArchive struct {
 	content io.ReadCloser // of the current member
 }
 
-func openZip(r io.ReaderAt, size int64) (*zipArchive, error) {
+// openZip takes a file whose first header is at start.
+func openZip(r io.ReaderAt, start, size int64) (*zipArchive, error) {
 	file := io.NewSectionReader(inputAt{r}, 0, size) // a damaged offset must not reach r
-	directory, err := zip.NewReader(file, size)
+	dataEnd, err := sizeWithoutZeros(file, size)
+	if err != nil {
+		return nil, err
+	}
+	directory, err := zip.NewReader(file, min(size, dataEnd+zipEndSize))
 	if isInputError(err) {
 		return nil, err
 	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, fmt.Errorf("%w, or the list of members at its end is damaged", ErrTruncated)
 	}
-	if err := checkZipLayout(file, size, directory); err != nil {
+	if err := checkZipLayout(file, start, dataEnd, directory); err != nil {
 		return nil, err
 	}
 	return &zipArchive{left: directory.File}, nil
@@ -44,6 +50,7 @@ func (z *zipArchive) next() (*Member, error) {
 	}
 	f := z.left[0]
 	z.left = z.left[1:]
+	f.Name = zipName(f)
 	if err := z.open(f); err != nil {
 		return nil, err
 	}
@@ -74,14 +81,26 @@ func (z *zipArchive) next() (*Member, error) {
 	return m, nil
 }
 
+// zipName returns a member's name with / between its folders. Programs on Windows
+// write \ for that, and only on Unix and macOS can it be part of a name.
+func zipName(f *zip.File) string {
+	const unix, macOS = 3, 19
+	if system := f.CreatorVersion >> 8; system == unix || system == macOS {
+		return f.Name
+	}
+	return withSlashes(f.Name)
+}
+
+func withSlashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
 func (z *zipArchive) open(f *zip.File) error {
 	const encrypted = 1 // a bit of the flags
 	if f.Flags&encrypted != 0 {
-		return notBundle(fmt.Sprintf("its member %q is encrypted", f.Name))
+		return unsupported(fmt.Sprintf("its member %q is encrypted", f.Name))
 	}
 	content, err := f.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
-		return notBundle(fmt.Sprintf("its member %q is compressed by another method than zip's usual deflate", f.Name))
+		return unsupported(fmt.Sprintf("its member %q is compressed by another method than zip's usual deflate", f.Name))
 	}
 	if err != nil {
 		return memberDamage(f, err)

@@ -31,12 +31,15 @@ const errZipLayout = compression.Damage("it holds other data than its list of me
 // checkZipLayout makes sure that the directory accounts for the whole file. The
 // library reads only what the last directory lists, and the file may be deleted
 // afterwards. No checksum covers a name, so the two copies of each must agree.
-func checkZipLayout(file io.ReaderAt, size int64, directory *zip.Reader) error {
+func checkZipLayout(file io.ReaderAt, start, dataEnd int64, directory *zip.Reader) error {
 	members, err := zipExtents(directory)
 	if err != nil {
 		return err
 	}
-	var pos int64
+	if len(members) == 0 {
+		return errZipLayout
+	}
+	pos := start
 	for i, m := range members {
 		if err := checkZipHeader(file, pos, m); err != nil {
 			return err
@@ -50,12 +53,7 @@ func checkZipLayout(file io.ReaderAt, size int64, directory *zip.Reader) error {
 			return err
 		}
 	}
-
-	end, err := readZipBytes(file, size-zipEndSize-int64(len(directory.Comment)), len(zipEndMagic))
-	if err == nil && (string(end) != zipEndMagic || len(members) == 0) {
-		return errZipLayout
-	}
-	return err
+	return checkZipEnd(file, dataEnd, directory.Comment)
 }
 
 // A zipExtent is where a member's compressed content lies.
@@ -86,7 +84,8 @@ func checkZipHeader(file io.ReaderAt, pos int64, m zipExtent) error {
 	}
 	nameSize := int64(binary.LittleEndian.Uint16(header[26:]))
 	extraSize := int64(binary.LittleEndian.Uint16(header[28:]))
-	if pos+zipHeaderSize+nameSize+extraSize != m.start || nameSize != int64(len(m.name)) || string(header[zipHeaderSize:]) != m.name {
+	hasName := nameSize == int64(len(m.name)) && withSlashes(string(header[zipHeaderSize:])) == withSlashes(m.name)
+	if !hasName || pos+zipHeaderSize+nameSize+extraSize != m.start {
 		return errZipLayout
 	}
 	return nil

@@ -36,10 +36,11 @@ func TestZipForms(t *testing.T) {
 		item{Name: "soft", Kind: Symlink, Link: "/etc/x"},
 	)
 	for flag, items := range map[string][]item{
-		"-6":  items,
-		"-0":  items,     // stored
-		"-fz": items,     // in the 64-bit form
-		"-fd": items[:3], // with descriptors, which Info-ZIP cannot give a link
+		"-6":   items,
+		"-0":   items,     // stored
+		"-s1m": items,     // ready to be split
+		"-fz":  items,     // in the 64-bit form
+		"-fd":  items[:3], // with descriptors, which Info-ZIP cannot give a link
 	} {
 		bundle := zipped(t, items, flag)
 		if got, err := readFile(bundle); err != nil || !slices.Equal(got, items) || !Sniff(bundle) {
@@ -63,6 +64,56 @@ with zipfile.ZipFile("node.zip", "a") as z, z.open("b.dat", "w", force_zip64=Tru
 	want := []item{{Name: "a.dat", Content: "1 2\n"}, {Name: "b.dat", Content: "3 4\n"}}
 	if got, err := readFile(bundle); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestWhatBsdtarPadsForAPipe(t *testing.T) {
+	items := tables(2, 20)
+	dir, names := create(t, items)
+	for _, format := range []string{"--gzip", "--bzip2", "--xz", "--zstd", "--format=zip"} {
+		bundle := []byte(testenv.Run(t, dir, "bsdtar", append([]string{"-cf", "-", format}, names...)...))
+		if len(bundle)%10240 != 0 {
+			t.Fatalf("%s: bsdtar has not padded it", format)
+		}
+		for _, more := range []int{0, 1 << 20} {
+			if got, err := readFile(append(bundle, make([]byte, more)...)); err != nil || !slices.Equal(got, items) {
+				t.Errorf("%s and %d zeros: %d members and %v", format, more, len(got), err)
+			}
+		}
+		if _, err := readFile(append(bundle, "1 2\n3 4\n5 6\n7 8\n"...)); !errors.Is(err, ErrCorrupt) {
+			t.Errorf("%s with text after the zeros: %v", format, err)
+		}
+	}
+}
+
+func TestBackslashesInZipNames(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Python(t, dir, `
+import zipfile
+with zipfile.ZipFile("node.zip", "w") as z:
+    for name, system, text in [("L8\\", 0, ""), ("L8\\a.dat", 0, "1\n"), ("L8\\b.dat", 0, "2\n"), ("\\beta.dat", 3, "3\n")]:
+        member = zipfile.ZipInfo(name)
+        member.create_system = system
+        z.writestr(member, text)
+    z.filelist[2].filename = "L8/b.dat"  # Some programs mend only the list of members.
+`)
+	bundle, err := os.ReadFile(filepath.Join(dir, "node.zip"))
+	check(t, err)
+	want := []item{{Name: "L8/", Kind: Dir}, {Name: "L8/a.dat", Content: "1\n"}, {Name: "L8/b.dat", Content: "2\n"}, {Name: `\beta.dat`, Content: "3\n"}}
+	if got, err := readFile(bundle); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestASplitZipIsUnsupported(t *testing.T) {
+	dir, names := create(t, []item{{Name: "a.dat", Content: strings.Repeat("1 2\n", 20_000)}})
+	testenv.Run(t, dir, "zip", "-q0", "-s64k", "node.zip", names[0])
+	for _, piece := range []string{"node.z01", "node.zip"} {
+		bundle, err := os.ReadFile(filepath.Join(dir, piece))
+		check(t, err)
+		if _, err := readFile(bundle); !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "split") {
+			t.Errorf("%s: %v", piece, err)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package compression
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 
@@ -56,21 +55,10 @@ func (g *gzipDecoder) nextMember() error {
 	if string(magic) == gzipMagic[:len(magic)] {
 		return g.member.start(g.in)
 	}
-	return g.skipPadding()
-}
-
-// skipPadding returns [io.EOF] if only zeros are left.
-func (g *gzipDecoder) skipPadding() error {
-	for {
-		rest, err := g.in.Peek(g.in.Size())
-		if len(bytes.TrimLeft(rest, "\x00")) > 0 {
-			return errTrailing
-		}
-		if err != nil {
-			return err
-		}
-		_, _ = g.in.Discard(len(rest)) // it is buffered
+	if _, ok := skipZeros(g.in); !ok {
+		return errTrailing
 	}
+	return io.EOF
 }
 
 func (g *gzipDecoder) stop() { g.member.stop() }

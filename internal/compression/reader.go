@@ -2,7 +2,6 @@ package compression
 
 import (
 	"bufio"
-	"compress/bzip2"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,6 +14,11 @@ var ErrCut = errors.New("unexpected end")
 type Damage string
 
 func (d Damage) Error() string { return string(d) }
+
+// Unsupported says, in a user's words, what compressed data needs that cannot be read here.
+type Unsupported string
+
+func (u Unsupported) Error() string { return string(u) }
 
 // inputSize is how much compressed data is read at a time.
 const inputSize = 256 << 10
@@ -64,17 +68,18 @@ func (r *Reader) decoderFor(format Format) decoder {
 	case Gzip:
 		return &r.gzip
 	case Bzip2:
-		return new(bzip2Decoder)
+		return &bzip2Decoder{tail: &r.source.tail}
 	case XZ:
-		return new(xzDecoder)
+		return &xzDecoder{tail: &r.source.tail}
 	case Zstd:
+		r.zstd.tail = &r.source.tail
 		return &r.zstd
 	}
 	panic("compression: no decoder for " + format.String())
 }
 
 // Read returns [io.EOF] once all of the input was read and every checksum has
-// held. Any other error is [ErrCut], a [Damage], or that of the input as it was.
+// held. Any other error is [ErrCut], a [Damage], an [Unsupported], or that of the input as it was.
 // After an error, every call returns that error.
 func (r *Reader) Read(p []byte) (int, error) {
 	if r.err != nil {
@@ -101,7 +106,9 @@ func (r *Reader) explain(err error) error {
 	if r.source.failure != nil {
 		return r.source.failure
 	}
-	if _, isExplained := errors.AsType[Damage](err); isExplained || err == io.EOF {
+	_, isDamage := errors.AsType[Damage](err)
+	_, isUnsupported := errors.AsType[Unsupported](err)
+	if isDamage || isUnsupported || err == io.EOF {
 		return err
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
@@ -122,6 +129,7 @@ func noCleanEnd(err error) error {
 type source struct {
 	in      io.Reader
 	failure error
+	tail    tail
 }
 
 func (s *source) Read(p []byte) (int, error) {
@@ -129,17 +137,9 @@ func (s *source) Read(p []byte) (int, error) {
 		return 0, s.failure
 	}
 	n, err := s.in.Read(p)
+	_, _ = s.tail.Write(p[:n])
 	if err != io.EOF {
 		s.failure = err
 	}
 	return n, err
 }
-
-type bzip2Decoder struct{ io.Reader }
-
-func (d *bzip2Decoder) start(in *bufio.Reader) error {
-	d.Reader = bzip2.NewReader(in)
-	return nil
-}
-
-func (d *bzip2Decoder) stop() {}

@@ -94,18 +94,33 @@ func TestFlippedBitChangesNoText(t *testing.T) {
 func TestWhatFollowsTheEnd(t *testing.T) {
 	eachFormat(t, func(t *testing.T, format Format, read decompressor) {
 		data := compress(t, format, text)
-		for _, junk := range []string{"x", "1 2 3\n4 5 6\n7 8 9\n", "\x00\x00\x00\x00x"} {
+		for _, junk := range []string{"x", "1 2 3\n4 5 6\n7 8 9\n", "\x00\x00\x00\x00x", "x\x00\x00\x00\x00\x00\x00\x00"} {
 			if _, err := read(bytes.NewReader(slices.Concat(data, []byte(junk)))); err == nil {
 				t.Errorf("%q after the end went unnoticed", junk)
 			}
 		}
-		if format == Gzip || format == XZ {
-			got, err := read(bytes.NewReader(slices.Concat(data, make([]byte, 10240))))
+		paddings := []int{4, 10240, 2 * inputSize}
+		if format == Gzip || format == Bzip2 {
+			paddings = append(paddings, 1, 2, 3)
+		}
+		for _, zeros := range paddings {
+			got, err := read(bytes.NewReader(slices.Concat(data, make([]byte, zeros))))
 			if err != nil || !bytes.Equal(got, text) {
-				t.Errorf("with zeros after the end: %q, %v", got, err)
+				t.Errorf("with %d zeros after the end: %q, %v", zeros, got, err)
 			}
 		}
 	})
+}
+
+func TestAnXZFilterIsUnsupported(t *testing.T) {
+	var r Reader
+	defer r.Close()
+	data := testenv.Run(t, "", "sh", "-c", "echo 1 2 | xz --delta --lzma2")
+	r.Reset(bytes.NewReader([]byte(data)), XZ)
+	_, err := io.ReadAll(&r)
+	if _, is := errors.AsType[Unsupported](err); !is {
+		t.Error(err)
+	}
 }
 
 func TestInputErrorsPassThrough(t *testing.T) {

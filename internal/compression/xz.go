@@ -2,10 +2,10 @@ package compression
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"strings"
 
 	"github.com/ulikunitz/xz"
 )
@@ -14,56 +14,32 @@ import (
 // library takes a cut between two blocks for a clean end.
 type xzDecoder struct {
 	streams *xz.Reader
-	tail    xzTail
+	tail    *tail // of the input
 }
 
 func (d *xzDecoder) start(in *bufio.Reader) (err error) {
-	// The library reads byte by byte, so a buffer spares the tail as many calls.
-	d.streams, err = xz.NewReader(bufio.NewReader(io.TeeReader(in, &d.tail)))
+	d.streams, err = xz.NewReader(in)
 	return err
 }
 
 func (d *xzDecoder) Read(p []byte) (int, error) {
 	n, err := d.streams.Read(p)
-	if err == io.EOF && !d.tail.isFooter() {
+	switch {
+	case err == io.EOF && !isXZFooter(d.tail.last):
 		err = io.ErrUnexpectedEOF
+	case err != nil && strings.Contains(err.Error(), "filter"): // The library says so only of a header whose checksum holds.
+		err = Unsupported("it was made with an xz filter, such as --x86 or --delta; xz -d can undo that")
 	}
 	return n, err
 }
 
 func (d *xzDecoder) stop() {}
 
-const xzFooterSize = 12
-
-// xzTail keeps the last bytes that it is given, but for the zeros that may pad a stream.
-type xzTail struct {
-	last  []byte
-	zeros int // that came after last
-}
-
-func (t *xzTail) Write(p []byte) (int, error) {
-	data := bytes.TrimRight(p, "\x00")
-	if len(data) > 0 {
-		t.keep(make([]byte, min(t.zeros, xzFooterSize)))
-		t.keep(data)
-		t.zeros = 0
-	}
-	t.zeros += len(p) - len(data)
-	return len(p), nil
-}
-
-func (t *xzTail) keep(data []byte) {
-	t.last = append(t.last, lastBytes(data, xzFooterSize)...)
-	t.last = lastBytes(t.last, xzFooterSize)
-}
-
-func lastBytes(data []byte, n int) []byte { return data[max(len(data)-n, 0):] }
-
-// isFooter looks for a checksum, the six bytes that it covers, and the magic.
-func (t *xzTail) isFooter() bool {
-	if len(t.last) != xzFooterSize {
+// isXZFooter looks for a checksum, the six bytes that it covers, and the magic.
+func isXZFooter(last []byte) bool {
+	if len(last) != tailSize {
 		return false
 	}
-	sum, fields, magic := t.last[:4], t.last[4:10], t.last[10:]
+	sum, fields, magic := last[:4], last[4:10], last[10:]
 	return string(magic) == "YZ" && binary.LittleEndian.Uint32(sum) == crc32.ChecksumIEEE(fields)
 }

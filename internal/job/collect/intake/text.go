@@ -124,6 +124,9 @@ func (t *text) compressionError(err error) error {
 	if errors.Is(err, compression.ErrCut) {
 		return refusal("the %v file is cut short", t.compression)
 	}
+	if _, is := errors.AsType[compression.Unsupported](err); is {
+		return refusal("the %v file is unsupported: %v", t.compression, err)
+	}
 	return refusal("the %v file is damaged: %v", t.compression, err)
 }
 
