@@ -145,11 +145,11 @@ func TestMessages(t *testing.T) {
 	badHeader := bytes.Clone(plain)
 	badHeader[bytes.Index(plain, []byte("output_1"))]++
 	for want, bundle := range map[string][]byte{
-		`the bundle is cut short before its first member`:                                        nil,
-		`the bundle is cut short in or after member "output_0.dat"`:                              plain[:600],
-		`the bundle is damaged: its gzip checksum does not match`:                                zipped,
-		`the bundle is damaged: a tar header is invalid in or after member "output_0.dat"`:       badHeader,
-		`not a bundle: it does not start with a tar header`:                                      gzipped(t, workload.Text("fixed", 1, 100)),
+		`the bundle is cut short before its first member`:                                                              nil,
+		`the bundle is cut short in or after member "output_0.dat"`:                                                    plain[:600],
+		`the bundle is damaged: its gzip checksum does not match`:                                                      zipped,
+		`the bundle is damaged: a tar header is invalid in or after member "output_0.dat"`:                             badHeader,
+		`not a bundle: it does not start with a tar header`:                                                            gzipped(t, workload.Text("fixed", 1, 100)),
 		`the bundle's format is unsupported: it was made with lz4, and only gzip, bzip2, xz, zstd and zip can be read`: []byte(lz4Magic + "..."),
 	} {
 		if _, err := read(t, bundle); err == nil || err.Error() != want || errors.Is(err, ErrCorrupt) == errors.Is(err, ErrTruncated) {
