@@ -35,6 +35,13 @@ func TestAFileSizeLimit(t *testing.T) {
 	})
 }
 
+func TestALimitOnAddresses(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), TableSet(0, 2000))
+	NewProcess(dir, "sh", "-c", `ulimit -v 1500000 && "$0" 'output_1*.dat' && "$0" '*.dat' && "$0" verify collect.h5`, Binary(t)).Finish(t).Expect(t, 0)
+	ExpectFiles(t, dir, "collect.h5")
+}
+
 func TestAFullDisk(t *testing.T) {
 	t.Parallel()
 	dir, disk := t.TempDir(), t.TempDir()

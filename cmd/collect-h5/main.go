@@ -16,6 +16,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	_ "github.com/collecth5/collect-h5/internal/sys/addrspace" // It lets the command run under ulimit -v.
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 )

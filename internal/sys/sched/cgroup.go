@@ -35,6 +35,9 @@ func (h host) memoryLimit() (bytes int64, known bool) {
 	// Without a limit, version 2 says "max", and version 1 gives a number near the largest.
 	const unlimited = math.MaxInt64 / 2
 	var limits []int64
+	if room, known := h.addressRoom(); known {
+		limits = append(limits, room)
+	}
 	for _, dir := range h.cgroups("memory") {
 		var limit int64
 		_, err := fmt.Sscan(h.read(dir, "memory.max")+h.read(dir, "memory.limit_in_bytes"), &limit)

@@ -11,15 +11,20 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // CPUs returns the number of CPUs to use, at least 1, and a phrase that says
 // where the number comes from, such as "SLURM_CPUS_PER_TASK=4".
 func CPUs() (n int, why string) { return thisHost().cpus() }
 
-// MemoryLimit returns the tightest limit that a cgroup, of version 1 or 2, puts
-// on the memory of this process. It is not known if there is none.
-func MemoryLimit() (bytes int64, known bool) { return thisHost().memoryLimit() }
+// MemoryLimit returns the tightest limit on the memory of this process: that of a
+// cgroup, of version 1 or 2, or what a limit on its address space left at the first
+// call. It is not known if there is none.
+func MemoryLimit() (bytes int64, known bool) { return firstMemoryLimit() }
+
+// Later on, the address space also holds heap that is free.
+var firstMemoryLimit = sync.OnceValues(func() (int64, bool) { return thisHost().memoryLimit() })
 
 // JobID returns the scheduler and its name for this job, such as
 // "slurm 123_4", or "" outside a job.
@@ -82,6 +87,9 @@ func (h host) cpus() (n int, why string) {
 func (h host) limits() (limits []limit) {
 	if quota, known := h.cpuQuota(); known {
 		limits = append(limits, limit{quota, "the cgroup's CPU quota"})
+	}
+	if room, known := h.addressRoom(); known {
+		limits = append(limits, limit{max(int(room/addressesForACPU), 1), "the limit on the address space (ulimit -v)"})
 	}
 	if s, inJob := h.scheduler(); inJob {
 		return append(limits, s.limits(h)...)

@@ -88,6 +88,10 @@ func TestMemoryLimit(t *testing.T) {
 		want  int64 // 0 if there is no limit
 	}{
 		{"no cgroups", nil, 0},
+		{"ulimit -v", vars{
+			"proc/self/limits": "Max locked memory  8388608  8388608  bytes\nMax address space  1536000000  unlimited  bytes",
+			"proc/self/status": "VmPeak:\t 1400000 kB\nVmSize:\t 1300000 kB"}, 200_000 << 10},
+		{"no ulimit -v", vars{"proc/self/limits": "Max address space  unlimited  unlimited  bytes\nMax file locks  5  5  locks"}, 0},
 		{"version 2, no limit", vars{"proc/self/cgroup": "0::/job", "sys/fs/cgroup/job/memory.max": "max"}, 0},
 		{"version 2 in a container", vars{"proc/self/cgroup": "0::/", "sys/fs/cgroup/memory.max": "4096"}, 4096},
 		{"version 2, tighter above", vars{
