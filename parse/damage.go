@@ -9,9 +9,9 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/text/textformat"
-	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -68,7 +68,7 @@ func (r *rowReader) whyWrongWidth() *message.Refusal {
 	if r.profile.Dialect.Separator == '\t' || bytes.IndexByte(s.Line, '\t') >= 0 {
 		refusal = refusal.With(message.NewRemedy("if each tab separates, use %s", flagname.Delimiter, "tab"))
 	}
-	if 0 < rows && rows <= detect.MaxNumericLines && !r.isBlock {
+	if 0 < rows && rows <= outline.MaxLooseRows && !r.isBlock {
 		refusal = refusal.With(message.NewRemedy(fmt.Sprintf("if each row takes %d lines, use %%s", rows+1), flagname.Wrap, strconv.Itoa(rows+1)))
 		if r.laterStart == 0 {
 			refusal = refusal.With(message.SkipLines(r.in.Line - 1))
@@ -112,12 +112,12 @@ func (r *rowReader) isMeantAsRow(line []byte, wide bool) bool {
 		return true
 	}
 	// Its separator may be what is wrong with it.
-	_, c = r.detector.ChooseDialect(line)
+	c = r.outliner.CutAlone(line)
 	if !c.MostlyValues() {
 		return false
 	}
 	r.numericFooter++
-	return c.Words == 0 || r.numericFooter > detect.MaxNumericLines
+	return c.Words == 0 || r.numericFooter > outline.MaxLooseRows
 }
 
 // startsLikeRow reports whether the line just split is the start of a row,

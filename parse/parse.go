@@ -27,6 +27,8 @@ type Parser struct {
 	// These say whether that table may be several after all.
 	hint     outline.CountHint
 	mayBeLog bool
+
+	expectsBlocks bool // the last outline was of a text that can only be blocks
 }
 
 // Parse reads a whole text, which it does not change. The table is valid until

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
-	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/names"
@@ -28,7 +27,6 @@ type pass struct {
 	in       lines.Reader
 	split    split.Splitter
 	warnings message.Warnings
-	detector detect.Detector
 	outliner outline.Finder
 	names    names.Finder
 	profile  profile.Profile
@@ -58,13 +56,7 @@ func (p *pass) open(o *Options, from input) error {
 	p.in.Open(from.text, from.reader)
 	p.split.Configure(o.forSplitter())
 
-	p.outliner = outline.Finder{In: &p.in, Split: &p.split, Detector: &p.detector, Names: &p.names}
-
-	p.detector.In = &p.in
-	p.detector.Split = &p.split
-	p.detector.Warnings = &p.warnings
-	p.detector.PlainOnly = p.plainOnly
-
+	p.outliner.Connect(&p.in, &p.split, &p.names, p.plainOnly)
 	p.names.Split = &p.split
 
 	p.profile.In = &p.in
@@ -113,7 +105,7 @@ func (p *pass) reset(to destination) {
 		in:          &p.in,
 		split:       &p.split,
 		warnings:    &p.warnings,
-		detector:    &p.detector,
+		outliner:    &p.outliner,
 		profile:     &p.profile,
 		kept:        &p.kept,
 		out:         &p.out,
@@ -144,33 +136,37 @@ func (p *pass) mayBeLog() bool {
 
 // readHeader finds the table, keeps the lines above it, and stops before its first row.
 func (p *pass) readHeader() error {
-	top := p.in.Position
-	table, err := p.detector.Find(p.options.SkipRows)
+	start := p.in.Position
+	top, err := p.outliner.FindTop(p.options.SkipRows)
 	if err != nil {
 		return err
 	}
-	p.in.Seek(top)
-	if err := p.kept.readHeader(table.Start.Line); err != nil {
-		return err
-	}
-	p.numericLines = table.NumericLines
-	p.rows.laterStart = table.LaterStart
-	p.startRows(table.Dialect, table.Fields, table.OpenEnd)
-	p.warnings.DropFrom(p.firstLine) // those lines are rows after all
-	return nil
+	p.in.Seek(start)
+	p.numericLines = top.NumericLines
+	p.rows.laterStart = top.LaterStart
+	return p.readDownTo(top.Rows, top.Doubts)
 }
 
-// startRows prepares for the rows, once the header is read.
-func (p *pass) startRows(dialect split.Dialect, fields int, openEnd bool) {
+// readDownTo keeps the lines above rows as header, and prepares for the rows.
+func (p *pass) readDownTo(rows outline.Rows, doubts []outline.Doubt) error {
+	p.kept.doubt(doubts, &p.warnings)
+	if err := p.kept.readHeader(rows.FirstRow.Line); err != nil {
+		return err
+	}
+	if rows.Fields > split.MaxColumns {
+		return message.Refusef(p.in.Line+1, "more than the limit of %d columns", split.MaxColumns).Final()
+	}
 	p.in.Release()
 	p.firstLine = p.in.Line + 1
 
 	// The empty field after a last separator is a column only if the header names it.
-	openEnd = openEnd && !p.names.NamesEveryField(p.kept.header, dialect.Separator, fields)
+	fields := rows.Fields
+	openEnd := rows.OpenEnd && !p.names.NamesEveryField(p.kept.header, rows.Dialect.Separator, fields)
 	if openEnd {
 		fields--
 	}
-	p.profile.Reset(dialect, fields, openEnd)
+	p.profile.Reset(rows.Dialect, fields, openEnd)
+	return nil
 }
 
 // readWrapped reads a text whose rows take several lines each.
@@ -187,18 +183,13 @@ func (p *pass) readWrapped() error {
 	}
 	p.in.Seek(top)
 	p.wrap = wrapping{lines: len(wrap.Widths), detect: p.wrap.detect}
-	p.kept.doubt([]outline.Doubt{{Kind: message.NumericHeader, Line: wrap.Skipped}}, &p.warnings)
-	if err := p.kept.readHeader(wrap.Start.Line); err != nil {
+	rows := outline.Rows{FirstRow: outline.Place{Line: wrap.HeaderLines}, Dialect: wrap.Dialect}
+	for _, width := range wrap.Widths {
+		rows.Fields += width
+	}
+	if err := p.readDownTo(rows, []outline.Doubt{{Kind: message.NumericHeader, Line: wrap.Skipped}}); err != nil {
 		return err
 	}
-	fields := 0
-	for _, width := range wrap.Widths {
-		fields += width
-	}
-	if fields > split.MaxColumns {
-		return detect.TooManyColumns(p.in.Line + 1)
-	}
-	p.startRows(wrap.Dialect, fields, false)
 	p.joiner.reset(wrap)
 	return p.rows.readWrappedRows(&p.joiner)
 }
@@ -210,14 +201,9 @@ func (p *pass) readBlock(b *outline.Block) error {
 	}
 	p.in.Release()
 	p.in.Limit(b.RowsEnd.Offset)
-	p.kept.doubt(b.Doubts, &p.warnings)
-	if err := p.kept.readHeader(b.FirstRow.Line); err != nil {
+	if err := p.readDownTo(b.Rows, b.Doubts); err != nil {
 		return err
 	}
-	if b.Fields > split.MaxColumns {
-		return detect.TooManyColumns(p.in.Line + 1)
-	}
-	p.startRows(b.Dialect, b.Fields, b.OpenEnd)
 	p.rows.isBlock = true
 	if err := p.rows.readRows(); err != nil {
 		return err

@@ -33,11 +33,29 @@ func (p *Parser) begin(from source) error {
 // findBlocks reads a text, and makes sure that a refusal names only a remedy that works.
 func (p *Parser) findBlocks(from source) ([]Block, error) {
 	defer p.pass.close()
+	if blocks, found := p.tryBlocksFirst(from); found {
+		return blocks, nil
+	}
 	blocks, err := p.tryReadings(from)
 	if err != nil {
 		return nil, p.withWorkingRemedies(err, from)
 	}
 	return blocks, nil
+}
+
+// tryBlocksFirst is a shortcut for a text that follows one of blocks, as its
+// siblings do. It finds blocks only where tryReadings would come to the same.
+func (p *Parser) tryBlocksFirst(from source) (blocks []Block, found bool) {
+	if !p.expectsBlocks || p.pass.plainOnly || !from.inMemory() || p.Wrap > 1 {
+		return nil, false
+	}
+	places, err := p.outline(from, outline.CountHint{})
+	if p.expectsBlocks {
+		blocks, err = p.readBlocks(from, places)
+	}
+	found = p.expectsBlocks && err == nil
+	p.expectsBlocks = found
+	return blocks, found
 }
 
 // tryReadings reads a text as one plain table. Only if that fails, or the table
@@ -127,7 +145,9 @@ func (p *Parser) outline(from source, hint outline.CountHint) ([]outline.Block, 
 	if err := p.begin(from); err != nil {
 		return nil, err
 	}
-	return p.pass.outliner.Find(p.SkipRows, hint)
+	places, err := p.pass.outliner.FindBlocks(p.SkipRows, hint)
+	p.expectsBlocks = len(places) > 0 && !hint.Found && p.pass.outliner.RulesOutOneTable()
+	return places, err
 }
 
 // readWhole reads a text as one table, into the parser's own buffers.

@@ -3,9 +3,9 @@ package parse
 import (
 	"bytes"
 
-	"github.com/collecth5/collect-h5/parse/internal/detect"
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 	"github.com/collecth5/collect-h5/parse/internal/vector"
@@ -17,7 +17,7 @@ type rowReader struct {
 	in       *lines.Reader
 	split    *split.Splitter
 	warnings *message.Warnings
-	detector *detect.Detector
+	outliner *outline.Finder
 	profile  *profile.Profile
 	vector   *vector.Reader // nil if every line is to take the plain path
 	kept     *keptText
@@ -25,7 +25,7 @@ type rowReader struct {
 
 	acceptShort bool
 	isBlock     bool // an outline says that the reader ends with the last row
-	laterStart  int  // see detect.Table.LaterStart
+	laterStart  int  // see outline.Top.LaterStart
 
 	// What onlyFooterFollows has found holds down to this line.
 	emptyUntil    int

@@ -132,11 +132,6 @@ func (w *Warnings) Drop(doubt Doubt) {
 	w.list = slices.DeleteFunc(w.list, func(warning Warning) bool { return warning.Doubt == doubt })
 }
 
-// DropFrom takes back the warnings about line and the lines below it.
-func (w *Warnings) DropFrom(line int) {
-	w.list = slices.DeleteFunc(w.list, func(warning Warning) bool { return warning.Line >= line })
-}
-
 // Sorted returns the warnings in the order of their lines. They are valid until Reset.
 func (w *Warnings) Sorted() []Warning {
 	slices.SortStableFunc(w.list, func(a, b Warning) int { return cmp.Compare(a.Line, b.Line) })

@@ -7,20 +7,22 @@ import (
 )
 
 const (
-	// maxLooseRows is how many like lines of numbers may stand outside the tables.
-	maxLooseRows = 8
+	// MaxLooseRows is how many like lines of numbers may stand outside the tables.
+	MaxLooseRows = 8
 
 	// nearStretches is how many lines below a table a line of numbers is still one of its rows.
 	nearStretches = 3
 )
 
-// A cutter turns a reading into blocks. It judges all that the reading leaves
+// A cutter turns a reading into blocks. It checks all that the reading leaves
 // outside its tables, so that no row passes for header or footer in silence.
 type cutter struct {
 	*text
 	reading
 	blocks  []Block
 	damaged bool // some block will be refused
+
+	headerCount int // the last stretch above the first table that holds the count of its rows, or -1
 
 	inHeader map[form]bool // what stands above the first table
 	inFooter map[form]bool // and below the last
@@ -34,16 +36,19 @@ func (t *text) cut(r reading) cutter {
 	if len(r.tables) == 0 {
 		return c
 	}
-	c.takeStock()
-	c.blocks = make([]Block, len(r.tables))
-	if !c.judgeHeader() {
+	c.countForms()
+	c.headerCount = c.findHeaderCount()
+	h := header{text: t, body: r.tables[0].body, end: r.tables[0].heading, blocks: &c}
+	if h.findRows() != h.body {
 		return cutter{}
 	}
+	c.blocks = make([]Block, len(r.tables))
+	c.blocks[0].Doubts = h.doubts
 	for i := range c.tables {
 		c.place(i)
-		c.judgeHeading(i)
-		c.judgeBelow(i)
-		c.judgeLength(i)
+		c.checkHeading(i)
+		c.checkBelow(i)
+		c.checkLength(i)
 	}
 	return c
 }
@@ -60,7 +65,7 @@ func (c *cutter) below(i int) []stretch {
 	return c.stretches[c.tables[i].body+1 : c.tables[i+1].heading]
 }
 
-func (c *cutter) takeStock() {
+func (c *cutter) countForms() {
 	c.inHeader, c.inFooter, c.recurs = map[form]bool{}, map[form]bool{}, map[form]int{}
 	for _, s := range c.stretches[:c.tables[0].body] {
 		c.inHeader[s.form()] = true
@@ -98,22 +103,30 @@ func (c *cutter) closes(s *stretch) bool {
 
 // isTooLong reports whether s has too many rows to be left outside the tables.
 func (c *cutter) isTooLong(s *stretch) bool {
-	if s.rows <= maxLooseRows || s.isNumeric() {
-		return s.rows > maxLooseRows
+	if s.rows <= MaxLooseRows || s.isNumeric() {
+		return s.rows > MaxLooseRows
 	}
 	// A log may list settings or timings at length.
 	values := 0
 	for i := 0; i < len(c.tables) && values < s.values(); i++ {
 		values += c.body(i).values()
 	}
-	return !c.isLog || values < s.values() && s.rows > 4*maxLooseRows
+	return !c.isLog || values < s.values() && s.rows > 4*MaxLooseRows
 }
 
 func (c *cutter) doubt(block int, kind message.Doubt, about *stretch) {
-	b := &c.blocks[block]
-	if !slices.ContainsFunc(b.Doubts, func(d Doubt) bool { return d.Kind == kind }) {
-		b.Doubts = append(b.Doubts, Doubt{kind, about.line()})
+	c.blocks[block].Doubts = withDoubt(c.blocks[block].Doubts, kind, about.line())
+}
+
+// findHeaderCount returns the value for headerCount.
+func (c *cutter) findHeaderCount() int {
+	rows := c.body(0).rows
+	for i := c.tables[0].body - 1; i >= 0 && rows > 1; i-- {
+		if s := &c.stretches[i]; s.isNumeric() && s.rows == 1 && s.floats == 0 && s.holds(rows) {
+			return i
+		}
 	}
+	return -1
 }
 
 // place says where block i lies, and how its rows are cut.
@@ -123,7 +136,6 @@ func (c *cutter) place(i int) {
 		b.Top = c.blocks[i-1].End
 		b.IsSibling = c.tables[i].count > 0 || !c.isLog && !c.stretches[c.tables[i].body-1].is(closing)
 	}
-	b.FirstRow = body.start
 	b.RowsEnd = body.end
 	b.End = body.end
 	for j := range below {
@@ -141,13 +153,28 @@ func (c *cutter) place(i int) {
 	if body.rows == 1 && len(below) > 0 && below[0].is(tabular) && below[0].rows > 1 {
 		model = &below[0]
 	}
-	b.Dialect = model.dialect
-	b.Fields = int(model.width)
-	b.OpenEnd = model.is(openEnd)
+	b.Rows = model.asRows()
+	b.FirstRow = body.start
 }
 
-// judgeBelow looks for rows, and for messages, between table i and the next.
-func (c *cutter) judgeBelow(i int) {
+// checkHeading looks for rows, and for messages, between the count of table i and its rows.
+func (c *cutter) checkHeading(i int) {
+	t := c.tables[i]
+	for j := t.heading + 1; j < t.body; j++ {
+		s := &c.stretches[j]
+		isAsInFirst := i > 0 && c.inHeader[s.form()]
+		isDamagedRow := j == t.body-1 && s.is(numbersFirst) && s.width > 1
+		switch {
+		case s.is(crash):
+			c.doubt(i, message.CrashHeader, s)
+		case s.isNumeric() && (i > 0 && !isAsInFirst || s.rows > MaxLooseRows), isDamagedRow && len(c.tables) == 1:
+			c.doubt(i, message.LooseNumbers, s)
+		}
+	}
+}
+
+// checkBelow looks for rows, and for messages, between table i and the next.
+func (c *cutter) checkBelow(i int) {
 	b, below := &c.blocks[i], c.below(i)
 	for j := range below {
 		s := &below[j]
@@ -156,7 +183,7 @@ func (c *cutter) judgeBelow(i int) {
 			owner = i + 1
 		}
 		switch {
-		case c.isUsual(s) && s.rows <= maxLooseRows && (!s.resembles(c.body(i)) || c.tables[i].count > 0) && !c.outweighs(s, i):
+		case c.isUsual(s) && s.rows <= MaxLooseRows && (!s.resembles(c.body(i)) || c.tables[i].count > 0) && !c.outweighs(s, i):
 		case c.isStrayRow(i, j), s.is(crash) && j < nearStretches && !c.isLast(i):
 			c.damaged = true
 			b.RowsEnd = s.end
@@ -210,7 +237,7 @@ func (c *cutter) isStrayRow(i, j int) bool {
 
 // mayBeRow reports whether a line of text could be what is left of a row of body.
 func (c *cutter) mayBeRow(s, body *stretch) bool {
-	return s.is(hasValues) && max(s.width-body.width, body.width-s.width) <= 1 && c.recurs[s.form()] < 2
+	return s.is(hasValues) && distance(s.width, body.width) <= 1 && c.recurs[s.form()] < 2
 }
 
 // endsAsUsual reports whether the last table is followed by the same line as the one before it.

@@ -60,7 +60,7 @@ func (t *text) hasHeading(i int) bool {
 	if above.isNumeric() {
 		return above.rows == 1 && body.rows > 1 && body.is(indexed|hasWords)
 	}
-	isAboutAsWide := max(above.width-body.width, body.width-above.width) <= 1
+	isAboutAsWide := distance(above.width, body.width) <= 1
 	isDamagedRow := above.is(numbersFirst) && (isAboutAsWide || above.is(garbled) || above.template == emptyHash) ||
 		above.is(garbled) && body.is(hasWords) && isAboutAsWide
 	return above.rows == 1 && !above.is(complaint) && !isDamagedRow
@@ -129,7 +129,7 @@ func (s *stretch) isLogTable() bool {
 // A title with blank lines around it will do as well.
 func (t *text) hasUnclearNames(i int) bool {
 	s := &t.stretches[i]
-	if i == 0 || !s.isNumeric() || s.is(named|introduced) || s.rows <= maxLooseRows {
+	if i == 0 || !s.isNumeric() || s.is(named|introduced) || s.rows <= MaxLooseRows {
 		return false
 	}
 	above := &t.stretches[i-1]

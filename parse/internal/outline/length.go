@@ -6,8 +6,8 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
-// judgeLength compares the rows of table i with its count, or else with the other tables.
-func (c *cutter) judgeLength(i int) {
+// checkLength compares the rows of table i with its count, or else with the other tables.
+func (c *cutter) checkLength(i int) {
 	t, body, b := c.tables[i], c.body(i), &c.blocks[i]
 	refuse := func(line int, short bool, format string, args ...any) {
 		b.Fault = &message.Refusal{Line: line, Reason: fmt.Sprintf(format, args...)}

@@ -1,13 +1,17 @@
-// Package outline finds the tables of a text that is more than one plain table:
-// blocks that each have a heading, tables inside a log, or rows that wrap.
+// Package outline finds where the tables of a text lie, and how their lines are
+// cut: one plain table, rows that wrap, blocks that each have a heading, or tables
+// inside a log.
 //
-// It only says where tables lie. The row reader still judges each of their
-// lines, so where an outline sees damage it makes the damaged line a row, and
-// the refusal is the one that a plain table would get.
+// One scanner serves for all. It reads the text into stretches, which are lines
+// that could be rows of one table, and the rest is decided from those alone.
+// The row reader still checks each line of a table, so a wrong choice here ends in
+// a refusal. Where an outline sees damage it makes the damaged line a row, and the
+// refusal is the one that a plain table would get.
 package outline
 
 import (
-	"github.com/collecth5/collect-h5/parse/internal/detect"
+	"slices"
+
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/names"
@@ -21,16 +25,21 @@ type Place struct {
 	Line   int   // the count of lines before it
 }
 
+// Rows says where the rows of a table start, and how they are cut.
+type Rows struct {
+	FirstRow Place
+	Dialect  split.Dialect
+	Fields   int  // of a row, with the empty one that OpenEnd makes
+	OpenEnd  bool // the rows that were seen all end with a separator
+}
+
 // A Block is one table with the lines above and below it. The blocks of a text
 // follow each other without a gap.
 type Block struct {
-	Top, FirstRow, RowsEnd, End Place
-	IsSibling                   bool // it is a further block of the same kind as the one above
-	IsLast                      bool
-
-	Dialect split.Dialect
-	Fields  int  // of a row, with the empty one that OpenEnd makes
-	OpenEnd bool // the rows all end with a separator
+	Rows
+	Top, RowsEnd, End Place
+	IsSibling         bool // it is a further block of the same kind as the one above
+	IsLast            bool
 
 	Doubts []Doubt // about lines outside the rows
 
@@ -48,22 +57,48 @@ type Doubt struct {
 	Line int
 }
 
-// A Finder outlines texts.
-type Finder struct {
-	In       *lines.Reader
-	Split    *split.Splitter
-	Detector *detect.Detector
-	Names    *names.Finder
+// withDoubt adds a doubt about line, unless there is one of its kind.
+func withDoubt(doubts []Doubt, kind message.Doubt, line int) []Doubt {
+	if slices.ContainsFunc(doubts, func(d Doubt) bool { return d.Kind == kind }) {
+		return doubts
+	}
+	return append(doubts, Doubt{kind, line})
 }
 
-// Find reads the text from In, and returns its blocks, or none if it has no
+// A Finder outlines texts, each from its first line. It reuses its buffers from text to text.
+type Finder struct {
+	scanner scanner
+	doubts  []Doubt
+	parts   []*stretch
+}
+
+// Connect hands f what it reads with. With plainOnly it takes no shortcut that tests can do without.
+func (f *Finder) Connect(in *lines.Reader, cut *split.Splitter, n *names.Finder, plainOnly bool) {
+	f.scanner.in = in
+	f.scanner.split = cut
+	f.scanner.names = n
+	f.scanner.plainOnly = plainOnly
+}
+
+// CutAlone cuts line, which the reader just returned, in the way that suits it best.
+func (f *Finder) CutAlone(line []byte) split.Census {
+	_, census := f.scanner.chooseDialect(line)
+	return census
+}
+
+// FindBlocks reads all of the text, and returns its blocks, or none if it has no
 // such structure. hint is what a CountWatch saw in it.
-func (f *Finder) Find(skipRows int, hint CountHint) ([]Block, error) {
-	s := scanner{Finder: f, hint: hint}
-	if err := s.scan(skipRows); err != nil {
-		return nil, err
+func (f *Finder) FindBlocks(skipRows int, hint CountHint) ([]Block, error) {
+	s := &f.scanner
+	s.in.Release()
+	s.start(forBlocks, skipRows, hint)
+	for more := true; more; {
+		var err error
+		if more, err = s.next(); err != nil {
+			return nil, err
+		}
 	}
-	t := text{stretches: s.stretches, end: s.place, skipRows: skipRows}
+	t := &s.text
 	if hint.Found {
 		return t.cut(t.findWideCounts(hint)).blocks, nil
 	}
@@ -81,6 +116,32 @@ func (f *Finder) Find(skipRows int, hint CountHint) ([]Block, error) {
 		}
 	}
 	return damaged, nil
+}
+
+// RulesOutOneTable reports whether the text that FindBlocks has just read can be
+// neither a plain table nor wrapped rows: it has two long stretches of rows, and
+// between them a line that a table could not hold. If in doubt it reports false.
+func (f *Finder) RulesOutOneTable() bool {
+	t := &f.scanner.text
+	isLong := func(s stretch) bool {
+		return s.rows > MaxLooseRows && s.isMostlyNumbers() && s.line() > t.skipRows
+	}
+	first := slices.IndexFunc(t.stretches, isLong)
+	if first < 0 || first > 0 && t.stretches[first-1].width == t.stretches[first].width {
+		return false
+	}
+	header, body, below := t.stretches[:first], &t.stretches[first], t.stretches[first+1:]
+	// A restarted job may print its header again, so text counts only if it is new.
+	isNew := func(s *stretch) bool {
+		return !slices.ContainsFunc(header, func(above stretch) bool { return above.essence == s.essence })
+	}
+	for i := range min(slices.IndexFunc(below, isLong), maxHeading) {
+		if s := &below[i]; s.partWidth() != body.partWidth() && s.width != body.width && (s.isNumeric() || isNew(s)) {
+			_, wraps := f.findWrap(0)
+			return !wraps
+		}
+	}
+	return false
 }
 
 // A text is all the lines that are neither blank nor comments.

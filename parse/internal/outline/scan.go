@@ -17,72 +17,108 @@ const (
 	// maxStretches bounds the memory that an outline takes.
 	maxStretches = 4 << 20
 
-	// carefulRows is how many rows of a stretch are split before a glance at the others will do.
+	// carefulRows is how many rows of a stretch are read before a glance at the others will do.
 	carefulRows = 8
 )
 
-// A scanner reads a text into stretches.
+// A purpose is what a text is scanned for.
+type purpose int
+
+const (
+	// forTable also joins lines that are mostly words, since they may be all the rows there are.
+	forTable purpose = iota
+	forWrap
+	// forBlocks also looks for names above each stretch.
+	forBlocks
+)
+
+// A scanner reads a text into stretches. It reuses its buffers from text to text.
 type scanner struct {
-	*Finder
-	hint  CountHint
-	count int32 // in the last count line that the hint led to
+	in        *lines.Reader
+	split     *split.Splitter
+	names     *names.Finder
+	plainOnly bool
 
-	stretches []stretch
-	place     Place        // after the line last read
-	roles     []split.Role // of the last stretch, if it is tabular
-	lastRow   int64        // the offset after the last line that could be a row
+	text    // as far as it has been read
+	purpose purpose
+	hint    CountHint
+	count   int32 // in the last count line that the hint led to
 
-	above [4][]byte // the latest lines since then that are not blank, the nearest first
+	roles    []split.Role // of the columns of the last stretch, and with forTable of all before it
+	isOpen   bool         // the last stretch can take more rows
+	lastRow  int64        // the offset after the last line that could be a row
+	lastText []byte       // the first line of the last stretch
+
+	above [4][]byte // the latest lines since the last row that are not blank, the nearest first
 	seen  int       // how many of them there are
 }
 
-// scan reads all of the text. It fails for a limit, or for what is no text.
-func (s *scanner) scan(skipRows int) error {
-	s.In.Release()
-	for {
-		start := s.place
-		line, ok := s.In.Next()
-		if !ok {
-			return s.In.Err
-		}
-		s.advance(line)
-		isAside := s.Split.IsAside(line)
-		if s.In.Line == skipRows+1 {
-			s.roles = nil // no stretch goes on past the lines that are header
-		}
-		if !isAside && s.extend(line) {
-			continue
-		}
-		if err := s.checkLimits(line); err != nil {
-			return err
-		}
-		if isAside || !s.begin(line, start) {
-			s.remember(line)
-		}
+// start begins at the top of the text.
+func (s *scanner) start(p purpose, skipRows int, hint CountHint) {
+	s.text = text{stretches: s.stretches[:0], end: Place{Offset: s.in.Size()}, skipRows: skipRows}
+	s.purpose = p
+	s.hint = hint
+	s.roles = s.roles[:0]
+	s.isOpen = false
+	s.lastRow = 0
+	s.lastText = nil
+	s.seen = 0
+}
+
+// next reads one line. It reports false at the end of the text, and fails for a
+// limit or for what is no text.
+func (s *scanner) next() (bool, error) {
+	start := s.end
+	line, ok := s.in.Next()
+	if !ok {
+		return false, s.in.Err
 	}
+	s.advance(line)
+	// Only blocks have a use for the lines that are known to be header, which may hold a count.
+	isAside := s.split.IsAside(line) || s.in.Line <= s.skipRows && s.purpose != forBlocks
+	if s.in.Line == s.skipRows+1 {
+		s.isOpen = false
+	}
+	if !isAside && s.isOpen && s.extend(line) {
+		return true, nil
+	}
+	if err := s.checkLimits(line); err != nil {
+		return false, err
+	}
+	if !isAside {
+		s.begin(line, start)
+	}
+	if s.purpose == forBlocks && (isAside || !s.isOpen) {
+		s.remember(line)
+	}
+	return true, nil
 }
 
 func (s *scanner) checkLimits(line []byte) error {
 	switch {
-	case s.place.Offset-s.lastRow > lines.MaxKept:
-		return lines.TooMuchText(s.In.Line)
+	case s.end.Offset-s.lastRow > lines.MaxKept:
+		return lines.TooMuchText(s.in.Line)
 	case len(s.stretches) == maxStretches:
-		return message.Refusef(s.In.Line, "more than the limit of %d tables and lines between them", maxStretches)
+		return message.Refusef(s.in.Line, "more than the limit of %d tables and lines between them", maxStretches).Final()
 	}
-	return s.In.CheckText(line)
+	err := s.in.CheckText(line)
+	if refusal, refused := err.(*message.Refusal); refused && s.isOpen {
+		refusal.Damaged = s.current().isNumeric() && s.current().rows > 1
+	}
+	return err
 }
 
-// advance moves the place past the line just read.
+// advance moves the end past the line just read.
 func (s *scanner) advance(line []byte) {
-	stored := s.In.Size()
-	if s.In.Encoding&(textformat.UTF16LE|textformat.UTF16BE) != 0 {
+	stored := s.in.Size()
+	if s.in.Encoding&(textformat.UTF16LE|textformat.UTF16BE) != 0 {
 		const byteOrderMark = 2
-		stored = max(s.place.Stored, byteOrderMark) + 2*int64(len(s.In.End))
+		stored = max(s.end.Stored, byteOrderMark) + 2*int64(len(s.in.End))
 		for _, r := range string(line) {
 			stored += 2 * int64(utf16.RuneLen(r))
 		}
 	}
-	s.place = Place{Offset: s.In.Size(), Stored: stored, Line: s.In.Line}
+	s.end = Place{Offset: s.in.Size(), Stored: stored, Line: s.in.Line}
 }
 
 // remember keeps a line that may hold the names of the next table.
@@ -98,42 +134,79 @@ func (s *scanner) remember(line []byte) {
 
 func (s *scanner) current() *stretch { return &s.stretches[len(s.stretches)-1] }
 
+// rolesOf returns what the columns of r have held.
+func (s *scanner) rolesOf(r *stretch) []split.Role { return s.roles[r.firstRole:][:r.width] }
+
 // extend adds line to the last stretch, if it is one more of its rows.
 func (s *scanner) extend(line []byte) bool {
-	if s.roles == nil || !s.current().is(tabular) || s.current().is(wideCount) {
+	r := s.current()
+	if r.is(wideCount) {
 		return false
 	}
-	r := s.current()
-	mayGlance := r.rows >= carefulRows && r.dialect.Separator == split.Blanks && !r.is(hasWords) && !s.hint.Found
-	if mayGlance && split.CountPlainFields(line) == int(r.width) {
-		var first literal.Number
-		first.Scan(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
-		s.addRow(first.Value)
+	if r.is(onlyNumbers) && !s.plainOnly && s.skim(line) {
 		return true
 	}
-	if !s.Split.SplitRow(line, r.dialect, s.roles, false) || !split.Admits(s.roles, s.Split.Fields) {
+	roles := s.rolesOf(r)
+	if !s.split.SplitRow(line, r.dialect, roles, false) || !split.Admits(roles, s.split.Fields) {
 		return false
 	}
-	if s.Split.Census().Values() == 0 || s.hint.Found && s.endsCountedRows() {
-		return false
+	if s.purpose != forTable {
+		// A row may wrap after a single field, and then "1,2" is two rather than a flawed one.
+		isCutOtherwise := s.purpose == forWrap && r.width == 1 && s.split.IsCutWrongly()
+		if isCutOtherwise || s.split.Census().Values() == 0 || s.hint.Found && s.endsCountedRows() {
+			return false
+		}
 	}
 	s.addFields()
 	return true
 }
 
+// skim is a shortcut for extend. It takes a line of plain numbers, and converts only the first.
+func (s *scanner) skim(line []byte) bool {
+	r := s.current()
+	var fields int
+	var floats uint64
+	if r.rows < carefulRows {
+		fields, floats = s.split.Skim(line, r.dialect)
+	} else if r.dialect.Separator == split.Blanks {
+		fields = split.CountPlainFields(line)
+	}
+	if fields != int(r.width) {
+		return false
+	}
+	var first literal.Number
+	if s.purpose != forTable && (r.is(ascending) || s.hint.Found) {
+		first.Scan(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
+	}
+	if s.hint.Found && s.mayEndCountedRows(first.Value) {
+		return false
+	}
+	r.floats |= floats
+	s.addRow(first.Value)
+	return true
+}
+
 // addFields adds the line just split to the last stretch.
 func (s *scanner) addFields() {
-	r, fields := s.current(), s.Split.Fields
+	r, fields := s.current(), s.split.Fields
+	roles := s.rolesOf(r)
+	r.traits |= onlyNumbers
 	for i := range fields {
-		s.roles[i], _ = s.roles[i].Next(&fields[i])
-		if s.roles[i] == split.Textual {
+		roles[i], _ = roles[i].Next(&fields[i])
+		if roles[i] != split.Numeric {
+			r.traits &^= onlyNumbers
+		}
+		if roles[i] == split.Textual {
 			r.traits |= hasWords
 		}
-		if fields[i].Class == split.Finite && fields[i].Traits.Has(literal.Float) {
+		if fields[i].Class.IsFlaw() {
+			r.traits |= flawed
+		}
+		if fields[i].Class.IsValue() && fields[i].Traits.Has(literal.Float) && r.rows < carefulRows {
 			r.floats |= 1 << min(i, 63)
 		}
 	}
-	r.set(openEnd, r.dialect.Separator != split.ByWidths && s.roles[len(fields)-1] == split.Undecided)
+	r.set(openEnd, r.dialect.Separator != split.ByWidths && roles[len(roles)-1] == split.Undecided)
 	s.addRow(fields[0].Value)
 }
 
@@ -151,111 +224,60 @@ func (s *scanner) addRow(x float64) {
 	}
 	r.last = x
 	r.rows++
-	r.end = s.place
-	s.lastRow = s.place.Offset
+	r.end = s.end
+	s.lastRow = s.end.Offset
 	s.seen = 0
 }
 
-// begin starts a stretch at line, and reports whether that could be a row.
-func (s *scanner) begin(line []byte, start Place) bool {
-	dialect, census := s.Detector.ChooseDialect(line)
-	r := s.describe(line, census)
-	r.start = start
-	r.dialect = dialect
-	if !r.is(tabular) {
+// begin starts a stretch at line.
+func (s *scanner) begin(line []byte, start Place) {
+	dialect, census := s.chooseDialect(line)
+	s.stretches = append(s.stretches, stretch{start: start, dialect: dialect})
+	r := s.current()
+	r.describe(s.split, census)
+	s.lastText = line
+	s.isOpen = r.is(tabular) || s.purpose == forTable && r.is(hasValues)
+	if !s.isOpen {
 		r.rows = 1
-		r.end = s.place
-		s.stretches = append(s.stretches, r)
-		return false
+		r.end = s.end
+		return
 	}
 	if s.hint.Found && s.isWideCount() {
 		s.count = s.hintedCount()
 		r.traits |= wideCount
 		r.counts[0] = s.count
 	}
-	s.lookAbove(&r)
-	s.stretches = append(s.stretches, r)
-	s.roles = slices.Grow(s.roles[:0], int(r.width))[:r.width]
-	clear(s.roles)
+	if s.purpose == forBlocks {
+		s.lookAbove(r)
+	}
+	if s.purpose == forTable {
+		r.firstRole = len(s.roles)
+	}
+	s.roles = slices.Grow(s.roles[:r.firstRole], int(r.width))[:r.firstRole+int(r.width)]
+	clear(s.rolesOf(r))
 	s.addFields()
-	return true
-}
-
-// describe returns what the line just split tells about the stretch that it starts.
-func (s *scanner) describe(line []byte, c split.Census) stretch {
-	fields := s.Split.Fields
-	r := stretch{width: int32(len(fields)), counts: countsOf(s.Split), template: hashLetters(line)}
-	if len(fields) > 0 {
-		r.opening = hashLetters(s.Split.Text(&fields[0]))
-	}
-	r.set(hasValues, c.Values() > 0)
-	r.set(hasWords, c.Words > 0)
-	r.set(tabular, couldBeRow(c))
-	r.set(numbersFirst, startsWithNumbers(s.Split))
-	if r.isNumeric() {
-		r.template = hash(r.width)
-		r.opening = r.template
-		r.set(ordinals, areOrdinals(fields))
-		return r
-	}
-	r.set(garbled, slices.ContainsFunc(fields, func(f split.Field) bool {
-		return !f.Class.IsValue() && f.Scan(s.Split.Text(&f), literal.Point) > 0 && f.Traits.Has(literal.Point)
-	}))
-	r.set(closing, isClosingMark(line))
-	r.set(complaint, message.IsComplaint(line))
-	r.set(crash, r.is(complaint) && message.IsCrash(line))
-	return r
-}
-
-func isClosingMark(line []byte) bool { return literal.IsAnyOf(bytes.TrimSpace(line), "&", "e", "end") }
-
-// startsWithNumbers reports whether the line just split starts with a fraction
-// or with two numbers, the last of which may run into a word.
-func startsWithNumbers(s *split.Splitter) bool {
-	for i := range min(len(s.Fields), 2) {
-		var n literal.Number
-		if n.Scan(s.Text(&s.Fields[i]), literal.Point) == 0 {
-			return false
-		}
-		if i == 1 || n.Traits.Has(literal.Point) {
-			return true
-		}
-	}
-	return false
-}
-
-func areOrdinals(fields []split.Field) bool {
-	for i := range fields {
-		if fields[i].Value != float64(i+1) || fields[i].Traits.Has(literal.Float) {
-			return false
-		}
-	}
-	return len(fields) > 2
 }
 
 // lookAbove notes what the lines above r say about it. Rulers and comments may
 // stand between it and its names.
 func (s *scanner) lookAbove(r *stretch) {
-	t := names.Table{Cols: int(r.width), Separator: r.dialect.Separator}
-	if s.Split.Fields[t.Cols-1].IsEmpty() && t.Cols > 1 {
-		t.Cols--
-	}
+	t := names.Table{Cols: PartWidth(s.split), Separator: r.dialect.Separator}
 	for i, line := range s.above[:s.seen] {
-		if isClosingMark(line) {
+		if IsClosingMark(line) {
 			return
 		}
 		text := bytes.TrimSpace(line)
-		if i == 0 && (bytes.HasSuffix(text, []byte("=")) || bytes.HasSuffix(text, []byte(":"))) {
+		if i == 0 && len(text) > 0 && bytes.ContainsAny(text[len(text)-1:], "=:") {
 			r.set(introduced, !message.IsComplaint(line))
 		}
-		if first, fits, sure := s.Names.Heads(line, t); fits && !message.IsComplaint(line) && !split.LooksNumeric(first) {
+		if first, fits, sure := s.names.Heads(line, t); fits && !message.IsComplaint(line) && !split.LooksNumeric(first) {
 			r.traits |= named
 			r.set(surelyNamed, sure)
 			r.firstName = hashLetters(first)
 			return
 		}
 		isRuler := len(bytes.Trim(text, "-=_+| \t")) == 0
-		if !isRuler && !s.Split.IsAside(line) {
+		if !isRuler && !s.split.IsAside(line) {
 			return
 		}
 	}

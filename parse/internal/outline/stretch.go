@@ -1,11 +1,9 @@
 package outline
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
-	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
@@ -18,11 +16,15 @@ type stretch struct {
 	width      int32
 	traits     traits
 
+	firstRole int // in scanner.roles
+
 	// These describe its first line.
-	template  hash             // its letters; for a line without words, its width
-	opening   hash             // the letters of its first word
-	firstName hash             // in the line of names above it
-	counts    [maxCounts]int32 // its first fields that are whole numbers; -1 for none
+	numbers, words int32
+	essence        hash             // the same for lines that differ only in blanks and in the case of letters
+	template       hash             // its letters; for a line without words, its width
+	opening        hash             // the letters of its first word
+	firstName      hash             // in the line of names above it
+	counts         [maxCounts]int32 // its first fields that are whole numbers; -1 for none
 
 	floats      uint64  // the columns in which a fraction was seen, a bit for each
 	first, last float64 // in the first column
@@ -31,14 +33,19 @@ type stretch struct {
 const maxCounts = 4
 
 // traits say what a stretch is like.
-type traits uint16
+type traits uint32
 
 const (
 	tabular      traits = 1 << iota // its lines could be rows
 	hasValues                       // it has a number
 	hasWords                        // and something else
+	onlyNumbers                     // each column has had a number
+	labelled                        // a word such as "T=" or "time:" names what follows it
+	indexHeading                    // see isIndexHeading
+	fitsTable                       // it stands above a plain table, and could be rows of that
 	numbersFirst                    // it starts as a row would
 	garbled                         // it has a word that starts as a fraction does
+	flawed                          // a field was meant as a number, but is none
 	openEnd                         // every line ends with a separator
 	ascending                       // the first column does
 	indexed                         // the first column counts up from 0 or 1
@@ -63,6 +70,25 @@ func (s *stretch) set(some traits, on bool) {
 
 // isNumeric reports whether s holds nothing but numbers.
 func (s *stretch) isNumeric() bool { return s.is(tabular) && !s.is(hasWords) }
+
+func (s *stretch) isMostlyNumbers() bool { return s.numbers > s.words }
+
+// hasGaps reports whether comments or blank lines stand between the rows of s.
+func (s *stretch) hasGaps() bool { return s.end.Line-s.start.Line > s.rows }
+
+// partWidth returns the width of s, less the empty field after a last separator.
+func (s *stretch) partWidth() int {
+	if s.is(openEnd) {
+		return int(s.width) - 1
+	}
+	return int(s.width)
+}
+
+func distance(a, b int32) int32 { return max(a-b, b-a) }
+
+func (s *stretch) asRows() Rows {
+	return Rows{FirstRow: s.start, Dialect: s.dialect, Fields: int(s.width), OpenEnd: s.is(openEnd)}
+}
 
 func (s *stretch) values() int { return s.rows * int(s.width) }
 
@@ -91,57 +117,3 @@ type form struct {
 }
 
 func (s *stretch) form() form { return form{s.template, s.rows} }
-
-// A hash stands for a text. It is FNV-1a.
-type hash uint64
-
-const emptyHash hash = 14695981039346656037
-
-func (h hash) add(c byte) hash { return (h ^ hash(c)) * 1099511628211 }
-
-// hashLetters returns a hash of text that is the same whatever its numbers and blanks.
-func hashLetters(text []byte) hash {
-	h := emptyHash
-	inNumber := false
-	for _, c := range text {
-		isExponent := inNumber && (c|0x20 == 'e' || c|0x20 == 'd')
-		inNumber = literal.IsDigit(c) || c == '.'
-		if !inNumber && !isExponent && !split.IsBlank(c) && c != '-' && c != '+' {
-			h = h.add(c)
-		}
-	}
-	return h
-}
-
-// countOf returns the whole number in f, which may stand as in "n=3" or "3,", or else -1.
-func countOf(f *split.Field, text []byte) int32 {
-	number := f.Number
-	if f.Class != split.Finite {
-		text = bytes.TrimRight(text[bytes.LastIndexAny(text, "=:")+1:], ",;")
-		if len(text) == 0 || number.Scan(text, literal.Point) != len(text) {
-			return -1
-		}
-	}
-	if number.Traits.Has(literal.Float|literal.Negative) || number.Value > math.MaxInt32 {
-		return -1
-	}
-	return int32(number.Value)
-}
-
-// countsOf returns the first whole numbers of the line last split.
-func countsOf(s *split.Splitter) [maxCounts]int32 {
-	counts := [maxCounts]int32{-1, -1, -1, -1}
-	found := 0
-	for i := 0; i < len(s.Fields) && found < maxCounts; i++ {
-		if n := countOf(&s.Fields[i], s.Text(&s.Fields[i])); n >= 0 {
-			counts[found] = n
-			found++
-		}
-	}
-	return counts
-}
-
-// couldBeRow reports whether a line with this census could start a table.
-func couldBeRow(c split.Census) bool {
-	return !c.Labels && (c.MostlyValues() || c.Floats && c.Values() == c.Words)
-}

@@ -100,7 +100,7 @@ func (w *CountWatch) look(values []float64) {
 		w.third = row
 	}
 	for c := 0; w.rows > 3 && c < min(w.cols, watchedColumns) && !w.hint.Found; c++ {
-		w.judgePrevious(c, &row)
+		w.checkPrevious(c, &row)
 	}
 	w.before = w.previous
 	w.previous = row
@@ -123,8 +123,8 @@ func (w *CountWatch) mayHoldCount(c int) bool {
 	return start == 0 || start == 1 || w.hasFractions(c) && (start == 2 || areWhole(&w.first))
 }
 
-// judgePrevious asks whether the row before row is a second count line, with its count in column c.
-func (w *CountWatch) judgePrevious(c int, row *rowStart) {
+// checkPrevious asks whether the row before row is a second count line, with its count in column c.
+func (w *CountWatch) checkPrevious(c int, row *rowStart) {
 	count := w.first[c]
 	agrees := count == float64(w.rows-2)
 	offset := math.Abs(count - float64(w.rows-2))
@@ -162,13 +162,13 @@ func (w *CountWatch) hasFractions(c int) bool { return !isWhole(w.second[c]) || 
 // say how the table's numbers are spelled.
 func (w *CountWatch) Hint(columns []profile.Column) CountHint {
 	if !w.hint.Found && w.rows > 2 {
-		w.judgeSingleBlock(columns)
+		w.checkSingleBlock(columns)
 	}
 	return w.hint
 }
 
-// judgeSingleBlock asks whether the first row counts all the others, and is unlike them.
-func (w *CountWatch) judgeSingleBlock(columns []profile.Column) {
+// checkSingleBlock asks whether the first row counts all the others, and is unlike them.
+func (w *CountWatch) checkSingleBlock(columns []profile.Column) {
 	rows := float64(w.rows - 1)
 	isOutsideNumbering := w.indexedRows == w.rows-1 && w.first[0] > w.second[0] && isWhole(w.first[0])
 	for c := min(w.cols, watchedColumns) - 1; c > 0 && isOutsideNumbering; c-- {
@@ -198,7 +198,7 @@ func areWhole(row *rowStart) bool {
 
 // hintedCount returns the count in the line just split, or -1.
 func (s *scanner) hintedCount() int32 {
-	fields := s.Split.Fields
+	fields := s.split.Fields
 	if s.hint.column >= len(fields) {
 		return -1
 	}
@@ -215,19 +215,21 @@ func (s *scanner) hintedCount() int32 {
 
 // isWideCount reports whether the line just split, which starts a stretch, is a count line.
 func (s *scanner) isWideCount() bool {
-	if s.In.Line < s.hint.line || s.hintedCount() < 0 {
+	if s.in.Line < s.hint.line || s.hintedCount() < 0 {
 		return false
 	}
-	return s.In.Line == s.hint.line || len(s.stretches) > 0 && (!s.current().is(wideCount) || s.count == 0)
+	return s.in.Line == s.hint.line || len(s.stretches) > 1 && (!s.stretches[len(s.stretches)-2].is(wideCount) || s.count == 0)
 }
 
 // endsCountedRows reports whether the line just split ends the rows of a block, though it is as wide.
 func (s *scanner) endsCountedRows() bool {
+	return s.hintedCount() >= 0 && s.mayEndCountedRows(s.split.Fields[0].Value)
+}
+
+// mayEndCountedRows reports whether a count line is due, if the next line starts with first.
+func (s *scanner) mayEndCountedRows(first float64) bool {
 	r := s.current()
-	if s.hintedCount() < 0 {
-		return false
-	}
-	return r.rows == int(s.count) || s.hint.indexed && s.Split.Fields[0].Value != r.last+1
+	return r.rows == int(s.count) || s.hint.indexed && first != r.last+1
 }
 
 // findWideCounts reads the text as the blocks that a CountWatch has suspected.

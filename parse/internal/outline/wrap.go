@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/lines"
@@ -14,13 +13,16 @@ const (
 
 	// minCycles is how often widths must repeat to show that rows wrap.
 	minCycles = 3
+
+	// maxParts is how many lines are searched for a cycle.
+	maxParts = minCycles*MaxWrap + MaxLooseRows
 )
 
 // A Wrap says how the rows of a table run over several lines.
 type Wrap struct {
-	Start   lines.Position // of the first row
-	Dialect split.Dialect
-	Widths  []int // the fields in each line of the first row
+	HeaderLines int
+	Dialect     split.Dialect
+	Widths      []int // the fields in each line of the first row
 
 	// Repeats says that the next rows have the same widths, so that all must.
 	Repeats bool
@@ -28,73 +30,95 @@ type Wrap struct {
 	Skipped int
 }
 
-// A part is a line that could belong to a row.
-type part struct {
-	at      lines.Position
-	dialect split.Dialect
-	width   int
-	census  split.Census
-	counts  [maxCounts]int32
-	first   float64
-}
-
 // FindWrap looks at the head of the text for rows of so many lines each. If that
 // is 0, their widths must show a cycle. It leaves the reader at no particular line.
 func (f *Finder) FindWrap(skipRows, linesPerRow int) (Wrap, bool) {
-	parts, firstLine := f.readParts(skipRows)
+	s := &f.scanner
+	s.start(forWrap, skipRows, CountHint{})
+	for top := 0; s.in.Offset <= lines.MaxKept; {
+		// The row reader will come to whatever fails here.
+		if more, _ := s.next(); !more {
+			break
+		}
+		if n := len(s.stretches); n > 0 && !s.isOpen {
+			if isNoHeader(s.stretches[min(top, n-1) : n-1]) {
+				break
+			}
+			top = n
+		} else if n > top && s.end.Line-s.stretches[top].start.Line > 2*maxParts {
+			break
+		}
+	}
+	return f.findWrap(linesPerRow)
+}
+
+// findWrap looks for wrapped rows among the stretches that were scanned last.
+func (f *Finder) findWrap(linesPerRow int) (Wrap, bool) {
+	t := &f.scanner.text
+	f.parts = t.appendParts(f.parts[:0])
+	parts := f.parts
 	skip, period := findCycle(parts, linesPerRow)
 	w := Wrap{Repeats: period > 0}
-	if linesPerRow > 0 && period == 0 {
+	if period == 0 {
 		period = linesPerRow
 	}
 	if period == 0 || len(parts) == 0 || linesPerRow == 0 && areBlocks(parts[skip:], period) {
 		return w, false
 	}
 	row := parts[skip:min(skip+period, len(parts))]
-	w.Start = row[0].at
-	if firstLine <= w.Start.Line {
-		w.Skipped = firstLine
+	w.HeaderLines = row[0].start.Line + skip - slices.Index(parts, row[0])
+	first := slices.IndexFunc(t.stretches, func(s stretch) bool { return s.is(tabular) })
+	if line := t.stretches[first].line(); line <= w.HeaderLines {
+		w.Skipped = line
 	}
-	w.Dialect = slices.MaxFunc(row, func(a, b part) int { return a.width - b.width }).dialect
+	w.Dialect = slices.MaxFunc(row, func(a, b *stretch) int { return a.partWidth() - b.partWidth() }).dialect
 	w.Widths = make([]int, period)
 	for i, p := range row {
-		w.Widths[i] = p.width
+		w.Widths[i] = p.partWidth()
 	}
 	return w, true
 }
 
-// readParts returns the longest series of such lines in the head of the
-// text, and the number of the first such line in any series.
-func (f *Finder) readParts(skipRows int) (_ []part, firstLine int) {
-	var longest, current []part
-	for len(current) <= minCycles*MaxWrap+maxLooseRows && f.In.Offset <= lines.MaxKept {
-		at := f.In.Position
-		line, ok := f.In.Next()
-		if !ok {
+// appendParts finds the first stretches without text between them that cannot be
+// header, or else the longest. For each of their lines it appends its stretch.
+func (t *text) appendParts(parts []*stretch) []*stretch {
+	var longest []stretch
+	top := 0
+	for i := 0; i <= len(t.stretches); i++ {
+		if i < len(t.stretches) && t.stretches[i].is(tabular) && t.stretches[i].line() > t.skipRows {
+			continue
+		}
+		run := t.stretches[top:i]
+		if countRows(run) > countRows(longest) {
+			longest = run
+		}
+		if isNoHeader(run) {
 			break
 		}
-		if f.In.Line <= skipRows || f.Split.IsAside(line) {
-			continue
-		}
-		dialect, census := f.Detector.ChooseDialect(line)
-		if couldBeRow(census) {
-			firstLine = cmp.Or(firstLine, f.In.Line)
-			current = append(current, part{at, dialect, PartWidth(f.Split), census, countsOf(f.Split), f.Split.Fields[0].Value})
-			continue
-		}
-		if len(current) > maxLooseRows || len(current) > 1 && current[0].census.Floats && current[0].census.Words == 0 {
-			break // These are no header, so what ends them is a footer or damage.
-		}
-		if len(current) > len(longest) {
-			longest, current = current, longest
-		}
-		current = current[:0]
+		top = i + 1
 	}
-	if len(current) > len(longest) {
-		return current, firstLine
+	for i := range longest {
+		for range min(longest[i].rows, maxParts-len(parts)) {
+			parts = append(parts, &longest[i])
+		}
 	}
-	return longest, firstLine
+	return parts
 }
+
+func countRows(run []stretch) (rows int) {
+	for i := range run {
+		rows += run[i].rows
+	}
+	return rows
+}
+
+// isNoHeader reports whether text that follows these stretches is a footer, or damage.
+func isNoHeader(run []stretch) bool {
+	rows := countRows(run)
+	return rows > MaxLooseRows || rows > 1 && hasOnlyFloats(&run[0])
+}
+
+func hasOnlyFloats(s *stretch) bool { return s.isNumeric() && s.floats != 0 }
 
 // PartWidth returns the count of fields in the line just split, which may end with a separator.
 func PartWidth(s *split.Splitter) int {
@@ -106,9 +130,15 @@ func PartWidth(s *split.Splitter) int {
 
 // findCycle returns after how many parts their widths start to repeat, and with
 // what period, which must be the wanted one unless that is 0. It returns 0, 0 if they do not.
-func findCycle(parts []part, wanted int) (skip, period int) {
+func findCycle(parts []*stretch, wanted int) (skip, period int) {
+	if wanted == 0 && len(parts) > 0 && parts[min(MaxLooseRows, len(parts)-1)] == parts[len(parts)-1] && len(parts) > 2*MaxLooseRows {
+		return 0, 0 // Nearly all are equally wide.
+	}
 	longest := 0
-	for s := 0; s < min(len(parts), maxLooseRows+1); s++ {
+	for s := 0; s <= MaxLooseRows && len(parts)-s > longest; s++ {
+		if s > 0 && parts[s] == parts[s-1] && parts[s].hasGaps() {
+			continue // The number of this line is not known.
+		}
 		p, length := wanted, 0
 		if wanted == 0 {
 			p, length = shortestPeriod(parts[s:])
@@ -125,9 +155,9 @@ func findCycle(parts []part, wanted int) (skip, period int) {
 }
 
 // repeatingLength returns how many of parts repeat with period, or 0 if not even two rows do.
-func repeatingLength(parts []part, period int) int {
+func repeatingLength(parts []*stretch, period int) int {
 	n := period
-	for n < len(parts) && parts[n].width == parts[n-period].width {
+	for n < len(parts) && parts[n].partWidth() == parts[n-period].partWidth() {
 		n++
 	}
 	if n < 2*period && n != len(parts) || n > len(parts) {
@@ -138,18 +168,19 @@ func repeatingLength(parts []part, period int) int {
 
 // shortestPeriod returns the longest start of parts whose widths go through a
 // cycle often enough, by the prefix function of Knuth, Morris and Pratt.
-func shortestPeriod(parts []part) (period, length int) {
-	border := make([]int, len(parts))
+func shortestPeriod(parts []*stretch) (period, length int) {
+	border := make([]int32, len(parts))
 	for i := 1; i < len(parts); i++ {
+		width := parts[i].partWidth()
 		k := border[i-1]
-		for k > 0 && parts[i].width != parts[k].width {
+		for k > 0 && width != parts[k].partWidth() {
 			k = border[k-1]
 		}
-		if parts[i].width == parts[k].width {
+		if width == parts[k].partWidth() {
 			k++
 		}
 		border[i] = k
-		if p := i + 1 - k; p > 1 && i+1 >= minCycles*p {
+		if p := i + 1 - int(k); p > 1 && i+1 >= minCycles*p {
 			period, length = p, i+1
 		}
 	}
@@ -158,41 +189,29 @@ func shortestPeriod(parts []part) (period, length int) {
 
 // isCountAbove reports whether the first of parts is whole numbers where the
 // later rows have fractions, and leaving it out makes the rows come out even.
-func isCountAbove(parts []part, period int) bool {
-	return len(parts) > period && len(parts)%period == 1 && !parts[0].census.Floats && parts[period].census.Floats
+func isCountAbove(parts []*stretch, period int) bool {
+	return len(parts) > period && len(parts)%period == 1 && parts[0].floats == 0 && parts[period].floats != 0
 }
 
 // canBeHeader reports whether the skipped lines are too few, or too unlike row, to be a damaged row.
-func canBeHeader(skipped, row []part) bool {
-	hasFloats := func(p part) bool { return p.census.Floats && p.census.Words == 0 }
-	return len(skipped) < min(len(row), 3) || !slices.ContainsFunc(skipped, hasFloats) && slices.ContainsFunc(row, hasFloats)
+func canBeHeader(skipped, row []*stretch) bool {
+	return len(skipped) < min(len(row), 3) || !slices.ContainsFunc(skipped, hasOnlyFloats) && slices.ContainsFunc(row, hasOnlyFloats)
 }
 
 // areBlocks reports whether each cycle is rather a table under a heading: its
 // equally wide lines are numbered or labelled, or a line above them counts them.
-func areBlocks(parts []part, period int) bool {
+func areBlocks(parts []*stretch, period int) bool {
+	isBlock := func(start int) bool {
+		body := parts[start]
+		isCounted := slices.ContainsFunc(parts[max(start-2, 0):start], func(s *stretch) bool {
+			return s.holds(body.rows) && (body.rows > 1 || s.width == 1)
+		})
+		return body.width != parts[start-1].width && (isCounted || body.rows > 1 && body.is(indexed|hasWords))
+	}
 	for start := 1; start <= period; start++ {
-		rows := 1
-		for rows < period && parts[start+rows].width == parts[start].width {
-			rows++
-		}
-		if parts[start-1].width != parts[start].width && isBlock(parts, start, rows) && isBlock(parts, start+period, rows) {
+		if isBlock(start) && isBlock(start+period) {
 			return true
 		}
 	}
 	return false
-}
-
-func isBlock(parts []part, start, rows int) bool {
-	body := parts[start:min(start+rows, len(parts))]
-	isIndexed := rows > 1 && (body[0].first == 0 || body[0].first == 1)
-	isLabelled := rows > 1
-	for i, p := range body {
-		isIndexed = isIndexed && p.first == body[0].first+float64(i)
-		isLabelled = isLabelled && p.census.Words > 0
-	}
-	isCounted := slices.ContainsFunc(parts[max(start-2, 0):start], func(p part) bool {
-		return slices.Contains(p.counts[:], int32(rows)) && (rows > 1 || p.width == 1)
-	})
-	return isIndexed || isLabelled || isCounted
 }

@@ -3,22 +3,24 @@ package split
 import "github.com/collecth5/collect-h5/parse/internal/literal"
 
 // Skim is a shortcut for [Splitter.Split], where it only matters that a line holds
-// nothing but numbers. It returns their count, and whether one is a float. The count is 0
+// nothing but numbers. It returns their count, and a bit for each that is a float. The count is 0
 // unless all are as plain as -12, 0.5 or 1.5e+07, with blanks between them.
-func (s *Splitter) Skim(line []byte, d Dialect) (numbers int, hasFloat bool) {
+func (s *Splitter) Skim(line []byte, d Dialect) (numbers int, floats uint64) {
 	if d.Separator != Blanks || !d.Marks.Has(literal.Point) || !s.NumbersAreValues() {
-		return 0, false
+		return 0, 0
 	}
 	for i := SkipBlanks(line, 0); i < len(line); i = SkipBlanks(line, i) {
 		end, isFloat := skimNumber(line, i)
 		if end == i || end < len(line) && !isBlank[line[end]] || s.startsComment[line[i]] {
-			return 0, false
+			return 0, 0
+		}
+		if isFloat {
+			floats |= 1 << min(numbers, 63)
 		}
 		numbers++
-		hasFloat = hasFloat || isFloat
 		i = end
 	}
-	return numbers, hasFloat
+	return numbers, floats
 }
 
 // skimNumber returns where the plain number at start ends, which is there if it is none.

@@ -25,21 +25,23 @@ func TestSkimAgreesWithSplit(t *testing.T) {
 		}
 		s.Configure(options[random.IntN(len(options))])
 		d := dialects[random.IntN(len(dialects))]
-		numbers, hasFloat := s.Skim(line, d)
+		numbers, floats := s.Skim(line, d)
 		if numbers == 0 {
 			continue
 		}
 		skimmed++
 		s.Split(line, d)
-		splitHasFloat := false
+		var splitFloats uint64
 		for i := range s.Fields {
 			if role, _ := Undecided.Next(&s.Fields[i]); role != Numeric {
 				t.Fatalf("%q: field %d is no number", line, i)
 			}
-			splitHasFloat = splitHasFloat || s.Fields[i].Traits.Has(literal.Float)
+			if s.Fields[i].Traits.Has(literal.Float) {
+				splitFloats |= 1 << i
+			}
 		}
-		if len(s.Fields) != numbers || splitHasFloat != hasFloat {
-			t.Fatalf("%q: Skim gives %d, %v, and Split %d, %v", line, numbers, hasFloat, len(s.Fields), splitHasFloat)
+		if len(s.Fields) != numbers || splitFloats != floats {
+			t.Fatalf("%q: Skim gives %d, %v, and Split %d, %v", line, numbers, floats, len(s.Fields), splitFloats)
 		}
 	}
 	if skimmed < 1000 {

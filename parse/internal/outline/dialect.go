@@ -1,4 +1,4 @@
-package detect
+package outline
 
 import (
 	"bytes"
@@ -11,37 +11,39 @@ import (
 // separators are those that are detected, in the order in which they are tried.
 const separators = ";\t,| "
 
-// ChooseDialect returns the dialect of line, which the reader just returned,
+// chooseDialect returns the dialect of line, which the reader just returned,
 // and leaves it split that way.
-func (d *Detector) ChooseDialect(line []byte) (split.Dialect, split.Census) {
-	s := d.Split
-	if s.Options.Delimiter != 0 || len(s.Options.Widths) > 0 {
-		return d.try(line, s.Options.Delimiter)
+func (s *scanner) chooseDialect(line []byte) (split.Dialect, split.Census) {
+	cut := s.split
+	if cut.Options.Delimiter != 0 || len(cut.Options.Widths) > 0 {
+		return s.try(line, cut.Options.Delimiter)
 	}
 	// The first separator that cuts numbers out cleanly wins; failing that, the one that gives most.
 	best := byte(split.Blanks)
 	bestScore := -1
+	var dialect split.Dialect
+	var census split.Census
 	for _, separator := range []byte(separators) {
-		if !d.maySeparate(line, separator) {
+		if !s.maySeparate(line, separator) {
 			continue
 		}
-		dialect, census := d.try(line, separator)
-		if separator != split.Blanks && len(s.Fields) == 1 || separator == '|' && s.Fields[0].IsEmpty() {
+		dialect, census = s.try(line, separator)
+		if separator != split.Blanks && len(cut.Fields) == 1 || separator == '|' && cut.Fields[0].IsEmpty() {
 			continue
 		}
-		if separator == '\t' && census.Numbers > 0 && census.Words == 0 && emptyPattern(s.Fields) != 0 {
-			if !d.tabsSeparate(line, dialect) {
+		if separator == '\t' && census.Numbers > 0 && census.Words == 0 && emptyPattern(cut.Fields) != 0 {
+			if !s.tabsSeparate(line, dialect) {
 				continue
 			}
-			s.Split(line, dialect)
+			cut.Split(line, dialect)
 		}
 		if census.Values() == 0 {
 			continue
 		}
-		if s.IsLoneRepeat(line) {
-			return d.try(line, d.separatorBelow())
+		if cut.IsLoneRepeat(line) {
+			return s.try(line, s.separatorBelow())
 		}
-		if !s.IsCutWrongly() {
+		if !cut.IsCutWrongly() {
 			return dialect, census
 		}
 		score := 2*census.Values() - census.Words
@@ -50,20 +52,23 @@ func (d *Detector) ChooseDialect(line []byte) (split.Dialect, split.Census) {
 			bestScore = score
 		}
 	}
-	return d.try(line, best)
+	if best == split.Blanks { // That was the last to be tried.
+		return dialect, census
+	}
+	return s.try(line, best)
 }
 
 // separatorBelow returns the separator of the next line that shows one, which
 // after repeat counts is a comma or blanks.
-func (d *Detector) separatorBelow() byte {
-	defer d.In.Return(d.In.Bookmark())
+func (s *scanner) separatorBelow() byte {
+	defer s.in.Return(s.in.Bookmark())
 	for range enoughRecords {
-		line, ok := d.In.Next()
+		line, ok := s.in.Next()
 		text := bytes.TrimSpace(line)
 		switch {
 		case !ok:
 			return split.Blanks
-		case d.Split.IsAside(line):
+		case s.split.IsAside(line):
 		case bytes.Contains(text, []byte(",")) && !bytes.Contains(text, []byte("(")):
 			return ','
 		case bytes.ContainsAny(text, " \t"):
@@ -74,24 +79,24 @@ func (d *Detector) separatorBelow() byte {
 }
 
 // maySeparate reports whether cutting line at separator is worth a try.
-func (d *Detector) maySeparate(line []byte, separator byte) bool {
-	if separator == ',' && d.Split.Options.Decimal == ',' && bytes.IndexByte(line, '"') < 0 {
+func (s *scanner) maySeparate(line []byte, separator byte) bool {
+	if separator == ',' && s.split.Options.Decimal == ',' && bytes.IndexByte(line, '"') < 0 {
 		return false
 	}
 	return separator == split.Blanks || bytes.IndexByte(line, separator) >= 0
 }
 
 // try cuts line at separator.
-func (d *Detector) try(line []byte, separator byte) (split.Dialect, split.Census) {
+func (s *scanner) try(line []byte, separator byte) (split.Dialect, split.Census) {
 	dialect := split.Dialect{Separator: separator, Marks: literal.Point}
-	switch decimal := d.Split.Options.Decimal; {
+	switch decimal := s.split.Options.Decimal; {
 	case decimal == ',':
 		dialect.Marks = literal.Comma
 	case decimal == 0 && (separator == ';' || separator == '\t'):
 		dialect.Marks = literal.AnyMark
 	}
-	d.Split.Split(line, dialect)
-	return dialect, d.Split.Census()
+	s.split.Split(line, dialect)
+	return dialect, s.split.Census()
 }
 
 // emptyPattern returns a hash of which fields, apart from the last, are empty: 0 for none.
@@ -108,28 +113,28 @@ func emptyPattern(fields []split.Field) (pattern uint64) {
 // just split. They enclose empty fields if the rows all have as many tabs but
 // not in the same places, or if the line above has a name for each field.
 // Otherwise they only line the columns up.
-func (d *Detector) tabsSeparate(first []byte, dialect split.Dialect) bool {
-	s := d.Split
-	fields := len(s.Fields)
-	pattern := emptyPattern(s.Fields)
-	s.Split(d.In.Above(first), dialect)
-	separate := len(s.Fields) == fields && s.Census().Words == fields
+func (s *scanner) tabsSeparate(first []byte, dialect split.Dialect) bool {
+	cut := s.split
+	fields := len(cut.Fields)
+	pattern := emptyPattern(cut.Fields)
+	cut.Split(s.in.Above(first), dialect)
+	separate := len(cut.Fields) == fields && cut.Census().Words == fields
 
-	defer d.In.Return(d.In.Bookmark())
+	defer s.in.Return(s.in.Bookmark())
 	for range enoughRecords {
-		line, ok := d.In.Next()
-		if !ok || d.In.Offset > lines.MaxKept {
+		line, ok := s.in.Next()
+		if !ok || s.in.Offset > lines.MaxKept {
 			break
 		}
-		if s.IsAside(line) {
+		if cut.IsAside(line) {
 			continue
 		}
-		s.Split(line, dialect)
-		if len(s.Fields) != fields {
-			isFooter := len(s.Fields) == 1
+		cut.Split(line, dialect)
+		if len(cut.Fields) != fields {
+			isFooter := len(cut.Fields) == 1
 			return separate && isFooter
 		}
-		separate = separate || emptyPattern(s.Fields) != pattern
+		separate = separate || emptyPattern(cut.Fields) != pattern
 	}
 	return separate
 }

@@ -1,0 +1,144 @@
+package outline
+
+import (
+	"bytes"
+
+	"github.com/collecth5/collect-h5/parse/internal/lines"
+	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/split"
+)
+
+// How many rows show that a stretch is the table.
+const (
+	enoughRows    = 8
+	enoughOpen    = 32     // to tell a trailing separator from a column that starts empty
+	enoughNamed   = 10_000 // the same, when the user has named the separator
+	enoughRecords = 200    // lines like "steps 100" may yet turn out to be a header
+)
+
+// A Top says where the only table of a text starts.
+type Top struct {
+	Rows
+	Doubts []Doubt
+
+	// LaterStart is set if lines above the likeliest table were taken for its
+	// first rows. It is the count of lines before that likeliest table.
+	LaterStart int
+
+	NumericLines int // above it, that hold nothing but numbers
+}
+
+// FindTop reads no more of a text than it takes to see where its table starts.
+// It leaves the reader at no particular line. The result is valid until the next call on f.
+func (f *Finder) FindTop(skipRows int) (Top, error) {
+	s := &f.scanner
+	body, err := s.scanHead(skipRows)
+	if err != nil {
+		return Top{}, err
+	}
+	h := header{text: &s.text, body: body, end: body, scanner: s, doubts: f.doubts[:0]}
+	first := h.findRows()
+	f.doubts = h.doubts
+	if h.damage != nil {
+		return Top{}, h.damage
+	}
+	top := Top{Rows: s.stretches[body].asRows(), Doubts: h.doubts, NumericLines: h.numericLines}
+	if first < body {
+		top.LaterStart = top.FirstRow.Line
+		above := &s.stretches[first]
+		if above.is(fitsTable) && int(above.width) <= top.Fields {
+			top.FirstRow = above.start
+		} else {
+			top.Rows = above.asRows()
+		}
+	}
+	return top, nil
+}
+
+// scanHead returns the stretch in the head of the text that is most like a table.
+func (s *scanner) scanHead(skipRows int) (int, error) {
+	s.start(forTable, skipRows, CountHint{})
+	for more := true; more && s.in.Offset <= lines.MaxKept; {
+		var err error
+		if more, err = s.next(); err != nil {
+			return 0, err
+		}
+		if s.isOpen && s.current().isSettled(s.split.Options.Delimiter != 0) {
+			return len(s.stretches) - 1, nil
+		}
+	}
+	best := 0
+	for i := range s.stretches {
+		if s.stretches[i].outranks(&s.stretches[best]) {
+			best = i
+		}
+	}
+	switch {
+	case len(s.stretches) > 0 && s.stretches[best].is(hasValues):
+		return best, nil
+	case s.in.Offset > lines.MaxKept:
+		return 0, lines.TooMuchText(s.in.Line)
+	case s.in.Line == 0:
+		return 0, message.Refuse(0, "the file is empty")
+	}
+	refusal := message.Refuse(0, "no numbers, so no table")
+	if bytes.ContainsAny(s.lastText, "0123456789") {
+		refusal = refusal.With(split.SeparatorRemedies(bytes.ReplaceAll(s.lastText, []byte(" "), nil))...)
+	}
+	return 0, refusal
+}
+
+// isSettled reports whether s is long enough to be the table, whatever follows.
+func (s *stretch) isSettled(separatorIsNamed bool) bool {
+	switch {
+	case s.is(hasWords) && s.dialect.Separator == split.Blanks && (s.is(labelled) || s.words > s.numbers):
+		return false // a header of "n = 100" or "this is line 7" can be long
+	case s.is(openEnd) && separatorIsNamed:
+		return s.rows >= enoughNamed
+	case s.is(hasWords):
+		return s.rows >= enoughRecords
+	case s.is(openEnd):
+		return s.rows >= enoughOpen
+	}
+	return s.rows >= enoughRows
+}
+
+// A rank says how sure it is that a stretch is a table.
+type rank int
+
+const (
+	noRows rank = iota
+	settingsOrProse
+	oneRecord
+	oneRow
+	wordyRows
+	numericRows
+)
+
+func (s *stretch) rank() rank {
+	switch {
+	case !s.is(hasValues):
+		return noRows
+	case s.is(hasWords) && (s.is(labelled) || s.rows < 3 && !s.isMostlyNumbers()):
+		return settingsOrProse
+	case s.rows == 1 && s.is(hasWords):
+		return oneRecord
+	case s.rows == 1:
+		return oneRow
+	case !s.isMostlyNumbers():
+		return wordyRows
+	}
+	return numericRows
+}
+
+// outranks reports whether s is more like a table than an earlier stretch. Within
+// a rank the one with more numbers wins, but of two single lines the earlier.
+func (s *stretch) outranks(earlier *stretch) bool {
+	if s.rank() != earlier.rank() {
+		return s.rank() > earlier.rank()
+	}
+	if s.rows == 1 && earlier.rows == 1 {
+		return false
+	}
+	return s.rows*int(s.numbers) > earlier.rows*int(earlier.numbers)
+}
