@@ -12,6 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/rescue"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -35,8 +37,9 @@ func (a *app) newExtractCommand() *cobra.Command {
   collect-h5 extract collect.h5 output_6_1.dat --stdout   one run, into a pipe`,
 		Annotations: map[string]string{"after": selectionHelp + `
 
-Nothing is overwritten. The exit code is 3 if some files could not be written, and 1 if none could
-or the collection is damaged.`},
+Nothing is overwritten. If the collection's index is damaged, the file is searched for all that is whole.
+The exit code is 3 after that, or if some files could not be written. It is 1 if none could, or if a table
+in a sound index does not match its checksums.`},
 		Args: needsCollection,
 		RunE: func(_ *cobra.Command, args []string) error { return a.extract(&f, args[0], args[1:]) },
 	}
@@ -72,12 +75,14 @@ func (a *app) extract(f *extractFlags, path string, names []string) error {
 	}
 	defer func() { _ = collection.Close() }()
 	options, err := collection.Options()
-	if err != nil {
+	if err != nil && !read.IsDamaged(err) {
 		return err
 	}
 	defer tuneRuntime(f.jobs())()
 
+	a.damage.isRescuing = true
 	tally := extractTally{app: a, flags: f}
+	collection.SearchIfDamaged(tally.addSearch)
 	x := extract.Extractor{Collection: collection, Selection: selection, Format: f.format, Report: tally.add}
 	withBytes := len(names) > 0
 	switch {
@@ -89,6 +94,10 @@ func (a *app) extract(f *extractFlags, path string, names []string) error {
 		err = x.ToStream(a.stop, a.stdout, withBytes)
 	}
 	tally.sayTotals(options)
+	tally.sayLosses(path)
+	if tally.gaps.Missing > 0 || tally.gaps.Unknown {
+		return cmp.Or(err, tally.err()) // What seems not to exist may be lost.
+	}
 	return cmp.Or(err, withRemedy(selection.Err()), tally.err())
 }
 
@@ -96,6 +105,7 @@ var outcomeWords = [...]string{
 	extract.Exact:        "byte for byte",
 	extract.Recompressed: "with the same text, compressed anew",
 	extract.Reprinted:    "with identical values, but printed anew",
+	extract.Diminished:   "with identical values, but without texts that are lost",
 	extract.Misprinted:   "DAMAGED: the values are as stored, but the text is not that of the source",
 	extract.Exported:     "exported",
 	extract.Present:      "already there",
@@ -111,10 +121,44 @@ type extractTally struct {
 	flags   *extractFlags
 	counts  [len(outcomeWords)]int
 	unnamed int // files that were notable, but too many
+
+	searched  bool // some file had to be
+	gaps      rescue.Gaps
+	unchecked int // tables that merge would still take
+}
+
+func (t *extractTally) addSearch(s view.Search) {
+	t.complain(s.Cause.Error() + "; searching the file for what is whole")
+	t.searched = true
+	t.gaps.Missing += s.Missing
+	t.gaps.Foreign += s.Foreign
+	t.gaps.Unknown = t.gaps.Unknown || s.Unknown
+}
+
+// metDamage reports whether something was done to get past damage.
+func (t *extractTally) metDamage() bool { return t.searched || len(t.damage.files) > 0 }
+
+// sayLosses sums up what damage has cost.
+func (t *extractTally) sayLosses(path string) {
+	if !t.metDamage() && t.counts[extract.Failed] == 0 {
+		return
+	}
+	if t.metDamage() {
+		t.say("Of the damaged collection, %s.", t.gaps.Describe(t.counts[extract.Failed]))
+	}
+	if t.unchecked > 0 {
+		t.say("Of those, %s only lost their checksums, and merge takes them.", counted(t.unchecked, "table"))
+	}
+	if t.written()+t.unchecked > 0 {
+		t.say("`collect-h5 merge -o new.h5 %s` makes a sound collection of what is whole.", shellWord(path))
+	}
 }
 
 func (t *extractTally) add(r extract.Result) {
 	t.counts[r.Outcome]++
+	if errors.Is(r.Cause, extract.ErrUnchecked) {
+		t.unchecked++
+	}
 	if r.Outcome == extract.Failed {
 		t.complain(safetext.Line(r.Cause.Error()))
 		return
@@ -123,7 +167,7 @@ func (t *extractTally) add(r extract.Result) {
 	switch {
 	case t.flags.verbose:
 		t.name(r, remark)
-	case r.Outcome == extract.Refused, r.Outcome == extract.Misprinted:
+	case r.Outcome == extract.Refused, r.Outcome == extract.Misprinted, r.Outcome == extract.Diminished:
 		t.nameFirstFew(r, remark)
 	case remark != "":
 		t.name(r, remark)
@@ -188,11 +232,20 @@ func (t *extractTally) sayTotals(options schema.Options) {
 	}
 }
 
+// written counts the files that are now there.
+func (t *extractTally) written() int {
+	c := &t.counts
+	return c[extract.Exact] + c[extract.Recompressed] + c[extract.Reprinted] + c[extract.Diminished] +
+		c[extract.Exported] + c[extract.Present] + c[extract.Folder]
+}
+
 func (t *extractTally) err() error {
 	c := &t.counts
-	done := c[extract.Exact] + c[extract.Recompressed] + c[extract.Reprinted] + c[extract.Exported] + c[extract.Present] + c[extract.Folder]
+	done := t.written()
 	switch {
-	case c[extract.Failed]+c[extract.Misprinted] > 0, c[extract.Refused] > 0 && done == 0:
+	case t.metDamage() && done > 0:
+		return exitCode(exitPartial)
+	case t.metDamage(), c[extract.Failed]+c[extract.Misprinted] > 0, c[extract.Refused] > 0 && done == 0:
 		return exitCode(exitFailure)
 	case c[extract.Refused] > 0:
 		return exitCode(exitPartial)

@@ -47,6 +47,8 @@ type app struct {
 	// ctx ends with SIGINT. stop ends with that, or with any signal that asks
 	// for an orderly end; commands with nothing to finish just use stop.
 	ctx, stop context.Context
+
+	damage damage
 }
 
 func main() { os.Exit(startProcess().run(os.Args[1:])) }
@@ -55,7 +57,8 @@ func main() { os.Exit(startProcess().run(os.Args[1:])) }
 func startProcess() *app {
 	a := &app{fs: fsys.OS{}, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.ctx, a.stop = watchSignals()
-	libhdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this job is probably damaged; nothing was deleted because of it\n", exitFailure)
+	libhdf5.Guard("collect-h5: libhdf5 crashed or hangs, so an HDF5 file of this job is probably damaged; nothing was deleted because of it\n"+
+		"collect-h5: see whether `collect-h5 extract` gives back what is whole, or `collect-h5 merge -o new.h5` makes a sound collection of it\n", exitFailure)
 	return a
 }
 
@@ -90,11 +93,15 @@ func (a *app) run(args []string) int {
 	root.SetVersionTemplate("collect-h5 {{.Version}} (libhdf5 {{libhdf5}})\n")
 
 	cmd, err := root.ExecuteC()
+	a.damage.noteError(err)
+	defer a.sayRemedy()
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	_, isUsage := errors.AsType[report.UsageError](err)
 	switch {
+	case err == nil && a.damage.lacksValues:
+		return exitPartial
 	case err == nil:
 		return exitOK
 	case a.ctx.Err() != nil:

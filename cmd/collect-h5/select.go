@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/sched"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
@@ -80,11 +81,16 @@ func (a *app) openSelected(paths, names, where []string) (*view.Collection, *vie
 	if err != nil {
 		return nil, nil, report.Usagef("--where %w", err)
 	}
-	paths, err = view.WithParts(a.fs, paths)
+	members, err := read.LikelyMembers(a.fs, paths)
 	if err != nil {
 		return nil, nil, err
 	}
-	return view.Open(a.fs, paths), selection, nil
+	if missing := members.DescribeMissing(); missing != "" {
+		a.say("warning: %s", missing)
+	}
+	collection := view.Open(a.fs, members.Paths)
+	collection.OnLoss(a.warnOfLoss)
+	return collection, selection, nil
 }
 
 // say prints a line for people on standard error.

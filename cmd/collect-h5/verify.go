@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
-	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/verify"
 )
 
@@ -23,7 +23,7 @@ func (a *app) newVerifyCommand() *cobra.Command {
 		Short: "Check collections against their checksums, without the sources",
 		Example: `  collect-h5 verify collect.h5              decompress everything, and name each damaged dataset
   collect-h5 verify --thorough collect.h5   before it goes to tape`,
-		Annotations: map[string]string{"after": "The exit code is 1 if a file is damaged or cannot be read."},
+		Annotations: map[string]string{"after": "The exit code is 1 if a file is damaged or cannot be read, or if a part is missing."},
 		Args:        needsCollection,
 		RunE:        func(_ *cobra.Command, paths []string) error { return a.verify(&f, paths) },
 	}
@@ -36,14 +36,14 @@ func (a *app) newVerifyCommand() *cobra.Command {
 }
 
 func (a *app) verify(f *verifyFlags, paths []string) error {
-	paths, err := view.WithParts(a.fs, paths)
+	members, err := read.AllMembers(a.fs, paths)
 	if err != nil {
 		return err
 	}
 	defer tuneRuntime(f.jobs())()
 	verifier := verify.Verifier{FS: a.fs, Jobs: f.jobs(), Thorough: f.thorough}
 	var failed error
-	for _, path := range paths {
+	for _, path := range members.Paths {
 		health, err := verifier.File(a.stop, path)
 		a.sayFindings(path, health)
 		switch {
@@ -57,6 +57,13 @@ func (a *app) verify(f *verifyFlags, paths []string) error {
 		if err != nil || len(health.Damaged) > 0 {
 			failed = exitCode(exitFailure)
 		}
+		if read.IsDamaged(err) || len(health.Damaged) > 0 {
+			a.damage.noteFile(path)
+		}
+	}
+	if missing := members.DescribeMissing(); missing != "" {
+		a.complain(missing)
+		return exitCode(exitFailure)
 	}
 	return failed
 }

@@ -24,6 +24,9 @@ type Collection struct {
 	fs    fsys.FS
 	files []*file
 
+	onLoss   func(path, attribute string) // see OnLoss
+	onSearch func(Search)                 // see SearchIfDamaged
+
 	mu   sync.Mutex
 	open []*file // the least recently opened first
 }
@@ -33,6 +36,9 @@ type file struct {
 	path   string
 	reader *read.Reader // nil while it is closed
 	users  int
+
+	lost     map[string]bool // the attributes whose loss was reported
+	searched *file           // nil unless it was searched
 }
 
 // Open returns the collection of these files. One that cannot be read gives its
@@ -77,6 +83,7 @@ func (c *Collection) acquire(f *file) (*read.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
+		reader.AllowLoss()
 		f.reader = reader
 		c.open = append(c.open, f)
 	}
@@ -149,8 +156,12 @@ func optionsOf(r *read.Reader) schema.Options {
 // For an entry or a file that cannot be read, visit gets a Run with only a name,
 // and an error that names it. The walk ends with an error of visit or of ctx.
 func (c *Collection) Walk(ctx context.Context, s *Selection, visit func(Run, error) error) error {
+	walk := c.walkFile
+	if c.onSearch != nil {
+		walk = c.walkOrSearch
+	}
 	for _, f := range c.files {
-		if err := c.walkFile(ctx, f, s, visit); err != nil {
+		if err := walk(ctx, f, s, visit); err != nil {
 			return err
 		}
 	}
@@ -167,6 +178,7 @@ func (c *Collection) walkFile(ctx context.Context, f *file, s *Selection, visit 
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
+		c.noteLoss(f, e)
 		return visit(Run{Entry: e, collection: c, file: f, foundBy: reader}, err)
 	})
 }

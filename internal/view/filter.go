@@ -1,6 +1,9 @@
 package view
 
 import (
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -30,11 +33,28 @@ func (s *Selection) walk(r *read.Reader, visit func(*schema.Entry, error) error)
 		if e.Source == nil {
 			e.Params = rules.Complete(e.Name, e.Params)
 		}
+		if key := s.lostKey(e); key != "" {
+			return visit(e, r.Fail(e.Name, h5.Damagef("its %s is lost, so it cannot be told whether it is selected", key)))
+		}
 		if !s.meetsConditions(e) {
 			return nil
 		}
 		return visit(e, nil)
 	})
+}
+
+// lostKey returns a parameter that a condition asks for and that damage may have taken from e, or "".
+func (s *Selection) lostKey(e *schema.Entry) string {
+	if !slices.ContainsFunc(e.Lost(), func(name string) bool { return !schema.IsOwnText(name) }) {
+		return ""
+	}
+	for _, c := range s.conditions {
+		if c.valueIn(e) == nil {
+			c.seen.Store(true)
+			return c.key
+		}
+	}
+	return ""
 }
 
 // meetsConditions tries them all, so that each learns whether its parameter exists.

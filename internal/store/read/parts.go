@@ -1,7 +1,6 @@
 package read
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -97,39 +96,4 @@ func (c candidate) isPart() bool {
 		return true
 	}
 	return numberFits && (c.firstWrittenAsIs || c.unreadable)
-}
-
-// MayHaveParts reports whether [Files] is worth asking, since that lists a folder.
-// It takes parts for gone if their first is, and the collection itself exists.
-func MayHaveParts(files fsys.FS, path string) bool {
-	if _, err := files.Stat(PartPath(path, 1)); err == nil {
-		return true
-	}
-	_, err := files.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// Files returns the paths of the files that make up the collection at path:
-// that itself, if it exists or there is no part, and then its parts.
-func Files(files fsys.FS, path string) ([]string, error) {
-	numbers, _, err := ListNumbered(files, path)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	previous := 0
-	for _, n := range numbers {
-		r, err := Open(files, PartPath(path, n))
-		if err == nil {
-			_ = r.Close() // It was only read, and its root group stays known.
-		}
-		if IsPart(PartPath(path, n), n, previous, r) {
-			paths = append(paths, PartPath(path, n))
-			previous = n
-		}
-	}
-	if _, err := files.Stat(path); len(paths) > 0 && errors.Is(err, fs.ErrNotExist) {
-		return paths, nil
-	}
-	return append([]string{path}, paths...), nil
 }

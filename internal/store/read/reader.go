@@ -68,7 +68,7 @@ func NewReader(file io.ReaderAt, size int64, path string) (*Reader, error) {
 func (r *Reader) openError(err error) error {
 	switch {
 	case h5.IsDamage(err) && strings.Contains(err.Error(), "signature not found"):
-		return fmt.Errorf("%s is not an HDF5 file", r.Path)
+		return r.notHDF5()
 	case h5.IsDamage(err) && strings.Contains(err.Error(), "already open for write"):
 		return fmt.Errorf("%s is open for writing in another program, or that program crashed (h5clear -s mends that)", r.Path)
 	}
@@ -84,7 +84,7 @@ func (r *Reader) Fail(name string, err error) error {
 		name += ": "
 	}
 	if h5.IsDamage(err) {
-		return fmt.Errorf("%s is damaged: %s%w", r.Path, name, err)
+		return &DamageError{r.Path, fmt.Errorf("%s is damaged: %s%w", r.Path, name, err)}
 	}
 	return fmt.Errorf("cannot read %s: %s%w", r.Path, name, fsys.Cause(err))
 }
@@ -94,7 +94,11 @@ func (r *Reader) readRoot() error {
 	if err != nil {
 		return r.openError(err)
 	}
-	if r.Root, err = schema.ParseRoot(attrs); err != nil {
+	r.Root, err = schema.ParseRoot(attrs)
+	if h5.IsDamage(err) {
+		return &DamageError{r.Path, fmt.Errorf("%s %w", r.Path, err)}
+	}
+	if err != nil {
 		return fmt.Errorf("%s %w", r.Path, err)
 	}
 	if r.Layout() == schema.Tree {

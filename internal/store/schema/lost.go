@@ -41,7 +41,14 @@ func (e *Entry) Lost() []string {
 
 // HasLostChecksums reports whether damage has taken all that could vouch for the entry's values.
 func (e *Entry) HasLostChecksums() bool {
-	return e.Source == nil && e.Dataset != nil && MayHaveLostInfo(e.Dataset)
+	return slices.Contains(e.Lost(), AttrInfo) || e.Source == nil && slices.Contains(e.Lost(), h5.OtherAttrs)
+}
+
+// HasLostText reports whether damage may have taken a text that belongs to the entry's source, such as its header.
+func (e *Entry) HasLostText() bool {
+	return slices.ContainsFunc(e.Lost(), func(name string) bool {
+		return IsOwnText(name) || name == AttrColumns || name == h5.OtherAttrs
+	})
 }
 
 // MayHaveLostInfo reports whether the attribute source_info may be among those that d has lost.
@@ -57,8 +64,7 @@ func (e *Entry) acceptLoss() {
 		return
 	}
 	e.Source.ParamSums = e.unchangedParamSums()
-	hasLostText := slices.ContainsFunc(e.Lost(), func(name string) bool { return IsOwnText(name) || name == AttrColumns })
-	if e.InCube() && hasLostText && e.CheckText() != nil {
+	if e.InCube() && e.HasLostText() && e.CheckText() != nil {
 		e.Source.Text = e.TextSum()
 		e.Source.Garbled = false
 		e.Source.Exact = false

@@ -4,12 +4,14 @@ import (
 	"context"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/origin"
 )
 
@@ -37,6 +39,8 @@ func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) 
 	switch {
 	case exact:
 		return Exact, err
+	case slices.ContainsFunc(f.Runs, func(run view.Run) bool { return run.HasLostText() }):
+		return Diminished, err
 	case f.IsPromised():
 		return Misprinted, err
 	}

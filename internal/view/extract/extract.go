@@ -5,6 +5,7 @@ package extract
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -26,6 +27,7 @@ const (
 	Exact        Outcome = iota // byte for byte, by the source's checksum
 	Recompressed                // the text inside a compressed file is exact
 	Reprinted                   // the stored values and text, in another number format
+	Diminished                  // as Reprinted, since damage has taken its header or another text
 	Misprinted                  // as Reprinted, although the collection says that it can be Exact
 	Exported                    // as CSV or NPY
 	Present                     // the same bytes were there already
@@ -45,8 +47,9 @@ type Result struct {
 
 // The causes that a user can do something about.
 var (
-	ErrInTheWay = errors.New("something else has that name, and is left as it is")
-	ErrNoName   = errors.New("no file can have that name")
+	ErrInTheWay  = errors.New("something else has that name, and is left as it is")
+	ErrUnchecked = errors.New("its checksums are lost")
+	ErrNoName    = errors.New("no file can have that name")
 )
 
 var errNoTable = errors.New("it is no table")
@@ -81,6 +84,9 @@ func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(
 	err := x.Collection.Walk(ctx, s, func(run view.Run, err error) error {
 		if err == nil {
 			err = run.CheckText()
+		}
+		if err == nil && run.HasLostChecksums() {
+			err = fmt.Errorf("%s is damaged: %s: %w", run.File(), run.Name, ErrUnchecked)
 		}
 		switch {
 		case err != nil:

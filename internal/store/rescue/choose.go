@@ -1,0 +1,197 @@
+package rescue
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/h5/native"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+)
+
+// HDF5 does not wipe what it removes, so a search also finds tables that were
+// replaced or deleted, as sound as ever. This file tells those from the ones
+// that have only lost their names.
+
+// An entry is something that a search has found.
+type entry struct {
+	native.Find
+	layer  int    // in a cube, or 0
+	newest uint64 // higher for what was written later
+
+	// These are zero unless its attributes can be read.
+	derived   string // the name that follows from them; see [schema.Options.NameFor]
+	isPiece   bool
+	sourceSum uint64
+	params    schema.Digest
+
+	// lacksNumber marks a piece whose Name is still that of its source.
+	lacksNumber bool
+}
+
+// index is what is left of a file's indexes; see [native.Remains].
+type index struct {
+	groups     map[string]bool
+	missing    int
+	counted    bool
+	hasOptions bool // so that derived names are the right ones
+	hasForeign bool // it lists objects that only libhdf5 can read, which may be groups
+}
+
+// choose returns the finds that the collection held, under their names, and how many more it is known to have held.
+func choose(finds []entry, x index) (chosen []entry, missing int) {
+	var unlisted []entry
+	isListed := map[uint64]bool{}
+	for _, e := range finds {
+		if e.Standing == native.Listed {
+			chosen = append(chosen, e)
+			isListed[e.Address] = true
+		}
+	}
+	for _, e := range finds {
+		if !isListed[e.Address] {
+			unlisted = append(unlisted, e)
+		}
+	}
+
+	if x.isWhole(chosen) {
+		return chosen, 0
+	}
+	likely, doubtful := x.sortOut(nameEach(unlisted))
+	// A table that was moved looks like one that was removed, so those count while links are unaccounted for.
+	if len(likely) < x.missing {
+		likely = append(likely, doubtful...)
+	}
+	found := x.latestVersions(chosen, likely)
+	return append(withoutFoundGroups(chosen, found), found...), max(0, x.missing-len(found))
+}
+
+// isWhole reports whether nothing but the listed entries can have had a name. One that is lost may have been a group.
+func (x index) isWhole(listed []entry) bool {
+	return x.counted && x.missing == 0 && !x.hasForeign && !slices.ContainsFunc(listed, func(e entry) bool { return e.Lost })
+}
+
+// nameEach returns one entry for each address, under its best name, in the order of writing.
+func nameEach(finds []entry) []entry {
+	best := map[uint64]entry{}
+	for _, e := range finds {
+		if e.derived != "" {
+			e.settleName()
+		}
+		if earlier, has := best[e.Address]; e.Name != "" && (!has || e.Standing < earlier.Standing) {
+			best[e.Address] = e
+		}
+	}
+	entries := make([]entry, 0, len(best))
+	for _, e := range best {
+		entries = append(entries, e)
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.newest, b.newest), cmp.Compare(a.Address, b.Address))
+	})
+	return entries
+}
+
+// settleName joins the name in a link with the derived one. The link may be an
+// old one, and may lack its first groups, so it counts only if both end alike.
+func (e *entry) settleName() {
+	linked, number := e.Name, ""
+	if e.isPiece {
+		linked, number = path.Split(e.Name)
+		linked = strings.TrimSuffix(linked, "/")
+	}
+	_, err := strconv.Atoi(number)
+	agrees := path.Base(linked) == path.Base(e.derived) || e.isPiece && linked == ""
+	if e.Standing == native.Nameless || !agrees || e.isPiece && err != nil {
+		e.Name = e.derived
+		e.Standing = native.Nameless
+		e.lacksNumber = e.isPiece
+		return
+	}
+	folders := strings.Split(e.derived, "/")
+	if linked != "" {
+		folders = folders[:max(0, len(folders)-1-strings.Count(linked, "/"))]
+	}
+	e.Name = path.Join(path.Join(folders...), linked, number)
+}
+
+// sortOut drops what was certainly replaced, and tells the rest by whether the index has room for it.
+func (x index) sortOut(entries []entry) (likely, doubtful []entry) {
+	for _, e := range entries {
+		isRuledOut := e.Standing == native.Removed || e.Standing == native.Nameless && x.groups[folderOf(e.Name)] && !e.lacksNumber
+		switch {
+		case e.Standing == native.Replaced, isRuledOut && e.derived == "":
+		case isRuledOut:
+			doubtful = append(doubtful, e)
+		default:
+			likely = append(likely, e)
+		}
+	}
+	return likely, doubtful
+}
+
+func folderOf(name string) string { return name[:max(0, strings.LastIndexByte(name, '/'))] }
+
+// source returns what all entries of all versions of a source have in common.
+func (e *entry) source() string {
+	name := e.Name
+	if e.isPiece && !e.lacksNumber {
+		name = path.Dir(name)
+	}
+	return strings.TrimPrefix(name, schema.FilesGroup+"/")
+}
+
+// isWith reports whether both are pieces of one version of their source.
+func (e *entry) isWith(other *entry) bool {
+	return e.isPiece && other.isPiece && e.sourceSum == other.sourceSum
+}
+
+// latestVersions returns those of the candidates that belong to the current version
+// of their source. That is the listed one, or else the one that was written last.
+func (x index) latestVersions(listed, candidates []entry) (latest []entry) {
+	current := map[string]*entry{}
+	for i, e := range candidates {
+		if held := current[e.source()]; held == nil || e.newest > held.newest {
+			current[e.source()] = &candidates[i]
+		}
+	}
+	for i, e := range listed {
+		if current[e.source()] != nil {
+			current[e.source()] = &listed[i]
+		}
+	}
+	namesakes := map[string]int{}
+	for i, e := range candidates {
+		holder := current[e.source()]
+		switch {
+		case holder == &candidates[i], e.isWith(holder):
+		case e.isPiece && holder.Lost: // What is lost is probably their group.
+		case !x.hasOptions && !e.isPiece && holder.derived != "" && e.derived != "" && e.params != holder.params:
+			// Runs of one file name may have been grouped by a parameter, which only the options would tell.
+			namesakes[e.Name]++
+			e.Name = fmt.Sprintf("%s.~%d~", e.Name, namesakes[e.Name])
+		default:
+			continue
+		}
+		latest = append(latest, e)
+	}
+	return withoutFoundGroups(latest, latest)
+}
+
+// withoutFoundGroups drops the lost entries that turn out to have been groups, since their members were found.
+func withoutFoundGroups(entries, found []entry) []entry {
+	isGroup := map[string]bool{}
+	for _, e := range found {
+		folder := folderOf(e.Name)
+		if e.lacksNumber {
+			folder = e.Name
+		}
+		for ; folder != "" && !isGroup[folder]; folder = folderOf(folder) {
+			isGroup[folder] = true
+		}
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool { return e.Lost && isGroup[e.Name] })
+}

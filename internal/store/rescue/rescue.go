@@ -1,0 +1,183 @@
+// Package rescue reads a file of a collection whose indexes cannot be followed.
+//
+// [native.Search] finds the datasets and what is left of their names. This
+// package decides which of them the collection held and what they were called,
+// and offers those through an ordinary [read.Reader].
+package rescue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/native"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// A File is what a search has found. Its walk reads each entry in full, and gives
+// an error in place of one that is lost or does not match its checksums.
+type File struct {
+	*read.Reader
+	Gaps
+
+	datasets *datasets
+}
+
+// Gaps is what a walk over a [File] cannot tell.
+type Gaps struct {
+	Missing int  // how many entries are lost together with their names
+	Unknown bool // so much of the index is lost that there may have been any number more
+	Foreign int  // how many objects were passed over, since no checksum of ours covers them
+}
+
+// Describe says what is lost, given for how many entries the walk gave an error.
+func (g Gaps) Describe(failed int) string {
+	lost := failed + g.Missing
+	text := english.Plural(lost, "table or file is lost", "tables or files are lost")
+	switch {
+	case g.Unknown && lost == 0:
+		text = "how much is lost cannot be known, since the index is incomplete"
+	case g.Unknown:
+		text += ", and how many more cannot be known, since the index is incomplete"
+	case lost == 0:
+		text = "no table or file is lost"
+	}
+	if g.Foreign > 0 {
+		text += fmt.Sprintf("; the search passed over %s that other programs added", english.Plural(g.Foreign, "object", ""))
+	}
+	return text
+}
+
+// ErrNothing says that a file holds no trace of a collection.
+var ErrNothing = errors.New("nothing of a collection was found in it")
+
+// Open searches the file at path.
+func Open(ctx context.Context, files fsys.FS, path string) (*File, error) {
+	file, info, err := fsys.OpenRead(files, path, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, fsys.Cause(err))
+	}
+	f, err := Search(ctx, file, info.Size, path)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	f.datasets.owned = file
+	return f, nil
+}
+
+// Search is Open for a file that is open already, and that the caller closes.
+func Search(ctx context.Context, file io.ReaderAt, size int64, path string) (*File, error) {
+	f := &File{Reader: &read.Reader{Path: path, Size: size, File: file}}
+	remains, err := native.Search(ctx, file, size, schema.RootMark)
+	if err != nil {
+		return nil, f.Fail("", err)
+	}
+	if f.Root, err = schema.ParseDamagedRoot(remains.Root); err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	f.datasets = &datasets{remains: remains}
+	f.Datasets = f.datasets
+	if err := f.list(ctx); err != nil {
+		return nil, f.Fail("", err)
+	}
+	if f.Options == nil && !f.datasets.hasAny() {
+		return nil, ErrNothing
+	}
+	return f, nil
+}
+
+// list decides which entries the file has.
+func (f *File) list(ctx context.Context) error {
+	remains := f.datasets.remains
+	finds, others, err := f.describeFinds(ctx)
+	if err != nil {
+		return err
+	}
+	index := index{groups: remains.Groups, missing: remains.Missing, counted: remains.Counted, hasOptions: f.Options != nil}
+	layers, err := f.describeLayers(ctx, others)
+	if err != nil {
+		return err
+	}
+	index.hasForeign = slices.ContainsFunc(others, func(o other) bool { return o.Lost && o.Standing == native.Listed })
+	entries, missing := choose(finds, index)
+	f.Missing = missing
+	f.Unknown = !remains.Counted
+	if f.Layout() == schema.Stack {
+		entries = f.besideLayers(entries)
+	}
+	f.countForeign(others)
+	f.datasets.entries = append(layers, entries...)
+	if err := f.numberPieces(ctx); err != nil {
+		return err
+	}
+	f.datasets.indexNames()
+	return nil
+}
+
+// describeFinds reads each dataset's attributes. others are those that have no checksum of ours.
+func (f *File) describeFinds(ctx context.Context) (finds []entry, others []other, err error) {
+	remains := f.datasets.remains
+	for _, found := range remains.Finds {
+		d, err := remains.Dataset(found.Address, found.Name)
+		switch {
+		case ctx.Err() != nil:
+			return nil, nil, ctx.Err()
+		case errors.Is(err, native.ErrForeign):
+			others = append(others, other{Find: found})
+		case err != nil && !h5.IsDamage(err):
+			return nil, nil, err
+		case err != nil:
+			found.Lost = true
+			finds = append(finds, entry{Find: found, newest: found.Address})
+		case attr.Get(d.Attrs, schema.AttrInfo) == nil && !schema.MayHaveLostInfo(d):
+			others = append(others, other{found, d})
+		default:
+			finds = append(finds, f.entryOf(found, d, native.Newest(d)))
+			if attr.Get(d.Attrs, schema.AttrInfo) == nil {
+				others = append(others, other{found, d})
+			}
+		}
+	}
+	return finds, others, nil
+}
+
+// other is an object that no job of ours is known to have stored as a table. It may be a part of a cube.
+type other struct {
+	native.Find
+	dataset *h5.Dataset // nil if only libhdf5 could read it
+}
+
+func (f *File) countForeign(others []other) {
+	for _, o := range others {
+		isOurs := f.Layers != nil && f.Layers.Owns(o.Name) || o.dataset != nil && schema.MayHaveLostInfo(o.dataset)
+		if o.Standing == native.Listed && !isOurs {
+			f.Foreign++
+		}
+	}
+}
+
+// entryOf describes a dataset for [choose].
+func (f *File) entryOf(found native.Find, d *h5.Dataset, newest uint64) entry {
+	e := entry{Find: found, layer: d.Layer, newest: newest}
+	stored, err := schema.NewEntry(d)
+	if err != nil || stored.Source == nil || stored.Filename == "" {
+		return e
+	}
+	var options schema.Options
+	if f.Options != nil {
+		options = *f.Options
+	}
+	e.derived = options.NameFor(stored)
+	e.isPiece = stored.Source.Piece
+	e.sourceSum = stored.Source.Sum
+	e.params = schema.AttrsDigest(stored.Params, false)
+	return e
+}
