@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
@@ -13,7 +12,7 @@ import (
 // that promises that, but a hard link does.
 func (d *Draft) claimName() error {
 	files, target := d.lock.fs, d.lock.target
-	if d.takesHardLinks() {
+	if hasHardLinks(files, target) {
 		return d.confirm(files.Link(d.path, target))
 	}
 	// The lock has to do instead, so no stalled rival may have a draft left.
@@ -26,13 +25,19 @@ func (d *Draft) claimName() error {
 	return d.confirm(files.Rename(d.path, target))
 }
 
-// takesHardLinks tries one under a temporary name. Some file systems deny them, and
-// BeeGFS can be set to report success and make a symbolic link instead.
-func (d *Draft) takesHardLinks() bool {
-	files, target := d.lock.fs, d.lock.target
-	trial := tempPath(target)
-	linkErr := files.Link(d.path, trial)
-	_, readErr := files.Readlink(trial)
-	removeErr := removeOwn(files, target, trial)
-	return linkErr == nil && errors.Is(readErr, syscall.EINVAL) && removeErr == nil
+// hasHardLinks tries whether a link beside target outlives the name that it was made
+// from. Some file systems deny links, and BeeGFS can be set to report success and
+// make a symbolic one instead. What cannot be removed here is left to the next job.
+func hasHardLinks(files fsys.FS, target string) bool {
+	f, first, err := createTemp(files, target, nil)
+	if err != nil {
+		return false
+	}
+	second := tempPath(target)
+	defer removeOwn(files, target, second) //nolint:errcheck // See above.
+	if errors.Join(f.Close(), files.Link(first, second), removeOwn(files, target, first)) != nil {
+		return false
+	}
+	f, _, err = fsys.OpenRead(files, second, 0)
+	return err == nil && f.Close() == nil
 }
