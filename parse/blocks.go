@@ -20,8 +20,12 @@ type Block struct {
 
 	firstLine     int // of its first row
 	footerWarning Warning
+	crashWarning  Warning
 	place         *outline.Block // nil if it is all of the text
 	wrap          wrapping
+	textColumns   []int
+
+	mayHaveBlankFields bool
 }
 
 // Line returns the number of the line of the text in which a row starts.
@@ -39,6 +43,10 @@ func (b Block) Line(row int) int {
 // IsAboutFooter reports whether w, one of b's warnings, says no more than that
 // text follows the table. A caller who knows that text to be usual may drop it.
 func (b Block) IsAboutFooter(w Warning) bool { return w == b.footerWarning }
+
+// IsAboutCrash reports whether w, one of b's warnings, says that the text ends
+// with a crash message, so that its program has not finished.
+func (b Block) IsAboutCrash(w Warning) bool { return w == b.crashWarning }
 
 // ParseAll reads all tables of a text, which it does not change. The blocks are
 // valid until the next call on p, but their strings stay valid.
@@ -74,6 +82,7 @@ func (p *Parser) RowsAll(r io.Reader, blocks []Block, emit func(block int, rows 
 		if b.Kind == Records && len(b.Fields) != b.Cols {
 			return fmt.Errorf("parse: a table of records has %d fields for %d columns", len(b.Fields), b.Cols)
 		}
+		p.pass.split.Options.TextColumns = b.textColumns
 		to := destination{want: b.Table, emit: func(rows []byte) error { return emit(i, rows) }}
 		if err := p.pass.read(b.place, b.wrap, to); err != nil {
 			return publicError(err)

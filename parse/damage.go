@@ -37,8 +37,9 @@ func (r *rowReader) whyMisfit(i int) *message.Refusal {
 	if f.Class == split.Finite && r.profile.Rows > 0 {
 		top := r.profile.Layout.FirstFields[i]
 		above := string(r.profile.Layout.First[top.Start:top.End])
-		return message.Refusef(r.in.Line, "column %d holds text above and the number %s here", i+1, message.Quote(text)).
-			With(message.NewRemedy("if that text stands for no value, %s makes it NaN", flagname.Missing, above))
+		refusal := message.Refusef(r.in.Line, "column %d holds text above and the number %s here", i+1, message.Quote(text))
+		refusal.Misfit = s.MisfitAt(f, r.in.Line)
+		return refusal.With(message.NewRemedy("if that text stands for no value, %s makes it NaN", flagname.Missing, above))
 	}
 	if s.HasOpenQuote(f) {
 		return message.Refuse(r.in.Line, message.Quote(text)+split.OpenQuote)
@@ -47,7 +48,11 @@ func (r *rowReader) whyMisfit(i int) *message.Refusal {
 	if endsText && f.Class == split.Word && startsNumber(text) {
 		f.Class = split.CutOff
 	}
-	return s.RefuseField(f, r.in.Line)
+	refusal := s.RefuseField(f, r.in.Line)
+	if i == 0 && f.Class == split.Word && isName(text) && !r.profile.Columns[0].Traits.Has(literal.Float) {
+		refusal.Remedies = nil // It may label its row, and then NaN would not mean the same.
+	}
+	return refusal
 }
 
 func (r *rowReader) whyWrongWidth() *message.Refusal {
@@ -112,7 +117,7 @@ func (r *rowReader) isMeantAsRow(line []byte, wide bool) bool {
 		return true
 	}
 	// Its separator may be what is wrong with it.
-	c = r.outliner.CutAlone(line)
+	_, c = r.outliner.CutAlone(line)
 	if !c.MostlyValues() {
 		return false
 	}

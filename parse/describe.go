@@ -22,6 +22,7 @@ type describer struct {
 	fields        []Field
 	warnings      []Warning
 	footerWarning Warning  // the one of them that only says that there is a footer
+	crashWarning  Warning  // the one that says that it holds a crash message
 	shared        []string // the names of the last block
 }
 
@@ -55,6 +56,12 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	doubts := doubter{options: o, split: &p.split, profile: &p.profile, names: &p.names, kept: &p.kept, warnings: &p.warnings}
 	doubts.isOutlined = p.isOutlined
 	doubts.doubtTop(t, p.firstLine)
+	if p.endsText {
+		doubts.doubtFooter(t.Footer, p.in.Line)
+	}
+	if p.headerIsLatin1 {
+		doubts.doubtEncoding(t.Columns, p.firstLine-1)
+	}
 	if p.profile.ZerosMayMatter() {
 		p.warnings.Add(message.LeadingZeros, p.firstLine, nil)
 	}
@@ -67,10 +74,14 @@ func (d *describer) describe(t *Table, p *pass, o *Options) error {
 	p.warnings.CountHeader(p.firstLine)
 	d.warnings = d.warnings[:0]
 	d.footerWarning = Warning{}
+	d.crashWarning = Warning{}
 	for _, w := range p.warnings.Sorted() {
 		d.warnings = append(d.warnings, Warning{w.Line, w.Reason})
-		if w.Doubt == message.Footer && !message.IsCrash([]byte(t.Footer)) {
+		switch w.Doubt {
+		case message.Footer:
 			d.footerWarning = Warning{w.Line, w.Reason}
+		case message.CrashFooter:
+			d.crashWarning = Warning{w.Line, w.Reason}
 		}
 	}
 	t.Warnings = orNil(d.warnings)
@@ -146,7 +157,7 @@ func checkRecords(t *Table, p *pass, o *Options) error {
 	separated := p.profile.Dialect.Separator != split.Blanks
 	switch {
 	case t.Rows > 2, p.isOutlined:
-	case o.SkipRows > 0 || o.Delimiter != "" || len(o.Widths) > 0: // the user has looked at it
+	case o.SkipRows > 0 || o.Delimiter != "" || len(o.Widths) > 0 || len(o.TextColumns) > 0: // the user has looked at it
 	case (t.Rows == 2 || named) && (separated || numbers > words):
 	case t.Rows == 2 && numbers == words && (named || t.Fields[0].Kind != Text):
 	default:

@@ -2,11 +2,13 @@ package parse
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/names"
+	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
@@ -37,6 +39,9 @@ func (d *doubter) doubtTop(t *Table, firstLine int) {
 			d.warnings.Add(message.StarsHeader, d.kept.headerLines, nil)
 		}
 	}
+	if _, above := lines.CutLast(d.kept.header); d.kept.headerLines > o.SkipRows && opensWithRow(above) && !d.split.IsAside(above) {
+		d.warnings.Add(message.JoinedRow, firstLine-1, above)
+	}
 	if d.warnings.Has(message.NumericHeader) && !d.isOutlined && d.headerCountsRows() {
 		d.warnings.Drop(message.NumericHeader)
 	}
@@ -54,6 +59,47 @@ func (d *doubter) doubtTop(t *Table, firstLine int) {
 	}
 	if d.profile.Marks == literal.Comma && !d.profile.SureComma && o.Decimal == 0 {
 		d.warnings.Add(message.Grouped, firstLine, nil)
+	}
+}
+
+// opensWithRow reports whether line is like "A = [1 2", which leaves a bracket open after a first row.
+func opensWithRow(line []byte) bool {
+	_, row, found := bytes.Cut(line, []byte("["))
+	return found && bytes.IndexByte(row, ']') < 0 && bytes.ContainsAny(row, "0123456789")
+}
+
+// doubtEncoding warns of names that depend on how a header was decoded that is not Unicode.
+func (d *doubter) doubtEncoding(columns []string, line int) {
+	for _, name := range columns {
+		if utf8.RuneCountInString(name) != len(name) {
+			d.warnings.Add(message.Encoding, line, []byte(name))
+		}
+	}
+}
+
+// doubtFooter looks at the footer of the last table of a text, which ends at
+// lastLine. A crash message gets a warning of its own in place of that about
+// the footer's first line, and marks that only close the table get none.
+func (d *doubter) doubtFooter(footer string, lastLine int) {
+	if footer == "" {
+		return
+	}
+	text := append(d.kept.scratch[:0], footer...)
+	d.kept.scratch = text
+	number := lastLine - bytes.Count(text, []byte("\n")) - 1
+	onlyCloses := true
+	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		number++
+		if d.split.IsAside(line) {
+			continue
+		}
+		if message.IsCrash(line) {
+			d.warnings.Add(message.CrashFooter, number, line)
+		}
+		onlyCloses = onlyCloses && outline.IsClosingMark(line)
+	}
+	if onlyCloses || d.warnings.Has(message.CrashFooter) {
+		d.warnings.Drop(message.Footer)
 	}
 }
 

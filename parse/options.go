@@ -2,6 +2,7 @@ package parse
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -38,6 +39,10 @@ type Options struct {
 	// longer run of stars, as Fortran prints on overflow.
 	Missing []string
 
+	// TextColumns are read as text where their numbers could be labels, as 17 and
+	// 1234e5 could, but not 1.5. They count from 0.
+	TextColumns []int
+
 	// Float makes a table of integers Float64 (so that "-0" is -0.0), unless
 	// float64 would change one of them.
 	Float bool
@@ -64,6 +69,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("%v %d: want 0 or more", flagname.SkipRows, o.SkipRows)
 	case o.Wrap < 0 || o.Wrap > MaxWrap:
 		return fmt.Errorf("%v %d: want 1 to %d", flagname.Wrap, o.Wrap, MaxWrap)
+	case len(o.TextColumns) > 0 && slices.Min(o.TextColumns) < 0:
+		return fmt.Errorf("parse: the text column %d does not exist", slices.Min(o.TextColumns))
 	case len(o.Widths) > 0 && delimiter != 0:
 		return fmt.Errorf("%v and %v cannot be used together", flagname.Widths, flagname.Delimiter)
 	}
@@ -98,7 +105,7 @@ func isCommentMark(mark string) bool {
 // forSplitter returns the options that concern the fields of a line.
 func (o *Options) forSplitter() split.Options {
 	delimiter, _ := o.delimiter()
-	return split.Options{Delimiter: delimiter, Decimal: o.Decimal, Comments: o.Comments, Widths: o.Widths, Missing: o.Missing}
+	return split.Options{Delimiter: delimiter, Decimal: o.Decimal, Comments: o.Comments, Widths: o.Widths, Missing: o.Missing, TextColumns: o.TextColumns}
 }
 
 // delimiter returns the separator asked for: 0 for none, ' ' for blanks.

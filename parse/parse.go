@@ -10,6 +10,7 @@ package parse
 import (
 	"fmt"
 
+	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/outline"
 )
 
@@ -24,9 +25,10 @@ type Parser struct {
 	table     Table
 	whole     [1]Block // holds table
 
-	// These say whether that table may be several after all.
-	hint     outline.CountHint
-	mayBeLog bool
+	// These say whether that table may be several after all, or longer.
+	hint          outline.CountHint
+	mayBeLog      bool
+	labelInFooter message.Misfit
 
 	expectsBlocks bool // the last outline was of a text that can only be blocks
 }

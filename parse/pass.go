@@ -37,12 +37,14 @@ type pass struct {
 	out      sink
 
 	// These describe the table last read.
-	firstLine    int  // the number of the first row's line
-	isOutlined   bool // an outline has placed it
-	sharesNames  bool // with the block above, if it has none of its own
-	wrap         wrapping
-	numericLines int // in its header
-	hint         outline.CountHint
+	firstLine      int  // the number of the first row's line
+	isOutlined     bool // an outline has placed it
+	sharesNames    bool // with the block above, if it has none of its own
+	endsText       bool
+	headerIsLatin1 bool // in some line
+	wrap           wrapping
+	numericLines   int // in its header
+	hint           outline.CountHint
 
 	plainOnly bool // for comparing the vector path with the plain one
 }
@@ -77,6 +79,7 @@ func (p *pass) read(place *outline.Block, wrap wrapping, to destination) error {
 	p.reset(to)
 	p.isOutlined = place != nil
 	p.sharesNames = place != nil && place.IsSibling
+	p.endsText = place == nil || place.IsLast
 	p.wrap = wrap
 	var err error
 	switch {
@@ -158,6 +161,7 @@ func (p *pass) readDownTo(rows outline.Rows, doubts []outline.Doubt) error {
 	}
 	p.in.Release()
 	p.firstLine = p.in.Line + 1
+	p.headerIsLatin1 = p.in.Encoding&textformat.Latin1 != 0
 
 	// The empty field after a last separator is a column only if the header names it.
 	fields := rows.Fields

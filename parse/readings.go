@@ -33,14 +33,23 @@ func (p *Parser) begin(from source) error {
 // findBlocks reads a text, and makes sure that a refusal names only a remedy that works.
 func (p *Parser) findBlocks(from source) ([]Block, error) {
 	defer p.pass.close()
-	if blocks, found := p.tryBlocksFirst(from); found {
-		return blocks, nil
-	}
-	blocks, err := p.tryReadings(from)
+	blocks, err := p.read(from)
 	if err != nil {
 		return nil, p.withWorkingRemedies(err, from)
 	}
 	return blocks, nil
+}
+
+// read finds the tables of a text, and reads them.
+func (p *Parser) read(from source) (blocks []Block, err error) {
+	blocks, found := p.tryBlocksFirst(from)
+	if !found {
+		blocks, err = p.tryReadings(from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return blocks, p.refuseBlankFields(from, blocks)
 }
 
 // tryBlocksFirst is a shortcut for a text that follows one of blocks, as its
@@ -70,6 +79,11 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		return p.tryCountLines(from, p.hint)
 	case err == nil && p.mayBeLog:
 		return p.tryLog(from, blocks[0].Kind == Records)
+	case err == nil && p.labelInFooter.Line > 0:
+		if blocks, found, err := p.tryLabels(from, p.labelInFooter); found && err == nil {
+			return blocks, nil
+		}
+		return p.readWhole(from, wrapping{})
 	case !refused || plain.Line == 0 || plain.IsFinal:
 		return blocks, err
 	}
@@ -86,6 +100,10 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		if blocks, err = p.readBlocks(from, places); !isRefusal(err) {
 			return blocks, err
 		}
+	}
+
+	if blocks, found, err := p.tryLabels(from, plain.Misfit); found || err != nil {
+		return blocks, err
 	}
 
 	// The best reason is that of the reading that makes sense of most of the text.
@@ -161,7 +179,8 @@ func (p *Parser) readWhole(from source, wrap wrapping) ([]Block, error) {
 	}
 	p.hint = p.pass.hint
 	p.mayBeLog = p.pass.mayBeLog()
-	p.whole[0] = Block{Table: t, firstLine: p.pass.firstLine, footerWarning: p.describer.footerWarning, wrap: p.pass.wrap}
+	p.labelInFooter = p.pass.labelInFooter(t)
+	p.whole[0] = p.blockOf(t, nil)
 	if !from.inMemory() {
 		return p.whole[:], nil
 	}
@@ -193,7 +212,7 @@ func (p *Parser) readBlocks(from source, places []outline.Block) ([]Block, error
 		if hasAllValues {
 			t.Data = p.pass.out.data
 		}
-		blocks[i] = Block{Table: t.clone(), Offset: place.Top.Stored, firstLine: p.pass.firstLine, footerWarning: p.describer.footerWarning, place: place}
+		blocks[i] = p.blockOf(t.clone(), place)
 	}
 	if hasAllValues || !from.inMemory() {
 		return blocks, nil
@@ -205,4 +224,22 @@ func (p *Parser) readBlocks(from source, places []outline.Block) ([]Block, error
 		blocks[i].Data = append(blocks[i].Data, rows...)
 		return nil
 	})
+}
+
+// blockOf returns the block for t, which was just read at place, or as all of the text.
+func (p *Parser) blockOf(t *Table, place *outline.Block) Block {
+	b := Block{
+		Table:              t,
+		firstLine:          p.pass.firstLine,
+		footerWarning:      p.describer.footerWarning,
+		crashWarning:       p.describer.crashWarning,
+		place:              place,
+		wrap:               p.pass.wrap,
+		textColumns:        p.TextColumns,
+		mayHaveBlankFields: p.pass.mayHaveBlankFields(t),
+	}
+	if place != nil {
+		b.Offset = place.Top.Stored
+	}
+	return b
 }

@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/flagname"
+	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
 // A remedy that leads to a second refusal wastes the user's time. So each is
-// tried, with whatever further flags it takes, and named only if it works.
+// tried, with whatever further flags it takes, and named only if it works,
+// and if it neither throws rows away nor changes their meaning.
 
 const (
 	// maxRemedies is how many flags one piece of advice may chain.
@@ -56,19 +58,21 @@ func advised(err error, flagsFor func(message.Remedy) (flags string, works bool)
 // A trial tries remedies on one text.
 type trial struct {
 	parser *Parser
+	given  Options
+	line   int // that was refused
 	text   source
 	budget int64
 }
 
 // withWorkingRemedies is publicError for a text that can be read again.
 func (p *Parser) withWorkingRemedies(err error, from source) error {
-	if !isRefusal(err) {
+	refusal, refused := err.(*message.Refusal)
+	if !refused {
 		return err
 	}
 	defer func(o Options) { p.Options = o }(p.Options)
-	options := p.Options
-	t := trial{parser: p, text: from, budget: trialBudget}
-	return advised(err, func(r message.Remedy) (string, bool) { return t.follow(options, r, maxRemedies) })
+	t := trial{parser: p, given: p.Options, line: refusal.Line, text: from, budget: trialBudget}
+	return advised(err, func(r message.Remedy) (string, bool) { return t.follow(t.given, r, maxRemedies) })
 }
 
 // follow returns the flags with which the text is read, if it takes no more than
@@ -81,8 +85,7 @@ func (t *trial) follow(o Options, r message.Remedy, remedies int) (flags string,
 	blocks, err := t.read(o)
 	refusal, refused := err.(*message.Refusal)
 	if !refused {
-		// Any few lines of numbers can be joined into one row.
-		return r.Typed(), err != nil || r.Flag != flagname.Wrap || blocks[0].Rows > 1
+		return r.Typed(), err != nil || t.preservesRows(o, blocks)
 	}
 	i := slices.IndexFunc(refusal.Remedies, func(next message.Remedy) bool { return mayFollow(r, next) })
 	if i < 0 || remedies == 1 {
@@ -90,6 +93,64 @@ func (t *trial) follow(o Options, r message.Remedy, remedies int) (flags string,
 	}
 	flags, works = t.follow(o, refusal.Remedies[i], remedies-1)
 	return r.Typed() + " " + flags, works
+}
+
+// preservesRows reports whether the blocks that were just read with o are what the text means.
+func (t *trial) preservesRows(o Options, blocks []Block) bool {
+	const maxMissing = 2 // More different words than that are labels.
+	pass, first := &t.parser.pass, blocks[0]
+	switch {
+	case o.Wrap != t.given.Wrap: // Any few lines of numbers can be joined.
+		return first.Rows > 1 && pass.joiner.Repeats
+	case o.SkipRows != t.given.SkipRows:
+		skipped := strings.SplitN(first.Header, "\n", o.SkipRows+1)
+		rows, numbers := pass.countAsRows(skipped[min(t.given.SkipRows, len(skipped)):min(o.SkipRows, len(skipped))])
+		return rows == 0 && first.Rows > 1 && numbers < first.Rows*first.Cols
+	case len(o.Widths) > len(t.given.Widths) && t.line < first.firstLine:
+		return false // The refused row has only become header.
+	case len(o.Comments) > len(t.given.Comments):
+		pass.split.Configure(t.given.forSplitter())
+		for _, b := range blocks {
+			kept := strings.Split(b.Footer, "\n")
+			for _, note := range b.Notes {
+				kept = append(kept, note.Text)
+			}
+			if slices.ContainsFunc(kept, func(line string) bool { return pass.isLabelledRow([]byte(line), b.Cols) }) {
+				return false
+			}
+		}
+	}
+	return len(o.Missing) <= len(t.given.Missing)+maxMissing
+}
+
+// countAsRows returns how many of lines could be rows of the table last read, and how many numbers all hold.
+func (p *pass) countAsRows(lines []string) (rows, numbers int) {
+	all, _ := p.profile.AllTraits()
+	for _, line := range lines {
+		if p.split.IsAside([]byte(line)) {
+			continue
+		}
+		fits := p.rows.splitRow([]byte(line)) && p.profile.FirstMisfit(&p.split) < 0
+		c := p.split.Census()
+		// Whole numbers above fractions may be counts.
+		if fits && c.Values() > 0 && (c.Floats || !all.Has(literal.Float)) {
+			rows++
+		}
+		if c.MostlyValues() {
+			numbers += c.Values()
+		}
+	}
+	return rows, numbers
+}
+
+// isLabelledRow reports whether line has a word, and then a value for each other column of a table.
+func (p *pass) isLabelledRow(line []byte, cols int) bool {
+	if p.split.IsAside(line) {
+		return false
+	}
+	p.split.Split(line, p.profile.Dialect)
+	c := p.split.Census()
+	return c.Words == 1 && c.Values() >= max(cols-1, 2)
 }
 
 // mayFollow reports whether next deals with a further fault, rather than with
@@ -122,7 +183,7 @@ func (t *trial) read(o Options) ([]Block, error) {
 		return nil, errBudget
 	}
 	t.parser.Options = o
-	return t.parser.tryReadings(from)
+	return t.parser.read(from)
 }
 
 type meteredReader struct {

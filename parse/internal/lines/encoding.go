@@ -5,34 +5,37 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/transform"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 )
 
-func (r *Reader) readByteOrderMark() {
-	const utf8Mark = "\xef\xbb\xbf"
-	switch {
-	case bytes.HasPrefix(r.buf, []byte(utf8Mark)):
-		r.Encoding = textformat.BOM
-		r.Offset = len(utf8Mark)
-	case bytes.HasPrefix(r.buf, []byte("\xff\xfe")):
-		r.decodeUTF16(textformat.UTF16LE)
-	case bytes.HasPrefix(r.buf, []byte("\xfe\xff")):
-		r.decodeUTF16(textformat.UTF16BE)
-	}
-}
+var encodingFlags = map[string]textformat.Flags{"utf-8": textformat.BOM, "utf-16le": textformat.UTF16LE, "utf-16be": textformat.UTF16BE}
 
-// decodeUTF16 starts again, with a source that turns the text into UTF-8.
-func (r *Reader) decodeUTF16(encoding textformat.Flags) {
-	var encoded io.Reader = bytes.NewReader(bytes.Clone(r.buf))
-	if r.source != nil {
-		encoded = io.MultiReader(encoded, r.source)
+// decode makes r read UTF-8 if the text declares an encoding, and passes over the declaration.
+func (r *Reader) decode() {
+	const byteOrderMark = "\ufeff"
+	if len(r.buf) == 0 || r.buf[0] < utf8.RuneSelf {
+		return // The call below allocates.
 	}
-	r.source = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(encoded)
-	r.Encoding = encoding
-	r.buf = r.own[:0]
+	encoding, name, isDeclared := charset.DetermineEncoding(r.buf[:min(len(r.buf), len(byteOrderMark))], "")
+	if !isDeclared {
+		return
+	}
+	r.Encoding = encodingFlags[name]
+	if r.Encoding != textformat.BOM {
+		var encoded io.Reader = bytes.NewReader(bytes.Clone(r.buf))
+		if r.source != nil {
+			encoded = io.MultiReader(encoded, r.source)
+		}
+		r.source = encoding.NewDecoder().Reader(encoded)
+		r.buf = r.own[:0]
+		r.fill()
+	}
+	r.Offset = min(len(byteOrderMark), len(r.buf))
 }
 
 // AppendUTF8 appends text, which is Latin-1 if it is not UTF-8.
@@ -41,9 +44,7 @@ func (r *Reader) AppendUTF8(b, text []byte) []byte {
 		return append(b, text...)
 	}
 	r.Encoding |= textformat.Latin1
-	for _, c := range text {
-		b = utf8.AppendRune(b, rune(c))
-	}
+	b, _, _ = transform.Append(charmap.ISO8859_1.NewDecoder(), b, text) // Every byte is a character.
 	return b
 }
 
@@ -77,7 +78,6 @@ func signature(start []byte) string {
 		{"\x89HDF", "a binary HDF5 file"},
 		{"\x93NUMPY", "a binary NumPy array"},
 		{"PK\x03\x04", "a binary zip archive or spreadsheet"},
-		{"\xff\xfe\x00\x00", "UTF-32"},
 	} {
 		if bytes.HasPrefix(start, []byte(s.magic)) {
 			return s.name

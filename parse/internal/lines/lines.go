@@ -56,7 +56,7 @@ func (r *Reader) Open(text []byte, source io.Reader) {
 		r.buf = r.own[:0]
 		r.fill()
 	}
-	r.readByteOrderMark()
+	r.decode()
 }
 
 // Close lets go of the caller's text and source.

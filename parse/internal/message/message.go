@@ -19,6 +19,13 @@ type Refusal struct {
 	Otherwise string
 	Damaged   bool // see parse.Error
 	IsFinal   bool // no other reading of the text can succeed
+	Misfit    Misfit
+}
+
+// A Misfit is a word among numbers, or a number among words. The zero value stands for none.
+type Misfit struct {
+	Line           int
+	Column, Fields int // its place in that line, from 0, and the count of fields there
 }
 
 func (r *Refusal) Error() string { return r.Reason }

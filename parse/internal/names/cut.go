@@ -13,7 +13,7 @@ import (
 
 // cutNames cuts text into f.pieces, and reports whether they can be the names of the columns.
 func (f *Finder) cutNames(text []byte, t Table) bool {
-	if len(text) == 0 || bytes.Contains(text, []byte(" = ")) {
+	if len(text) == 0 || bytes.Contains(text, []byte(" = ")) || bytes.HasSuffix(bytes.TrimSpace(text), []byte("[")) {
 		return false
 	}
 	own := string(rune(t.Separator))
@@ -146,6 +146,9 @@ func tidy(names [][]byte, t Table) [][]byte {
 	if len(names) == t.Cols+1 && len(names[t.Cols]) == 0 {
 		names = names[:t.Cols]
 	}
+	if len(names) == t.Cols+1 && isMark(names[0]) {
+		names = names[1:]
+	}
 	if len(names) > t.Cols {
 		names = joinUnits(names)
 	}
@@ -161,6 +164,9 @@ func tidy(names [][]byte, t Table) [][]byte {
 	}
 	return names
 }
+
+// isMark reports whether name is a sign such as "*" or "$", which says what kind of line it starts.
+func isMark(name []byte) bool { return len(name) == 1 && bytes.ContainsAny(name, `*$&;:>|\'~`) }
 
 // joinUnits makes one name of "E" and "(eV)". All names are slices of one line.
 func joinUnits(names [][]byte) [][]byte {

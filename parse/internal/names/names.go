@@ -42,9 +42,9 @@ type Finder struct {
 type grade int
 
 const (
-	noNames    grade = iota
-	units            // they serve as names if there are no others
-	plainWords       // which could also be a title
+	noNames      grade = iota
+	descriptions       // such as units, which serve as names if there are no others
+	plainWords         // which could also be a title
 	surely
 )
 
@@ -96,10 +96,10 @@ func (f *Finder) gradeLine(line []byte, t Table) grade {
 	switch {
 	case !f.cutNames(text, t):
 		return noNames
-	case labelled:
+	case labelled && !isFormat(f.pieces[0]):
 		return surely
-	case mostlyUnits(f.pieces):
-		return units
+	case describeColumns(f.pieces):
+		return descriptions
 	case f.readsLikeProse(t, f.Split.IsAside(line)):
 		return noNames
 	case mostlySymbols(f.pieces), f.cutBy == t.Separator && f.cutBy != ' ', f.cutBy == '\t':

@@ -39,6 +39,8 @@ var (
 	commonUnits = newVocabulary(`- 1 % s ms us µs ns ps fs min h d yr m km cm mm um µm nm Å kg g mol K C °C
 		Pa kPa MPa GPa bar atm J kJ eV keV MeV GeV Ry Ha au a.u. W kW V mV A mA Hz kHz MHz GHz N rad deg`)
 
+	typeNames = newVocabulary(`int uint integer long float double real str string char text bool boolean number numeric`)
+
 	// These name a column far more often than they stand in a title.
 	commonNames = newVocabulary(`step time iter iteration epoch index count type name value mean error sigma energy temp
 		temperature press pressure volume density mass force position velocity speed angle radius distance length
@@ -152,13 +154,22 @@ func areNames(names [][]byte) bool {
 	return 2*others < len(names)
 }
 
-func mostlyUnits(names [][]byte) bool {
-	units := 0
+// describeColumns reports whether most of names rather say something about the
+// columns: their units, types or formats, or how they are typeset.
+func describeColumns(names [][]byte) bool {
+	count := 0
 	for _, name := range names {
 		isCompound := bytes.ContainsAny(name, "/^") && len(name) <= 8
-		if len(name) == 0 || split.IsBracketed(name) || isCompound || commonUnits[string(name)] {
-			units++
+		isUnit := len(name) == 0 || split.IsBracketed(name) || isCompound || commonUnits[string(name)]
+		if isUnit || typeNames.has(bytes.TrimRight(name, "0123456789")) || isFormat(name) || isEnclosed(name, '$', '$') {
+			count++
 		}
 	}
-	return 2*units > len(names)
+	return 2*count > len(names)
+}
+
+// isFormat reports whether name is like "%s" or "%12.5le".
+func isFormat(name []byte) bool {
+	verb := bytes.TrimLeft(bytes.TrimPrefix(name, []byte("%")), "-+.0123456789lh")
+	return split.HasPrefix(name, "%") && len(verb) == 1 && bytes.ContainsAny(verb, "sdiuefgEG")
 }

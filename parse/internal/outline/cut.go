@@ -134,7 +134,7 @@ func (c *cutter) place(i int) {
 	b, body, below := &c.blocks[i], c.body(i), c.below(i)
 	if i > 0 {
 		b.Top = c.blocks[i-1].End
-		b.IsSibling = c.tables[i].count > 0 || !c.isLog && !c.stretches[c.tables[i].body-1].is(closing)
+		b.IsSibling = c.tables[i].count > 0 || !c.isLog && !body.is(opened) && !c.stretches[c.tables[i].body-1].is(closing)
 	}
 	b.RowsEnd = body.end
 	b.End = body.end
@@ -189,8 +189,7 @@ func (c *cutter) checkBelow(i int) {
 			b.RowsEnd = s.end
 			b.End = c.endBefore(i + 1)
 			return
-		case s.is(crash) && c.isLast(i):
-			c.doubt(i, message.Footer, s)
+		case s.is(crash) && c.isLast(i): // Every last table's footer is searched for that.
 		case s.is(crash), s.is(complaint) && !c.isLog:
 			c.doubt(owner, message.CrashHeader, s)
 		case s.isNumeric() && !s.is(introduced), j == 0 && c.mayBeRow(s, c.body(i)):

@@ -45,8 +45,16 @@ func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 	s.set(crash, s.is(complaint) && message.IsCrash(cut.Line))
 }
 
-// IsClosingMark reports whether line does nothing but end a set of rows.
-func IsClosingMark(line []byte) bool { return literal.IsAnyOf(bytes.TrimSpace(line), "&", "e", "end") }
+// IsClosingMark reports whether line does nothing but end a set of rows, as "&" and "];" do.
+func IsClosingMark(line []byte) bool {
+	text := bytes.TrimSpace(line)
+	return literal.IsAnyOf(text, "&", "e", "end") || len(bytes.Trim(text, "])};,'")) == 0 && bytes.ContainsAny(text, "])}")
+}
+
+// opensBracket reports whether text, which has no blanks around it, is like "A = [".
+func opensBracket(text []byte) bool {
+	return len(text) > 0 && bytes.ContainsAny(text[len(text)-1:], "[({") && bytes.Contains(text, []byte("="))
+}
 
 func startsWithFraction(text []byte) bool {
 	var n literal.Number

@@ -97,6 +97,16 @@ func (t *text) findClosed() (r reading) {
 	return r
 }
 
+// findBracketed reads the text as matrices, each below a line that opens a bracket.
+func (t *text) findBracketed() (r reading) {
+	for i := range t.stretches {
+		if t.stretches[i].is(opened) {
+			r.tables = append(r.tables, table{heading: i - 1, body: i})
+		}
+	}
+	return r
+}
+
 // findNamed reads the text as a log, whose tables each stand under a line of names.
 func (t *text) findNamed() reading {
 	r := reading{isLog: true}

@@ -19,6 +19,10 @@ func (c *cutter) checkLength(i int) {
 			"the block that ends here has %d rows, but line %d says %d", body.rows, t.countLine, t.count)
 	case c.isLast(i) && c.cutHeading > 0:
 		refuse(c.cutHeading, true, "the file ends in the heading of a block")
+	case body.is(opened):
+		if len(c.below(i)) == 0 {
+			refuse(body.end.Line, true, "the bracket above line %d is not closed", body.line())
+		}
 	case i > 0 && !c.isLog && body.width == c.body(i-1).width && body.is(hasWords) != c.body(i-1).is(hasWords):
 		refuse(body.line(), false, "this block has a word where the one above has a number, or the reverse")
 	case t.count > 0:

@@ -81,9 +81,8 @@ func (f *Finder) Connect(in *lines.Reader, cut *split.Splitter, n *names.Finder,
 }
 
 // CutAlone cuts line, which the reader just returned, in the way that suits it best.
-func (f *Finder) CutAlone(line []byte) split.Census {
-	_, census := f.scanner.chooseDialect(line)
-	return census
+func (f *Finder) CutAlone(line []byte) (split.Dialect, split.Census) {
+	return f.scanner.chooseDialect(line)
 }
 
 // FindBlocks reads all of the text, and returns its blocks, or none if it has no
@@ -105,7 +104,7 @@ func (f *Finder) FindBlocks(skipRows int, hint CountHint) ([]Block, error) {
 
 	// A reading without damage is better than one with, unless counts vouch for that.
 	var damaged []Block
-	for _, find := range []func() reading{t.findCounted, t.findNamed, t.findHeaded, t.findHeadedLoosely} {
+	for _, find := range []func() reading{t.findBracketed, t.findCounted, t.findNamed, t.findHeaded, t.findHeadedLoosely} {
 		r := find()
 		c := t.cut(r)
 		if len(c.blocks) > 0 && (!c.damaged || r.isSure) {

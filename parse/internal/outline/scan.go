@@ -267,6 +267,10 @@ func (s *scanner) lookAbove(r *stretch) {
 			return
 		}
 		text := bytes.TrimSpace(line)
+		if opensBracket(text) && !s.split.IsAside(line) {
+			r.traits |= opened
+			return
+		}
 		if i == 0 && len(text) > 0 && bytes.ContainsAny(text[len(text)-1:], "=:") {
 			r.set(introduced, !message.IsComplaint(line))
 		}

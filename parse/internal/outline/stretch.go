@@ -53,6 +53,7 @@ const (
 	named                           // a line of names stands above it
 	surelyNamed                     // and that line cannot be a message
 	introduced                      // the line above ends in "=" or ":"
+	opened                          // it follows a line like "A = ["
 	closing                         // it is a mark such as "&" that ends a set of rows
 	complaint                       // see message.IsComplaint
 	crash                           // see message.IsCrash

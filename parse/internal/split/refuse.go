@@ -46,7 +46,15 @@ func (s *Splitter) RefuseField(f *Field, line int) *message.Refusal {
 	case class == unpaired:
 		return refuse("has a bracket without its partner")
 	}
-	return refuse("is not a number", message.MakeMissing(text))
+	refusal := refuse("is not a number", message.MakeMissing(text))
+	refusal.Misfit = s.MisfitAt(f, line)
+	return refusal
+}
+
+// MisfitAt returns the place of f, a field of the line last split.
+func (s *Splitter) MisfitAt(f *Field, line int) message.Misfit {
+	column := slices.IndexFunc(s.Fields, func(other Field) bool { return other.Start == f.Start })
+	return message.Misfit{Line: line, Column: column, Fields: len(s.Fields)}
 }
 
 // OpenQuote is the cause to give after a text for which HasOpenQuote holds.
@@ -104,7 +112,8 @@ func CutAt(ends []int) message.Remedy {
 		widths[i] = strconv.Itoa(end - start)
 		start = end
 	}
-	if len(slices.Compact(slices.Clone(widths))) == 1 {
+	const readable = 8 // A list also keeps blank fields at the end of a line.
+	if len(widths) > readable && len(slices.Compact(slices.Clone(widths))) == 1 {
 		widths = widths[:1]
 	}
 	return message.NewRemedy("if the columns have fixed widths, try %s", flagname.Widths, strings.Join(widths, ","))

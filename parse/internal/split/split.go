@@ -29,6 +29,8 @@ type Options struct {
 	Comments  []string
 	Widths    []int
 	Missing   []string
+
+	TextColumns []int
 }
 
 // A Splitter cuts lines into fields and classifies them.
@@ -75,9 +77,9 @@ func (s *Splitter) Configure(o Options) {
 }
 
 // NumbersAreValues reports whether the options leave every number a number:
-// none stands for a missing value, and no comment mark starts like one.
+// none stands for a missing value or a text, and no comment mark starts like one.
 func (s *Splitter) NumbersAreValues() bool {
-	return len(s.missingNumbers) == 0 && !s.startsComment['-']
+	return len(s.missingNumbers) == 0 && len(s.Options.TextColumns) == 0 && !s.startsComment['-']
 }
 
 // Split cuts line into s.Fields. It stops soon after MaxColumns of them.
@@ -89,6 +91,9 @@ func (s *Splitter) Split(line []byte, d Dialect) {
 	}
 	if len(s.missingNumbers) > 0 {
 		s.markMissingNumbers()
+	}
+	for _, column := range s.Options.TextColumns {
+		s.markAsText(column)
 	}
 }
 
