@@ -27,6 +27,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -54,13 +55,14 @@ type Info struct {
 
 // A Writer has a collection to itself until it is closed. It is for one goroutine at a time.
 type Writer struct {
-	writer  *store.Writer
-	options schema.Options
-	err     error // why no further call can work
+	collection *store.Collection
+	writer     *store.Writer
+	options    schema.Options
+	err        error // why no further call can work
 
 	converter convert.Converter
-	packer    store.Packer
-	table     store.Table
+	packer    encode.Packer
+	table     encode.Table
 	row       []byte
 }
 
@@ -84,7 +86,7 @@ func Open(ctx context.Context, path string, o Options) (*Writer, error) {
 		collection.Close()
 		return nil, err
 	}
-	return &Writer{writer: writer, options: options, packer: store.Packer{Packing: writer.Packing()}}, nil
+	return &Writer{collection: collection, writer: writer, options: options, packer: encode.Packer{Packing: writer.Packing()}}, nil
 }
 
 func begin(ctx context.Context, collection *store.Collection, options schema.Options) (*store.Writer, error) {
@@ -110,9 +112,6 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	if err := describe(t, info); err != nil {
 		return fmt.Errorf("%s: %w: %w", name, ErrRefused, err)
 	}
-	if w.options.Layout == schema.Stack {
-		convert.NameForCube(t.Params)
-	}
 	err := w.pack(t, m)
 	if err == nil {
 		_, _, err = w.writer.Add(context.Background(), t)
@@ -127,7 +126,7 @@ func (w *Writer) Add(name string, m mat.Matrix, info Info) error {
 	return err
 }
 
-func describe(t *store.Table, info Info) error {
+func describe(t *encode.Table, info Info) error {
 	texts := append([]string{t.Filename, t.Header}, t.Columns...)
 	for _, key := range slices.Sorted(maps.Keys(info.Params)) {
 		a, err := params.ParseAttr(key + "=") // A name that is taken gets a prefix.
@@ -161,8 +160,8 @@ func describe(t *store.Table, info Info) error {
 }
 
 // pack converts and compresses the values of m.
-func (w *Writer) pack(t *store.Table, m mat.Matrix) error {
-	target := convert.TargetOf(w.options, w.writer.Cube())
+func (w *Writer) pack(t *encode.Table, m mat.Matrix) error {
+	target := convert.TargetOf(w.options, w.collection.Cube())
 	if err := w.converter.Start(&target, &parse.Table{Rows: t.Rows, Cols: t.Cols, Kind: parse.Float64}); err != nil {
 		return err
 	}
@@ -206,6 +205,6 @@ func (w *Writer) Commit(ctx context.Context) error {
 
 // Close drops what was not committed, leaving the collection as it was. It may be called again.
 func (w *Writer) Close() {
-	w.writer.Close()
+	w.collection.Close()
 	w.err = fs.ErrClosed
 }

@@ -67,8 +67,6 @@ func TestThePiecesOfAMemberGoTogether(t *testing.T) {
 	Run(t, dir, "--from-tars", "--flat", "--split-rows=2", "*.tar").Expect(t, 3, "b.tar: x.dat: another input")
 	before := StoredIn(t, dir, "collect.h5")
 	ExpectSame(t, NamesOf(before), []string{"w.dat/0", "x.dat/0", "x.dat/1", "y.dat/0"})
-	WriteFiles(t, dir, map[string]string{"c.tar": OddBundle(t, "w.dat", TableText(3, 2), "x.dat", TableText(5, 2))})
-	Run(t, dir, "--from-tars", "--split-rows=2", "--replace", "c.tar").Expect(t, 3, "holds more tables")
 	WriteFiles(t, dir, map[string]string{"c.tar": OddBundle(t, "w.dat", TableText(3, 2), "x.dat", TableText(5, 2)+"ERROR\n"+TableText(5, 2))})
 	Run(t, dir, "--from-tars", "--split-rows=2", "--replace", "c.tar").Expect(t, 3)
 	ExpectStored(t, dir, before)

@@ -68,12 +68,15 @@ func TestMergeJoinsThePiecesOfOneFileAndNoOthers(t *testing.T) {
 	collect := func(text string, flags ...string) {
 		Run(t, WriteFiles(t, dir, map[string]string{"a.dat": text}), append(flags, "a.dat")...).Expect(t, 0)
 	}
-	collect(frames(1, 2), "--part-size=1M")
-	collect(frames(1, 2, 3)) // Only the last block goes into collect.h5.
+	collect(frames(1, 2, 3), "-o", "whole.h5")
 	collect(frames(8, 9), "-o", "other.h5")
+	Run(t, dir, "merge", "--where=k<3", "-o", "first.h5", "whole.h5").Expect(t, 0)
+	Run(t, dir, "merge", "--where=k=3", "-o", "last.h5", "whole.h5").Expect(t, 0)
 
-	Run(t, dir, "merge", "-o", "other.h5", "collect.h5").Expect(t, 1, "holds more tables")
-	Run(t, dir, "merge", "-o", "collect.h5", "collect.0001.h5").Expect(t, 0)
+	Run(t, dir, "merge", "-o", "other.h5", "last.h5").Expect(t, 1, "other tables")
+	Run(t, dir, "merge", "--keep", "last.h5", "first.h5").Expect(t, 0)
+	Run(t, dir, "merge", "-o", "first.h5", "last.h5").Expect(t, 0)
+	Run(t, dir, "merge", "first.h5").Expect(t, 0, "3 tables stored already")
 	expectExtracted(t, dir, map[string]string{"a.dat": frames(1, 2, 3)})
 }
 
@@ -116,10 +119,6 @@ func TestFilesThatWantOnePathBothComeBack(t *testing.T) {
 		"compressed": {
 			map[string]string{"x.dat": one}, map[string]string{"x.dat.gz": Gzipped(t, other)},
 			map[string]string{"x.dat": one, "x.dat.~1~": other},
-		},
-		"blocks": {
-			map[string]string{"x.dat": frames(1, 2)}, map[string]string{"x.dat": other},
-			map[string]string{"x.dat": frames(1, 2), "x.dat.~1~": other},
 		},
 		"a folder": {
 			map[string]string{"x.dat": one}, map[string]string{"x.dat/y.dat": other},

@@ -130,7 +130,8 @@ func TestEditMovesRunsBetweenGroups(t *testing.T) {
 	edit(t, dir, "L=8 --set L=9").Expect(t, 0)
 	expectParameters(t, dir, "L=6/out_6_1.dat L=6 model=xy p2=1; L=6/out_6_2.dat L=6 model=xy p2=2; L=9/out_8_1.dat L=9 model=xy p2=1")
 
-	Run(t, WriteFiles(t, dir, runsOf("8_1")), "*.dat").Expect(t, 0)
+	Run(t, WriteFiles(t, dir, runsOf("8_1")), "*.dat").Expect(t, 0, "stored already")
+	Run(t, WriteFiles(t, dir, map[string]string{"out_8_1.dat": TableText(1, 4)}), "*.dat").Expect(t, 0)
 	edit(t, dir, "L=8 --set L=9").Expect(t, 1, "two tables would be named L=9/out_8_1.dat")
 }
 

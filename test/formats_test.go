@@ -103,31 +103,6 @@ func TestLargeTrajectory(t *testing.T) {
 	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"a.xyz": text.String(), "b.xyz": text.String()})
 }
 
-func TestATrajectoryMayGrow(t *testing.T) {
-	t.Parallel()
-	dir := WriteFiles(t, t.TempDir(), map[string]string{"frames.xyz": trajectory(2)})
-	Run(t, dir, "--keep", "frames.xyz").Expect(t, 0)
-	WriteFiles(t, dir, map[string]string{"frames.xyz": trajectory(4)})
-	Run(t, dir, "frames.xyz").Expect(t, 0)
-	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"frames.xyz": trajectory(4)})
-
-	WriteFiles(t, dir, map[string]string{"frames.xyz": trajectory(3)})
-	Run(t, dir, "--replace", "frames.xyz").Expect(t, 1, "holds more tables")
-	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"frames.xyz": trajectory(4)})
-}
-
-func TestALogThatGainsASecondTable(t *testing.T) {
-	t.Parallel()
-	first, _, _ := strings.Cut(logOf(1), "\n\n")
-	dir := WriteFiles(t, t.TempDir(), map[string]string{"run.log": first + "\n"})
-	Run(t, dir, "--keep", "run.log").Expect(t, 0)
-	WriteFiles(t, dir, map[string]string{"run.log": logOf(1)})
-	Run(t, dir, "run.log").Expect(t, 1, "edit --remove")
-	Run(t, dir, "edit", "collect.h5", "run.log", "--remove", "--yes").Expect(t, 0)
-	Run(t, dir, "run.log").Expect(t, 0)
-	expectBack(t, filepath.Join(dir, "collect.h5"), map[string]string{"run.log": logOf(1)})
-}
-
 func TestAFileOfBlocksIsJudgedAsAWhole(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{}

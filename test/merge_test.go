@@ -169,11 +169,12 @@ func TestMergeDoesNotMixThePiecesOfTwoFiles(t *testing.T) {
 		}
 		want := StoredIn(t, dir, "a.h5")
 		Run(t, dir, "merge", "a.h5", "long.h5").Expect(t, 3, "long.h5: x.dat/0: ")
-		Run(t, dir, "merge", "--replace", "short.h5").Expect(t, 1, "holds more tables")
 		ExpectStored(t, dir, want)
-		want = StoredIn(t, dir, "long.h5")
-		Run(t, dir, "merge", "--replace", "long.h5").Expect(t, 0)
-		ExpectStored(t, dir, want)
+		for _, part := range []string{"long.h5", "short.h5"} {
+			want = StoredIn(t, dir, part)
+			Run(t, dir, "merge", "--replace", part).Expect(t, 0)
+			ExpectStored(t, dir, want)
+		}
 	})
 }
 

@@ -49,9 +49,10 @@ func TestPiecesOfTwoFilesAreNeverMixed(t *testing.T) {
 	dir := WriteFiles(t, t.TempDir(), map[string]string{"x.dat": TableText(1, 6)})
 	Run(t, dir, "--split-rows=2", "x.dat").Expect(t, 0)
 	before := StoredIn(t, dir, "collect.h5")
-	Run(t, WriteFiles(t, dir, map[string]string{"x.dat": TableText(2, 4)}), "--split-rows=2", "--replace", "x.dat").Expect(t, 1, "holds more tables")
 	Run(t, WriteFiles(t, dir, map[string]string{"x.dat": TableText(2, 8)}), "--split-rows=2", "x.dat").Expect(t, 1, "--replace")
 	ExpectStored(t, dir, before)
+	Run(t, WriteFiles(t, dir, map[string]string{"x.dat": TableText(2, 4)}), "--split-rows=2", "--replace", "x.dat").Expect(t, 0)
+	expectExtracted(t, dir, map[string]string{"x.dat": TableText(2, 4)})
 }
 
 func TestEmptyStandardInputLeavesNothing(t *testing.T) {

@@ -23,15 +23,7 @@ type Builder interface {
 	// taken, and one that has a dataset or a link where a group should be.
 	Put(name string, c *Contents) error
 
-	// Replace is Put for a dataset that the file had before this builder. The
-	// old one goes only in Finish, so that Drop can bring it back.
-	Replace(name string, c *Contents) error
-
-	// Amend sets attributes of a dataset that the file had before this builder.
-	// An attribute whose value is nil is removed.
-	Amend(name string, attrs []attr.Attr) error
-
-	// Drop undoes the Put, Replace or Amend of name, and removes the groups that
+	// Drop undoes the Put of name, and removes the groups that
 	// only it needed. Dropping the latest datasets, last first, frees their space.
 	Drop(name string) error
 
@@ -42,17 +34,37 @@ type Builder interface {
 	Close()
 }
 
+// Changes are what is to happen to datasets that are in a file already, once all new ones have been put.
+type Changes struct {
+	Removed []string
+	Renamed []Rename
+	Amended []Amendment
+}
+
+// StandInPrefix begins the name that a dataset has until a [Rename].
+const StandInPrefix = ".replacement "
+
+// Rename gives a dataset its name, which may be free only after the removals.
+type Rename struct {
+	From, To string
+	// Replaces is the removed dataset whose place it takes where there are places, or "".
+	Replaces string
+}
+
+// Amendment sets attributes of a dataset. An attribute whose value is nil is removed.
+type Amendment struct {
+	Name  string
+	Attrs []attr.Attr
+}
+
+// IsEmpty reports whether there is nothing to do.
+func (c Changes) IsEmpty() bool { return len(c.Removed)+len(c.Renamed)+len(c.Amended) == 0 }
+
 // Null is the builder of a dry run. It accepts everything and writes nothing.
 type Null struct{}
 
 // Put implements [Builder].
 func (Null) Put(string, *Contents) error { return nil }
-
-// Replace implements [Builder].
-func (Null) Replace(string, *Contents) error { return nil }
-
-// Amend implements [Builder].
-func (Null) Amend(string, []attr.Attr) error { return nil }
 
 // Drop implements [Builder].
 func (Null) Drop(string) error { return nil }

@@ -1,9 +1,17 @@
 package store
 
-// A clash is all that matters when a table comes under a name that is taken.
-// The holder is the table that has the name.
+// A clash is all that matters when a source comes of which the collection has a
+// version, or whose name is taken. The holder is that version, with all its entries.
 type clash struct {
-	same bool // the holder has all that the new table's source held
+	// same means that the holder has all that the new source held: it gives back
+	// the same bytes, however it has read them, or else has the same values and attributes.
+	same bool
+	// readsOtherwise means that they are the same, but the holder has other tables or parameters.
+	readsOtherwise bool
+	// holderFallsShort means that it came from the same bytes, but lacks pieces or is not known to give them back.
+	holderFallsShort bool
+	// mayHaveGrown means that the new source is the same file, but longer and of several tables.
+	mayHaveGrown bool
 
 	holderIsOurs      bool // it came from an input of this job, not from an earlier job
 	holderIsPublished bool // in an earlier part of this job
@@ -16,10 +24,6 @@ type clash struct {
 	newIsSalvaged bool
 	// newIsCopy means that both come from copies of one source.
 	newIsCopy bool
-	// onlyNewIsExact means that the holder is not known to give the source back, and the new table is.
-	onlyNewIsExact bool
-	// otherPlace means that one is a layer of the cube and the other a dataset of its own.
-	otherPlace bool
 
 	mayReplace bool // the user allows it
 }
@@ -29,40 +33,45 @@ type ruling uint8
 
 const (
 	repeat   ruling = iota // the holder, from this job, serves for both
-	improve                // the new table serves for both
-	match                  // the holder, from an earlier job, serves, once it has any attributes that it lacks
 	displace               // the holder, from this job, is taken back
-	replace                // the holder, from an earlier job, goes
+	keep                   // the holder, from an earlier job, serves, once it has any attributes that it lacks
+	renew                  // the holder, from an earlier job, makes way for a better version of the same bytes
+	grow                   // it makes way if the new source turns out to begin with it
+	replace                // it goes
 
 	refuseRival     // two inputs of this job differ
 	refuseTooLate   // the salvaged holder would make way, but is published
 	refuseSalvaged  // a salvaged table never replaces another
 	refuseProtected // replacing would make the same command cost a table
 	refuseDifferent // the user has not allowed replacing
-	failDamaged     // the collection is damaged, and this table may not mend it
+	failDamaged     // the collection is damaged, and this source may not mend it
 )
 
 // rule decides a clash.
 func (c clash) rule() ruling {
-	// A good copy of a salvaged table takes its place unasked.
+	// A good copy of a salvaged source takes its place unasked.
 	supersedes := c.holderIsSalvaged && !c.newIsSalvaged && (c.newIsCopy || c.same)
 	if c.holderIsOurs {
 		return c.ruleWithinJob(supersedes)
 	}
-	canReplace := !c.newIsSalvaged && !c.otherPlace
+	isAllowed := c.mayReplace && !c.holderIsProtected && !c.newIsSalvaged
 	switch {
-	case supersedes && canReplace:
+	case supersedes:
 		return replace
-	case c.same:
-		return match
-	case c.mayReplace && canReplace && c.holderIsProtected:
-		return refuseProtected
-	case c.mayReplace && canReplace:
+	case c.same && (!isAllowed || !c.readsOtherwise):
+		return keep
+	case isAllowed:
 		return replace
-	case c.holderIsDamaged:
+	case c.holderIsDamaged && (!c.mayReplace || c.newIsSalvaged):
 		return failDamaged
 	case c.newIsSalvaged:
 		return refuseSalvaged
+	case c.mayReplace:
+		return refuseProtected
+	case c.holderFallsShort:
+		return renew
+	case c.mayHaveGrown:
+		return grow
 	}
 	return refuseDifferent
 }
@@ -76,8 +85,6 @@ func (c clash) ruleWithinJob(supersedes bool) ruling {
 		return refuseRival
 	case supersedes:
 		return refuseTooLate
-	case c.onlyNewIsExact && !c.newIsSalvaged && !c.holderIsPublished:
-		return improve
 	}
 	return repeat
 }

@@ -8,7 +8,8 @@
 //	Writer       takes tables, and decides what happens to a name that is taken
 //	Drafts       are complete, and can be verified and published
 //
-// The layouts differ only in the [h5.Builder] that backend.go chooses.
+// A source has one version in a collection: version.go finds it, clash.go decides
+// what becomes of it, and add.go carries that out.
 package store
 
 import (

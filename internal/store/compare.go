@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -24,7 +25,8 @@ type comparison struct {
 }
 
 // compare reads the stored values back, since their checksum is no evidence that they are still there.
-func compare(old *schema.Entry, t *Table) (c comparison, err error) {
+// isSameFile means that both come from the same bytes of one source, so that their parameters may differ.
+func compare(old *schema.Entry, t *encode.Table, isSameFile bool) (c comparison, err error) {
 	c.difference = compareShapes(old, t)
 	if c.difference != "" {
 		return c, nil
@@ -32,7 +34,7 @@ func compare(old *schema.Entry, t *Table) (c comparison, err error) {
 	if c.values, c.difference, err = compareValues(old, t); c.difference != "" || err != nil {
 		return c, err
 	}
-	lacks, difference := compareAttrs(old, t)
+	lacks, difference := compareAttrs(old, t, isSameFile)
 	c.difference = cmp.Or(difference, compareFiles(old, t))
 	if c.difference != "" {
 		return c, nil
@@ -49,7 +51,7 @@ func compare(old *schema.Entry, t *Table) (c comparison, err error) {
 	return c, err
 }
 
-func compareShapes(old *schema.Entry, t *Table) (difference string) {
+func compareShapes(old *schema.Entry, t *encode.Table) (difference string) {
 	// Another program's 1-D dataset does not say whether it was a row or a column.
 	couldBeRow := old.Source == nil && len(old.Shape) == 1 && old.Cols == 1
 	sameShape := old.Rows == t.Rows && old.Cols == t.Cols || couldBeRow && t.Rows == 1 && old.Rows == t.Cols
@@ -70,7 +72,7 @@ func sameBytes(a, b element.Type) bool {
 		slices.EqualFunc(a.Fields, b.Fields, func(a, b element.Field) bool { return sameBytes(a.Type, b.Type) })
 }
 
-func compareValues(old *schema.Entry, t *Table) (sum uint64, difference string, err error) {
+func compareValues(old *schema.Entry, t *encode.Table) (sum uint64, difference string, err error) {
 	if sameBytes(old.Type, t.Type) {
 		sum, err = read.Values(old, func([]byte) error { return nil })
 		if sum != t.Source.Values {
@@ -99,7 +101,7 @@ func compareValues(old *schema.Entry, t *Table) (sum uint64, difference string, 
 const maxOldColumns = 4000
 
 // compareAttrs returns those attributes of t that old lacks, unless it has another value for one.
-func compareAttrs(old *schema.Entry, t *Table) (lacks []attr.Attr, difference string) {
+func compareAttrs(old *schema.Entry, t *encode.Table, isSameFile bool) (lacks []attr.Attr, difference string) {
 	for _, a := range t.AppendContent(nil) {
 		has := attr.Get(old.Dataset.Attrs, a.Name)
 		switch {
@@ -108,6 +110,7 @@ func compareAttrs(old *schema.Entry, t *Table) (lacks []attr.Attr, difference st
 			lacks = append(lacks, a)
 		case a.Name == schema.AttrColumns && old.Source.HasFile() && t.Source.HasFile():
 			// They are only read from the header, which is compared, and a later version may read it better.
+		case isSameFile && attr.Get(t.Params, a.Name) != nil:
 		case !sameValue(has, a.Value):
 			return nil, "another " + a.Name
 		}
@@ -128,7 +131,7 @@ func sameValue(stored, value any) bool {
 
 // compareFiles finds what equal values and attributes leave open: whether the
 // stored entry can give back the bytes of the new table's source, and still those of its own.
-func compareFiles(old *schema.Entry, t *Table) (difference string) {
+func compareFiles(old *schema.Entry, t *encode.Table) (difference string) {
 	switch {
 	case !t.Source.HasFile() || t.Source.Rounded:
 		return ""
@@ -140,24 +143,15 @@ func compareFiles(old *schema.Entry, t *Table) (difference string) {
 		return "another " + schema.AttrFooter
 	case len(old.Notes) > 0 && len(t.Notes) == 0:
 		return "another " + schema.AttrNotes
-	case !old.Source.HasFile() || old.Source.Garbled || old.Source.SameFile(t.Source) || hasGrown(old, t):
+	case !old.Source.HasFile() || old.Source.Garbled || old.Source.SameFile(t.Source):
 		return ""
 	}
 	return "the same values, from a file that spelled or spaced them otherwise"
 }
 
-// hasGrown reports whether both are pieces of one file, to which further tables were appended in between.
-func hasGrown(old *schema.Entry, t *Table) bool {
-	if old.Source.IsBlock() || t.Source.IsBlock() {
-		return t.Source.Size > old.Source.Size && old.Source.Block.Size == t.Source.Block.Size && old.Source.Block.Sum == t.Source.Block.Sum
-	}
-	return old.Source.Piece && t.Source.Piece && t.Source.Size > old.Source.Size && old.Type.Equal(t.Type) &&
-		old.Source.Format == t.Source.Format && old.Difference == "" && t.Difference == ""
-}
-
 // amendment returns the attributes to set on old, whose values have the given
 // checksum: those that it lacks, and the bookkeeping that follows from them.
-func amendment(old *schema.Entry, t *Table, lacks []attr.Attr, values uint64) ([]attr.Attr, error) {
+func amendment(old *schema.Entry, t *encode.Table, lacks []attr.Attr, values uint64) ([]attr.Attr, error) {
 	amended := *old.Dataset
 	amended.Attrs = slices.Concat(amended.Attrs, lacks)
 	next, err := schema.NewEntry(&amended)
@@ -187,7 +181,7 @@ func amendment(old *schema.Entry, t *Table, lacks []attr.Attr, values uint64) ([
 }
 
 // keepsItsFile reports whether what old says about its file is as good as what t says.
-func keepsItsFile(old *schema.Entry, t *Table) bool {
+func keepsItsFile(old *schema.Entry, t *encode.Table) bool {
 	switch {
 	case old.Source == nil || old.Source.Garbled:
 		return false
@@ -204,4 +198,36 @@ func keepsItsFile(old *schema.Entry, t *Table) bool {
 	return printsAlike || !t.Source.Exact
 }
 
-func isUncopyable(a attr.Attr) bool { return a.Value == any(attr.Opaque{}) }
+// conflictingParam returns the name of a parameter for which old and t have different values, or "".
+func conflictingParam(old *schema.Entry, t *encode.Table) string {
+	for _, a := range t.Params {
+		if has := attr.Get(old.Params, a.Name); has != nil && !sameValue(has, a.Value) {
+			return a.Name
+		}
+	}
+	return ""
+}
+
+func lackingParams(old *schema.Entry, t *encode.Table) []attr.Attr {
+	return slices.DeleteFunc(slices.Clone(t.Params), func(a attr.Attr) bool { return attr.Get(old.Dataset.Attrs, a.Name) != nil })
+}
+
+// newerStamp returns the attribute that gives a stored entry the mode and time
+// which its file has now, or nil. Only a file that is to come back as it was has a mode.
+func newerStamp(old *schema.Entry, t *encode.Table, isCopy bool) []attr.Attr {
+	was, is := old.Source, t.Source
+	if is.Mode == 0 || is.Unchecked {
+		return nil
+	}
+	next := *old
+	next.Source = new(*was)
+	next.Source.Mode = is.Mode
+	// A folder's time changes when a job deletes from it, and another collection may be the older.
+	if keepsTime := was.Mode != 0 && (is.Folder || isCopy && is.Modified < was.Modified); !keepsTime {
+		next.Source.Modified = is.Modified
+	}
+	if next.Source.Mode == was.Mode && next.Source.Modified == was.Modified {
+		return nil
+	}
+	return []attr.Attr{{Name: schema.AttrInfo, Value: next.FormatInfo()}}
+}

@@ -16,9 +16,8 @@ import (
 // in place. Nothing is visible before Publish. After that the writer may go on
 // with the next part.
 type Drafts struct {
-	w *Writer
-	// history returns what the job has done to a file, or "" if that needs no line.
-	history func(*file) string
+	w    *Writer
+	verb string // for the history: what this job did with its tables
 }
 
 // Written is a file that was published, or in a dry run would be.
@@ -32,12 +31,9 @@ func (w *Writer) LeaveRoots() { w.rootsToChange = nil }
 
 // Finish completes the drafts that have a change. verb is for the history: what this job did with its tables.
 func (w *Writer) Finish(ctx context.Context, verb string) (*Drafts, error) {
-	return w.finish(ctx, func(f *file) string {
-		return fmt.Sprintf("%s %d into %s", verb, f.draft.tables, filepath.Base(f.path))
-	})
-}
-
-func (w *Writer) finish(ctx context.Context, history func(*file) string) (*Drafts, error) {
+	if err := w.abandon(); err != nil {
+		return nil, err
+	}
 	for _, f := range w.edited {
 		if !f.draft.isChanged() && !slices.Contains(w.rootsToChange, f) {
 			f.dropDraft()
@@ -52,7 +48,7 @@ func (w *Writer) finish(ctx context.Context, history func(*file) string) (*Draft
 	w.rootsToChange = nil
 	slices.SortFunc(w.edited, func(a, b *file) int { return cmp.Compare(a.id, b.id) })
 
-	d := &Drafts{w: w, history: history}
+	d := &Drafts{w: w, verb: verb}
 	for _, f := range w.edited {
 		if err := d.finish(ctx, f); err != nil {
 			return nil, err
@@ -66,32 +62,38 @@ func (d *Drafts) IsEmpty() bool { return len(d.w.edited) == 0 }
 
 // finish writes the root group of one draft, and completes it.
 func (d *Drafts) finish(ctx context.Context, f *file) error {
-	cfg := d.w.cfg
-	root := f.root
-	root.Options = new(d.w.optionsToRecord())
-	root.Attrs = schema.SetAttrs(root.Attrs, d.w.plan.Attrs...)
-	if err := d.w.storeLists(&root); err != nil {
+	w := d.w
+	root := w.nextRoot(f.root, fmt.Sprintf("%s %d into %s", d.verb, f.draft.tables, filepath.Base(f.path)))
+	if err := w.storeLists(&root); err != nil {
 		return err
 	}
-	root.Creator = cmp.Or(root.Creator, cfg.Creator)
-	if done := d.history(f); done != "" {
-		now := time.Now().UTC().Format(time.RFC3339)
-		root.History = append(slices.Clip(root.History), fmt.Sprintf("%s %s: %s %s", now, cfg.Host, cfg.Creator, done))
-	}
-
 	attrs := root.AllAttrs()
 	f.draft.root = schema.AttrsDigest(attrs, false)
-	changed := root.ChangedAttrs(attrs)
-	if err := f.draft.builder.Finish(changed); err != nil || !f.draft.isWasteful() {
+	if !f.draft.isFresh {
+		attrs = root.ChangedAttrs(attrs)
+	}
+	if err := f.draft.complete(w.index, attrs); err != nil {
 		return f.writeError(err)
 	}
-	return d.w.redo(ctx, f, changed)
+	return w.removeDeadSpace(ctx, f)
+}
+
+// nextRoot returns a file's root group as this job leaves it. done is for the history, and may be "".
+func (w *Writer) nextRoot(root schema.Root, done string) schema.Root {
+	root.Options = new(w.optionsToRecord())
+	root.Attrs = schema.SetAttrs(root.Attrs, w.plan.Attrs...)
+	root.Creator = cmp.Or(root.Creator, w.cfg.Creator)
+	if done != "" {
+		now := time.Now().UTC().Format(time.RFC3339)
+		root.History = append(slices.Clip(root.History), fmt.Sprintf("%s %s: %s %s", now, w.cfg.Host, w.cfg.Creator, done))
+	}
+	return root
 }
 
 // optionsToRecord never lets a lossy option into a file that was made without one, or later jobs would round unasked.
 func (w *Writer) optionsToRecord() schema.Options {
 	o := w.plan.Options
-	if w.existed && (w.recorded == nil || w.recorded.Adopted) {
+	if c := w.collection; c.existed && (c.recorded == nil || c.recorded.Adopted) {
 		o = o.WithoutRounding()
 		o.Adopted = true
 		return o
@@ -116,18 +118,20 @@ func (d *Drafts) Publish(ctx context.Context, sources func() []commit.Source) (c
 		}
 	}
 	for t := w.firstPending; int(t) < len(w.index.slots); t++ {
-		if s := &w.index.slots[t]; s.fate.isPending() {
-			s.fate = safe
+		if s := &w.index.slots[t]; s.state == removing {
+			s.state = removed
+		} else if s.state.isPending() {
+			s.state = safe
 		}
 	}
 	w.firstPending = Ticket(len(w.index.slots))
-	written, err := d.retire(ctx)
+	written, err := d.retire()
 	return receipt, written, err
 }
 
 func (d *Drafts) publication() commit.Publication {
-	p := commit.Publication{Lock: d.w.lock}
-	for _, f := range d.w.files {
+	p := commit.Publication{Lock: d.w.collection.lock}
+	for _, f := range d.w.collection.files {
 		if f.draft != nil {
 			p.Drafts = append(p.Drafts, f.draft.storage)
 		} else if f.consulted {
@@ -139,7 +143,7 @@ func (d *Drafts) publication() commit.Publication {
 }
 
 // retire turns the files that were just published into old ones.
-func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
+func (d *Drafts) retire() (written []Written, err error) {
 	w := d.w
 	for _, f := range w.edited {
 		done := Written{Path: f.path, Size: f.draftSize()}
@@ -150,9 +154,6 @@ func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
 		f.dropDraft()
 		f.closeOld()
 		*f = file{id: f.id, path: f.path, entries: f.entries, root: schema.Root{Part: f.root.Part}}
-		if hadOldTables && w.plan.Options.Layout == schema.Stack && !w.cfg.DryRun && err == nil {
-			done.Size, err = w.compact(ctx, f, done.Size)
-		}
 		written = append(written, done)
 		if f == w.current && w.cfg.NewParts {
 			w.current = nil
@@ -167,7 +168,7 @@ func (d *Drafts) retire(ctx context.Context) (written []Written, err error) {
 
 func (w *Writer) reload(f *file) error {
 	part := f.root.Part
-	_, err := w.shelf.reader(f)
+	_, err := w.collection.shelf.reader(f)
 	f.root.Part = part
 	return err
 }

@@ -22,9 +22,6 @@ type file struct {
 	reader  *read.Reader
 	library *verify.Library // of reader; nil until a table is found in it
 
-	// supplants is the version whose place a rebuilt file takes. It has no old one.
-	supplants *commit.Published
-
 	durable   bool   // old has been synced, so what is read from it may justify a deletion
 	consulted bool   // it has, since the last publication
 	draft     *draft // nil until something in it is to change

@@ -32,16 +32,21 @@ func (h *holders) get(slots []slot, name string) (t Ticket, found bool) {
 	return cell - 1, cell != 0
 }
 
-// set makes t the holder of the name in its slot.
-func (h *holders) set(slots []slot, t Ticket) {
+// set makes t the holder of the name in its slot, and returns the one before, or noTicket.
+func (h *holders) set(slots []slot, t Ticket) (previous Ticket) {
 	cell := h.cell(slots, slots[t].name)
+	previous = *cell - 1
 	if *cell == 0 {
 		h.used++
 	}
 	*cell = t + 1
-	if 3*h.used <= 2*len(h.cells) {
-		return
+	if 3*h.used > 2*len(h.cells) {
+		h.grow(slots)
 	}
+	return previous
+}
+
+func (h *holders) grow(slots []slot) {
 	old := h.cells
 	h.cells = make([]Ticket, 2*len(old))
 	for _, cell := range old {

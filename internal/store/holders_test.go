@@ -13,15 +13,15 @@ func TestTheIndexAgreesWithAMap(t *testing.T) {
 	for range 20_000 {
 		name := fmt.Sprint(random.IntN(3000))
 		holder, ticket := x.holder(name)
-		if wanted, taken := want[name]; taken != (holder != nil) || ticket != wanted {
+		if wanted, taken := want[name]; taken != (holder != nil) || taken && ticket != wanted {
 			t.Fatalf("%s has the holder %v with ticket %d, want %d", name, holder, ticket, wanted)
 		}
 		switch {
 		case holder == nil:
-			want[name] = x.enter(slot{name: name, fate: []fate{stored, adding}[random.IntN(2)]})
-		case holder.fate == stored:
-			want[name] = x.enter(slot{name: name, fate: replacing, previous: ticket})
-		case holder.fate == adding:
+			want[name] = x.enter(slot{name: name, state: []state{stored, adding}[random.IntN(2)]})
+		case holder.state == stored:
+			want[name] = x.enter(slot{name: name, state: keeping})
+		case holder.state == adding:
 			delete(want, name)
 			x.withdraw(ticket, withdrawn)
 		default:

@@ -1,93 +1,143 @@
 package store
 
-import "github.com/collecth5/collect-h5/internal/store/schema"
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/store/schema"
+)
 
 // Ticket stands for a table that a [Writer] has accepted.
 type Ticket int32
 
-// fate is where a table stands. It is the one field that tells.
-type fate uint8
+const noTicket Ticket = -1
+
+// state is where a table stands.
+type state uint8
 
 const (
-	stored fate = iota // an earlier job stored it, and this one has not met it
+	stored state = iota // an earlier job stored it, and this one has not met it
 
 	// These wait for the next publication, and can be taken back.
-	adding    // it is new in a draft
-	replacing // it is in a draft, in the place of a stored one
-	matching  // a stored one has been read back and serves for it
-	amending  // the same, and a draft gives that further attributes
+	adding   // it is new in a draft
+	keeping  // a stored one has been read back and serves for it, perhaps with further attributes
+	removing // it stands for no table, but for the end of a stored one
 
-	safe // it has been read back from what was published
+	safe    // it has been read back from what was published
+	removed // the end of a stored one has been published
 
 	withdrawn // it was taken back
 	displaced // it was salvaged, and taken back for a good copy
 )
 
-// isPending reports whether the table waits for the next publication.
-func (f fate) isPending() bool { return adding <= f && f <= amending }
-
-func (f fate) isTakenBack() bool { return f == withdrawn || f == displaced }
+func (s state) isPending() bool   { return adding <= s && s <= removing }
+func (s state) isTakenBack() bool { return s == withdrawn || s == displaced }
+func (s state) hasTable() bool    { return s != removing && s != removed && !s.isTakenBack() }
 
 // slot is the little that is remembered of each table, old or new. There may be millions.
 type slot struct {
-	name     string
-	digest   schema.Digest // with which it must be found
-	values   uint64        // the checksum with which its values must be found; unknown if it is only stored
-	identity schema.Digest // of all that its source held; likewise
+	name   string
+	digest schema.Digest // with which it must be found
+	values uint64        // the checksum with which its values must be found, unless it is only stored
+
+	key     sourceKey
+	content content
+	reading uint32 // see [encode.Table.Reading]; unknown if it is only stored
 
 	file     int32  // its place among the files of the collection
 	layer    int32  // in a cube, where an earlier job stored it
-	previous Ticket // the stored one that it matches or replaces
-	fate     fate
+	previous Ticket // the one that had its name before, or noTicket
+	state    state
 
+	continues bool // it came with the same source as the slot before it
+	isPartial bool // some pieces of that source did not come with it
+	isListed  bool // its name does not show its source; see [index.listed]
+	isCopied  bool // it is only stored, but has been copied, so its values are known
 	contested bool // another input of this job has other content under its name
 	exact     bool // it is known to give its source back
 	readBack  bool // it has been found in the file that is to be published
 }
 
-// index knows all names of a collection, and which table has each.
+// A sourceKey is a hash of [schema.Options.SourceKey].
+type sourceKey uint64
+
+func keyOf(source string) sourceKey { return sourceKey(xxh3.HashString(source)) }
+
+// index knows all names of a collection, and which table has each. Its slots
+// are also the journal of a job: each says what is to happen under one name.
 type index struct {
 	slots   []slot
 	holders holders
+	// listed has the tables of those sources that are stored under another name than
+	// their path: as pieces, in groups for their parameters, or without their folders.
+	listed map[sourceKey][]Ticket
 	// salvaged holds the origins of the tables of this job that come from a cut bundle.
 	salvaged map[Ticket]string
 }
 
 func newIndex(expected int) *index {
-	return &index{slots: make([]slot, 0, expected), holders: newHolders(expected), salvaged: map[Ticket]string{}}
+	return &index{
+		slots: make([]slot, 0, expected), holders: newHolders(expected),
+		listed: map[sourceKey][]Ticket{}, salvaged: map[Ticket]string{},
+	}
+}
+
+// slotFor returns a slot with the name and the source of e, whose key is given.
+func slotFor(e *schema.Entry, source string) slot {
+	isNamedByPath := e.Name == source || strings.TrimPrefix(e.Name, schema.FilesGroup+"/") == source
+	return slot{name: e.Name, key: keyOf(source), content: contentOf(e), isListed: !isNamedByPath}
 }
 
 // enter makes s the holder of its name.
 func (x *index) enter(s slot) Ticket {
 	ticket := Ticket(len(x.slots))
 	x.slots = append(x.slots, s)
-	x.holders.set(x.slots, ticket)
+	x.slots[ticket].previous = x.holders.set(x.slots, ticket)
+	if s.isListed && s.state.hasTable() {
+		x.listed[s.key] = append(x.listed[s.key], ticket)
+	}
 	return ticket
 }
 
 // holder returns the table that has a name, or nil. The slot is valid until the next call of enter.
 func (x *index) holder(name string) (*slot, Ticket) {
 	ticket, taken := x.holders.get(x.slots, name)
-	if !taken || x.slots[ticket].fate.isTakenBack() {
-		return nil, 0
+	if !taken || !x.slots[ticket].state.hasTable() {
+		return nil, noTicket
 	}
 	return &x.slots[ticket], ticket
 }
 
-// swap exchanges the tables of two tickets of one name, so that the first holds that.
-func (x *index) swap(first, second Ticket) {
-	x.slots[first], x.slots[second] = x.slots[second], x.slots[first]
-	x.slots[first].contested = x.slots[second].contested
-	x.holders.set(x.slots, first)
+// listedUnder returns those listed tables of a source that have their names now.
+func (x *index) listedUnder(key sourceKey) (tickets []Ticket) {
+	for _, t := range x.listed[key] {
+		if _, holder := x.holder(x.slots[t].name); holder == t {
+			tickets = append(tickets, t)
+		}
+	}
+	return tickets
 }
 
-// withdraw gives a pending table's name back to the one that had it before, if any.
-func (x *index) withdraw(t Ticket, as fate) {
+// cameWith returns the first and the last of the slots that the source of t has filled.
+func (x *index) cameWith(t Ticket) (first, last Ticket) {
+	first, last = t, t
+	for x.slots[first].continues {
+		first--
+	}
+	for int(last+1) < len(x.slots) && x.slots[last+1].continues {
+		last++
+	}
+	return first, last
+}
+
+// withdraw gives a pending slot's name back to the one that had it before, if any.
+func (x *index) withdraw(t Ticket, as state) {
 	s := &x.slots[t]
-	if s.fate != adding {
+	if _, holder := x.holder(s.name); s.previous != noTicket && (holder == t || holder == noTicket) {
 		x.holders.set(x.slots, s.previous)
 	}
-	s.fate = as
+	s.state = as
 }
 
 // Status is where the table of a ticket stands.
@@ -107,15 +157,15 @@ type Status struct {
 
 func (x *index) status(t Ticket) Status {
 	s := &x.slots[t]
-	held := !s.fate.isTakenBack()
+	held := !s.state.isTakenBack()
 	status := Status{
 		Name:      s.name,
 		Held:      held,
-		New:       s.fate == adding || s.fate == replacing,
+		New:       s.state == adding,
 		Verified:  held && s.readBack,
 		Contested: held && s.contested,
 	}
-	if s.fate == displaced {
+	if s.state == displaced {
 		holder, _ := x.holder(s.name)
 		status.Orphaned = holder == nil
 	}

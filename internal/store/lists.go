@@ -24,7 +24,7 @@ func (w *Writer) storeLists(root *schema.Root) error {
 	if len(w.plan.Lists) == 0 {
 		return nil
 	}
-	stored, err := w.Lists()
+	stored, err := w.collection.Lists()
 	if err != nil {
 		return err
 	}

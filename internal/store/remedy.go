@@ -1,6 +1,10 @@
 package store
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/collecth5/collect-h5/internal/store/encode"
+)
 
 // A Remedy is what a user can do about an error. The caller words it, since
 // only that knows what its flags or options are called.
@@ -28,6 +32,9 @@ func withRemedy(remedy Remedy, err error) error { return remedied{err, remedy} }
 
 // RemedyFor returns the remedy for an error of this package.
 func RemedyFor(err error) Remedy {
+	if _, is := errors.AsType[encode.CubeRefusal](err); is {
+		return UseTree
+	}
 	r, _ := errors.AsType[remedied](err)
 	return r.remedy
 }

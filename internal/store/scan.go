@@ -9,20 +9,23 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Stored is a collection whose names have all been read.
 type Stored struct {
-	*Collection
-	index *index
+	collection *Collection
+	index      *index
+	expected   int
 }
 
 // Scan learns what is stored, and shows each entry to visit with its ticket.
 // Of a name that several files have, the first counts. more is about how many
 // tables will be added.
 func (c *Collection) Scan(ctx context.Context, more int, visit func(*schema.Entry, Ticket)) (*Stored, error) {
-	s := &Stored{Collection: c, index: newIndex(more)}
+	s := &Stored{collection: c, index: newIndex(more), expected: more}
+	options := cmp.Or(c.recorded, &schema.Options{})
 	for _, f := range c.files {
 		if !f.exists() {
 			continue
@@ -37,7 +40,11 @@ func (c *Collection) Scan(ctx context.Context, more int, visit func(*schema.Entr
 			}
 			f.entries++
 			if !s.Has(e.Name) {
-				visit(e, s.index.enter(slot{name: e.Name, digest: schema.DigestOf(e.Dataset), file: f.id, layer: int32(e.Dataset.Layer)}))
+				held := slotFor(e, options.SourceKey(e))
+				held.digest = schema.DigestOf(e.Dataset)
+				held.file = f.id
+				held.layer = int32(e.Dataset.Layer)
+				visit(e, s.index.enter(held))
 			}
 			return context.Cause(ctx)
 		})
@@ -55,6 +62,15 @@ func (s *Stored) Has(name string) bool {
 	return holder != nil
 }
 
+// Cube is [Collection.Cube].
+func (s *Stored) Cube() *schema.Cube { return s.collection.Cube() }
+
+// Exists is [Collection.Exists].
+func (s *Stored) Exists() bool { return s.collection.Exists() }
+
+// Is is [Collection.Is].
+func (s *Stored) Is(id fsys.ID) bool { return s.collection.Is(id) }
+
 // Plan is what must be decided before the first table is added.
 type Plan struct {
 	Options schema.Options
@@ -64,6 +80,8 @@ type Plan struct {
 	Lists []params.Batch
 	// Cube is the layers of a new cube. If it is nil, the first table decides.
 	Cube *schema.Cube
+	// Expected is about how many tables will be added, if that is more than Scan was told.
+	Expected int
 	// Protects, if set, reports whether a stored entry came from another input
 	// of the same command than the table that would replace it.
 	Protects func(stored, table *schema.Entry) bool
@@ -71,13 +89,15 @@ type Plan struct {
 
 // Begin starts adding. It fails only if the root group has another value for one of the attributes.
 func (s *Stored) Begin(plan Plan) (*Writer, error) {
-	s.cube = cmp.Or(s.cube, plan.Cube)
-	w := &Writer{Stored: s, plan: plan}
-	if !s.cfg.NewParts {
-		w.current = s.files[0]
+	c := s.collection
+	c.cube = cmp.Or(c.cube, plan.Cube)
+	plan.Expected = max(plan.Expected, s.expected)
+	w := newWriter(c, c.cfg, s.index, plan)
+	if !c.cfg.NewParts {
+		w.current = c.files[0]
 	}
 	for _, a := range plan.Attrs {
-		files, err := s.filesToGet(a)
+		files, err := c.filesToGet(a)
 		if err != nil {
 			return nil, err
 		}
@@ -87,10 +107,10 @@ func (s *Stored) Begin(plan Plan) (*Writer, error) {
 }
 
 // filesToGet returns the old files whose root group must get a, even if no table is added to them.
-func (s *Stored) filesToGet(a attr.Attr) (files []*file, err error) {
+func (c *Collection) filesToGet(a attr.Attr) (files []*file, err error) {
 	var last *file
 	found := false
-	for _, f := range s.files {
+	for _, f := range c.files {
 		if f.exists() {
 			last = f
 		}
@@ -99,7 +119,7 @@ func (s *Stored) filesToGet(a attr.Attr) (files []*file, err error) {
 		if old == nil || attr.Equal(old, a.Value) {
 			continue
 		}
-		if !s.cfg.Replace {
+		if !c.cfg.Replace {
 			return nil, withRemedy(ReplaceAttr, fmt.Errorf("%s has %s=%s already", f.path, a.Name, attr.Format(old)))
 		}
 		files = append(files, f)

@@ -32,6 +32,7 @@ func (v verifier) Verify(ctx context.Context, storage *commit.Draft, sealed fsys
 	}
 	defer r.Close() //nolint:errcheck // It is only read.
 	check := draftCheck{index: v.w.index, file: f, reader: r, watcher: v.w.cfg.Watcher}
+	check.texts = &textCheck{index: v.w.index, file: f, sampler: newSampler(v.w.printsAll)}
 	return check.run(ctx, v.w.cfg.Jobs, v.w.cfg.Thorough)
 }
 
@@ -43,6 +44,7 @@ type draftCheck struct {
 	file    *file
 	reader  *read.Reader
 	watcher Watcher
+	texts   *textCheck
 
 	found  int
 	edited int // old entries that differ from their checksums
@@ -62,6 +64,7 @@ func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
 		Thorough: thorough,
 		// What somebody added to the old file is compared byte for byte, which needs no understanding of it.
 		Skip:   func(e *schema.Entry) bool { return e.Filename == "" && e.Source == nil },
+		Check:  c.texts.check,
 		Visit:  func(b *verify.Reading, objection error) error { return c.entry(ctx, b, objection) },
 		Missed: c.fail,
 	})
@@ -71,13 +74,16 @@ func (c *draftCheck) run(ctx context.Context, jobs int, thorough bool) error {
 	if c.found != c.file.entries {
 		return fmt.Errorf("verification failed: %s has %d entries instead of %d", c.reader.Path, c.found, c.file.entries)
 	}
-	return c.carried()
+	if err := cmp.Or(c.file.draft.rest.Check(c.reader), c.texts.checkCutSources(c.reader, jobs)); err != nil {
+		return fmt.Errorf("verification failed: %w", err)
+	}
+	return nil
 }
 
 func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection error) error {
 	s, _ := c.index.holder(b.Name)
 	isHere := s != nil && s.file == c.file.id
-	if _, isCarried := c.file.draft.carried[b.Name]; isCarried && !isHere {
+	if c.file.draft.rest.Has(b.Name) && !isHere {
 		return nil
 	}
 	err := b.Err
@@ -92,7 +98,7 @@ func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection err
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case h5.IsDamage(err) && isHere && s.fate == stored:
+	case h5.IsDamage(err) && isHere && s.state == stored && !s.isCopied:
 		return withRemedy(ReplaceDamaged, fmt.Errorf("%s is damaged: %s: %w", c.file.path, b.Name, err))
 	case err != nil:
 		return c.fail(b.Name, err)
@@ -107,16 +113,29 @@ func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection err
 
 func (c *draftCheck) compare(b *verify.Reading, s *slot) error {
 	switch {
-	case b.Digest != s.digest:
+	case b.Digest != s.digest && !c.isLinkToAmended(b):
 		return errAttrs
-	case s.fate != stored && (b.Skipped || b.Values != s.values):
+	case (s.state != stored || s.isCopied) && (b.Skipped || b.Values != s.values):
 		return schema.ErrValues
-	case s.fate == stored && b.Mismatch != nil: // It decompresses, so somebody may have edited it.
+	case s.state == stored && b.Mismatch != nil: // It decompresses, so somebody may have edited it.
 		c.warnOfEdit(b.Name, b.Mismatch.Error()+"; it was edited or is damaged")
-	case s.fate == stored && b.ParamsChanged():
+	case s.state == stored && b.ParamsChanged():
 		c.warnOfEdit(b.Name, verify.ParamsChanged)
 	}
 	return nil
+}
+
+// isLinkToAmended reports whether b is a further name of a dataset that was given other attributes.
+func (c *draftCheck) isLinkToAmended(b *verify.Reading) bool {
+	if b.Dataset.Names < 2 {
+		return false
+	}
+	for t := range c.file.draft.amendments {
+		if c.index.slots[t].digest == b.Digest {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *draftCheck) warnOfEdit(name, what string) {

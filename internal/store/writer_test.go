@@ -12,6 +12,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -47,24 +48,28 @@ func openWriter(t *testing.T, path, layout string, replace bool) *Writer {
 
 func publish(t *testing.T, w *Writer) {
 	t.Helper()
+	check(t, tryToPublish(t, w))
+}
+
+func tryToPublish(t *testing.T, w *Writer) error {
+	defer w.collection.Close()
 	drafts, err := w.Finish(t.Context(), "added")
 	check(t, err)
 	_, _, err = drafts.Publish(t.Context(), func() []commit.Source { return nil })
-	check(t, err)
-	w.Close()
+	return err
 }
 
 func valuesOf(version int64) []byte {
 	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, uint64(version)), 6)
 }
 
-func table(t *testing.T, w *Writer, name string, version int64) *Table {
-	table := &Table{Entry: schema.Entry{
+func table(t *testing.T, w *Writer, name string, version int64) *encode.Table {
+	table := &encode.Table{Entry: schema.Entry{
 		Name: name, Filename: name, Type: element.Int64, Rows: 3, Cols: 2,
 		Params: []attr.Attr{{Name: fmt.Sprint("v", version), Value: version}},
 	}}
 	table.SetSource(schema.Source{})
-	p := Packer{Packing: w.Packing()}
+	p := encode.Packer{Packing: w.Packing()}
 	p.Start(table)
 	_, err := p.Write(valuesOf(version))
 	check(t, errors.Join(err, p.Finish()))

@@ -36,3 +36,10 @@ func (o Object) CreateLink(name string, link Link) error {
 		}
 	})
 }
+
+// CreateHardLink gives the object called target a further name.
+func (o Object) CreateHardLink(name, target string) error {
+	return o.file.do("create a link", func() {
+		must(C.H5Lcreate_hard(o.id, cString(target), o.id, cString(name), encoding(name, shared.utf8Link), C.H5P_DEFAULT))
+	})
+}

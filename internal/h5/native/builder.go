@@ -136,14 +136,6 @@ func (b *Builder) writeBatch(rootAttrs []attr.Attr) {
 	b.batch.reset(batchStart{firstName: b.names.count(), address: b.out.end()})
 }
 
-var errNewFile = errors.New("a new file has no old dataset to change")
-
-// Replace implements [h5.Builder]. It fails, since the file had no datasets before.
-func (b *Builder) Replace(string, *h5.Contents) error { return errNewFile }
-
-// Amend implements [h5.Builder]. It fails, since the file had no datasets before.
-func (b *Builder) Amend(string, []attr.Attr) error { return errNewFile }
-
 // Finish implements [h5.Builder].
 func (b *Builder) Finish(root []attr.Attr) error {
 	root = setInTurn(root)

@@ -165,8 +165,6 @@ func TestARefusalLeavesTheFileAsItWas(t *testing.T) {
 func TestCallsThatMakeNoSenseAreErrors(t *testing.T) {
 	t.Parallel()
 	for name, misuse := range map[string]func(b h5.Builder) error{
-		"Replace":          func(b h5.Builder) error { return b.Replace("g/d", table(1)) },
-		"Amend":            func(b h5.Builder) error { return b.Amend("g/d", nil) },
 		"Drop of nothing":  func(b h5.Builder) error { return b.Drop("g/e") },
 		"Drop of a group":  func(b h5.Builder) error { return b.Drop("g") },
 		"Put after Finish": func(b h5.Builder) error { check(t, b.Finish(nil)); return b.Put("e", table(1)) },

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/job"
@@ -133,18 +132,10 @@ func (c *collector) retract(extent intake.Extent) error {
 
 // add gives an item's table to the writer.
 func (c *collector) add(it *intake.Item) error {
-	if it.NextPiece != "" && c.writer.Has(it.NextPiece) {
-		return h5.Refusef("the output holds more tables from a file of this name (%q); give this one another name or output", it.NextPiece)
-	}
 	t := &it.Table
-	if file := path.Dir(t.Name); t.Source.Piece && it.Piece == 0 && c.writer.Has(file) {
-		return h5.Refusef("it holds several tables, and the output has a single one for %q; give it another output, or drop that one with edit --remove", file)
-	}
+	t.More = t.Source.Piece && it.NextPiece == ""
 	c.study.count(it)
 	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
-	if _, isRefusal := errors.AsType[*h5.Refusal](err); isRefusal && c.writer.Has(t.Name+"/0") {
-		return h5.Refusef("it holds a single table, and the output has several for %q; give it another output, or drop those with edit --remove", t.Name)
-	}
 	if err != nil {
 		return err
 	}

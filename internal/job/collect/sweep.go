@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -108,7 +109,7 @@ func (s *sweep) countStored(e *schema.Entry) {
 }
 
 // expect notes a table that the writer has accepted.
-func (s *sweep) expect(ticket store.Ticket, t *store.Table) {
+func (s *sweep) expect(ticket store.Ticket, t *encode.Table) {
 	if s.tally != nil {
 		s.pending[ticket] = result{source.Clean(t.Filename), t.Params}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -148,7 +149,7 @@ func (e *editor) stepsFor(changes map[*reviser]report.Edit) (steps []step) {
 	var last []step
 	for i, r := range e.revisers {
 		s := step{file: r.file, changes: changes[r]}
-		s.revision = store.Revision{Revise: r.revise, Options: &r.next, Renamed: params.Renaming{}}
+		s.revision = store.Revision{Revision: rewrite.Revision{Revise: r.revise, Renamed: params.Renaming{}}, Options: &r.next}
 		s.revision.History = fmt.Sprintf("edited %d in %s: %s", s.changes.Total(), filepath.Base(r.file.Path), e.cfg.describe())
 		for old, next := range r.orders.renaming {
 			s.revision.Renamed[params.CubeName(old)] = params.CubeName(next)
@@ -203,7 +204,7 @@ func (e *editor) carryOut(steps []step) error {
 }
 
 func explain(err error) error {
-	if _, is := errors.AsType[*store.CannotKeepError](err); is {
+	if _, is := errors.AsType[*rewrite.CannotKeepError](err); is {
 		return fmt.Errorf("%w; so it is left as it was (h5py can move that out of the way)", err)
 	}
 	return err

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -29,7 +29,7 @@ type reviser struct {
 
 // A verdict is what becomes of one entry.
 type verdict struct {
-	action store.Action
+	action rewrite.Action
 	change string // for the user
 	// caution is something that the user should know, or "".
 	caution string
@@ -54,7 +54,7 @@ func (r *reviser) selects(e *schema.Entry) bool {
 }
 
 // revise is [store.Revision.Revise].
-func (r *reviser) revise(e *schema.Entry, unreadable error) (store.Action, error) {
+func (r *reviser) revise(e *schema.Entry, unreadable error) (rewrite.Action, error) {
 	v, err := r.judge(e, unreadable)
 	return v.action, err
 }
@@ -64,7 +64,7 @@ func (r *reviser) judge(e *schema.Entry, unreadable error) (verdict, error) {
 	selected := r.selects(e)
 	switch {
 	case selected && r.remove && (unreadable == nil || r.selection.AsksFor(e)):
-		return verdict{action: store.Omit, change: "is removed"}, nil
+		return verdict{action: rewrite.Omit, change: "is removed"}, nil
 	case unreadable != nil:
 		return verdict{}, fmt.Errorf("%w; edit --remove takes it out by its name", unreadable)
 	case !selected:
@@ -106,10 +106,7 @@ func (r *reviser) change(e *schema.Entry) (v verdict, err error) {
 		v.change = cmp.Or(v.change, "gets new checksums")
 	}
 	if v.change != "" {
-		v.action = store.Change
-	}
-	if e.InCube() {
-		convert.NameForCube(next)
+		v.action = rewrite.Change
 	}
 	e.Name = name
 	e.Params = next

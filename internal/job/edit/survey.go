@@ -9,7 +9,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -115,7 +115,7 @@ func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]re
 			if v.caution != "" {
 				e.job.Warn(report.Message{Path: r.file.Path, Member: name, Reason: v.caution})
 			}
-			if v.action == store.Keep {
+			if v.action == rewrite.Keep {
 				return context.Cause(e.job.Stop)
 			}
 			changes[r] = counting(changes[r], entry)

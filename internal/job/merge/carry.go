@@ -17,17 +17,17 @@ type heir struct {
 // inherit gives the output the root groups of the parts.
 func (m *merger) inherit() []heir {
 	var heirs []heir
-	var bequests []store.Bequest
+	var bequests []store.Input
 	parts := m.parts
 	for r, claims := range m.ledger.Records() {
 		p := parts[0]
 		parts = parts[1:]
 		if len(claims) > 0 || !r.Incomplete && m.subset == nil {
 			heirs = append(heirs, heir{r, p})
-			bequests = append(bequests, store.Bequest{Path: r.Path, Root: p.root, Deleting: !r.Incomplete && !m.job.Keep, InPart: m.subset != nil})
+			bequests = append(bequests, store.Input{Path: r.Path, Root: p.root, Deleting: !r.Incomplete && !m.job.Keep, InPart: m.subset != nil})
 		}
 	}
-	m.writer.Inherit(bequests, func(i int, what string) { m.leaveFor(heirs[i], what) })
+	m.writer.TakeRoots(bequests, func(i int, what string) { m.leaveFor(heirs[i], what) })
 	return heirs
 }
 
@@ -46,7 +46,7 @@ func (m *merger) carry(drafts *store.Drafts, h heir) error {
 		m.leave(h, errChanged.Error())
 		return nil
 	}
-	return drafts.Carry(m.job.Abort, p.Reader, func(what string) { m.leaveFor(h, what) })
+	return drafts.CopyRest(m.job.Abort, p.Reader, h.tables, func(what string) { m.leaveFor(h, what) })
 }
 
 func (m *merger) leaveFor(h heir, what string) {

@@ -34,7 +34,6 @@ type merger struct {
 	stored *store.Stored
 	merged map[string]bool // the parts that earlier jobs took, as schema.PathFrom gives them
 	shapes *job.Shapes
-	pieces pieceSums
 	subset *subset // nil if all runs are taken
 
 	// These are decided by the output, or else by the first sound part.
@@ -42,7 +41,6 @@ type merger struct {
 	// These are nil until there is a sound part.
 	writer *store.Writer
 	ledger *job.Ledger
-	packer store.Packer
 
 	parts []part // in the order of the ledger's records
 	// A part that was not read might have any name, and a refused table has its own.
@@ -66,7 +64,7 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	cfg.Keep = cfg.Keep || subset != nil
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
-		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), pieces: pieceSums{}, refusedNames: map[string]bool{}}
+		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), refusedNames: map[string]bool{}}
 		receipt, err := m.merge()
 		if err != nil {
 			return err
@@ -137,7 +135,6 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 		}
 	}
 	m.stored, err = collection.Scan(j.Stop, 0, func(e *schema.Entry, ticket store.Ticket) {
-		m.pieces.note(e)
 		if e.Kind == schema.Numbers {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
 		}

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
-	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -23,8 +23,9 @@ import (
 
 // part is an input whose tables have been copied.
 type part struct {
-	info fsys.Info // of the version that was read
-	root schema.Root
+	info   fsys.Info // of the version that was read
+	root   schema.Root
+	tables *rewrite.Copied
 }
 
 // openPart is an input that is being read.
@@ -86,9 +87,9 @@ func (m *merger) copyPart(rest []source.Input) error {
 		j.Rounding = cmp.Or(j.Rounding, job.Rounding(*p.Options))
 	}
 	m.isLate = m.earlierInput != "" && !m.wasMerged(path)
-	complete, err := m.copyTables(p.Reader)
+	tables, complete, err := m.copyTables(p.Reader)
 	m.ledger.Close(job.Record{Path: path, Stamp: stamp, Incomplete: !complete, Several: true, IsCollection: true})
-	m.parts = append(m.parts, part{p.file.Info, p.Root})
+	m.parts = append(m.parts, part{p.file.Info, p.Root, tables})
 	return err
 }
 
@@ -150,59 +151,43 @@ func (m *merger) admit(r *read.Reader) error {
 }
 
 // copyTables copies the tables of a part, and reports whether all were taken.
-func (m *merger) copyTables(r *read.Reader) (complete bool, err error) {
+func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bool, err error) {
 	rules, err := params.NewRules(m.options.Pattern, nil)
 	if err != nil {
-		return false, err
+		return nil, false, err
 	}
 	complete = true
-	refuse := func(name, reason string) {
+	refuse := func(e *schema.Entry, refusal error) {
+		name, reason := e.Name, m.explain(refusal)
 		complete = false
 		m.refusedNames[name] = true
 		m.job.Refuse(report.Message{Path: r.Path, Member: name, Reason: reason})
 	}
-	split := splitFiles{}
-	err = r.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
-		if err != nil || !m.writer.TakesAsTable(r, e) {
-			return err
-		}
+	takes := func(e *schema.Entry) bool {
 		if e.Source == nil {
 			e.Params = rules.Complete(e.Name, e.Params)
 		}
-		if !m.subset.takes(e) {
-			return context.Cause(m.job.Abort)
-		}
-		claim, err := m.copyTable(r, e)
-		split.note(e, claim, err == nil)
-		if _, isRefusal := errors.AsType[*h5.Refusal](err); isRefusal {
-			refuse(e.Name, job.Explain(err))
-			return nil
-		}
-		return cmp.Or(err, context.Cause(m.job.Abort))
-	})
-	if err != nil {
-		return false, err
+		return m.subset.takes(e)
 	}
-	mixed := split.mixed(m.pieces, refuse)
-	return complete, m.ledger.Withdraw(0, func(c job.Claim) bool { return mixed[c] })
+	tables, err = m.writer.CopyTables(m.job.Abort, r, store.Merge{Takes: takes, Added: m.claim, Refused: refuse})
+	return tables, complete, err
 }
 
-func (m *merger) copyTable(r *read.Reader, e *schema.Entry) (job.Claim, error) {
-	if m.options.Layout == schema.Stack && e.Kind == schema.Numbers {
-		convert.NameForCube(e.Params)
+func (m *merger) explain(refusal error) string {
+	if store.RemedyFor(refusal) != store.ReplaceAlone {
+		return job.Explain(refusal)
 	}
-	ticket, outcome, err := m.writer.Copy(m.job.Abort, r, e, &m.packer)
-	if store.RemedyFor(err) == store.ReplaceAlone {
-		err = h5.Refusef("%s holds another table of this name, perhaps from an earlier input of this command, such as %s; --replace drops that only for a command that names this part alone, and another output keeps both",
-			m.job.Output, m.earlierInput)
+	return fmt.Sprintf("%s holds another table of this name, perhaps from an earlier input of this command, such as %s; %v drops that only for a command that names this part alone, and another output keeps both",
+		m.job.Output, m.earlierInput, flagname.Replace)
+}
+
+// claim notes that the part needs the tables of one source in the output.
+func (m *merger) claim(copies []store.Copy) {
+	for _, c := range copies {
+		claim := job.Claim{Ticket: c.Ticket, Outcome: c.Outcome, IsTable: c.Entry.Kind == schema.Numbers}
+		if claim.IsTable {
+			claim.Shape = m.shapes.Note(job.CensusOf(c.Entry), c.Entry.Params)
+		}
+		m.ledger.Claim(claim)
 	}
-	if err != nil {
-		return job.Claim{}, err
-	}
-	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: e.Kind == schema.Numbers}
-	if claim.IsTable {
-		claim.Shape = m.shapes.Note(job.CensusOf(e), e.Params)
-	}
-	m.ledger.Claim(claim)
-	return claim, nil
 }

@@ -27,7 +27,6 @@ func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 	if m.writer, err = m.stored.Begin(plan); err != nil {
 		return err
 	}
-	m.packer.Packing = m.writer.Packing()
 	m.ledger = m.job.NewLedger(m.writer, len(inputs))
 	m.ledger.Replacing = m.cfg.Replace
 	return nil

@@ -1,9 +1,6 @@
 package cube
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -17,27 +14,26 @@ const IndexK = 32
 // stays one. The variables are kept in memory and written last, when their
 // types and lengths are known.
 type Builder struct {
+	file      *libhdf5.File
 	others    *libhdf5.Builder
 	data      data
 	variables variables
 
-	layerOf  map[string]int // counted from 1; a replacement does not change it
-	dropped  map[int]bool
-	replaced map[string]int         // the layers that are to take the places of old ones
-	amended  map[string][]attr.Attr // also waiting for Finish
+	layerOf   map[string]int // counted from 1
+	dropped   map[int]bool
+	oldLayers int
 }
 
 // NewBuilder takes over a file that is open for writing, unless it fails. old
 // is the cube that the file had when it was opened, or nil for a new file.
 func NewBuilder(f *libhdf5.File, old *Reader, level int) (*Builder, error) {
 	b := &Builder{
+		file:      f,
 		others:    libhdf5.NewBuilder(f, level),
 		data:      data{root: f.Root(), level: level},
 		variables: variables{root: f.Root(), level: level},
 		layerOf:   map[string]int{},
 		dropped:   map[int]bool{},
-		replaced:  map[string]int{},
-		amended:   map[string][]attr.Attr{},
 	}
 	if old == nil || old.data == nil {
 		return b, nil
@@ -47,6 +43,7 @@ func NewBuilder(f *libhdf5.File, old *Reader, level int) (*Builder, error) {
 		return nil, err
 	}
 	b.layerOf = layerOf
+	b.oldLayers = old.Layers()
 	if err := b.data.open(old); err != nil {
 		return nil, err
 	}
@@ -60,66 +57,31 @@ func (b *Builder) Put(name string, c *h5.Contents) error {
 	if !isLayer(c) {
 		return b.others.Put(name, c)
 	}
-	layer, err := b.append(name, c)
-	if err == nil {
-		b.layerOf[name] = layer
+	if _, taken := b.layerOf[name]; taken {
+		return h5.Refusef("the output has a table named %q", name)
 	}
-	return err
-}
-
-// Replace implements [h5.Builder].
-func (b *Builder) Replace(name string, c *h5.Contents) error {
-	if !isLayer(c) {
-		return b.others.Replace(name, c)
-	}
-	layer, err := b.append(name, c)
-	if err == nil {
-		b.replaced[name] = layer
-	}
-	return err
-}
-
-func (b *Builder) append(name string, c *h5.Contents) (layer int, err error) {
 	if err := b.variables.checkNames(c.Attrs); err != nil {
-		return 0, err
+		return err
 	}
-	if layer, err = b.data.append(c); err != nil {
-		return 0, err
+	layer, err := b.data.append(c)
+	if err != nil {
+		return err
 	}
 	b.variables.set(layer, attr.Attr{Name: nameVariable, Value: name})
 	b.variables.set(layer, c.Attrs...)
-	return layer, nil
-}
-
-// Amend implements [h5.Builder].
-func (b *Builder) Amend(name string, attrs []attr.Attr) error {
-	if _, isLayer := b.layerOf[name]; !isLayer {
-		return b.others.Amend(name, attrs)
-	}
-	if err := b.variables.checkNames(attrs); err != nil {
-		return err
-	}
-	b.amended[name] = slices.Clone(attrs)
+	b.layerOf[name] = layer
 	return nil
 }
 
 // Drop implements [h5.Builder].
 func (b *Builder) Drop(name string) error {
-	if _, isAmended := b.amended[name]; isAmended {
-		delete(b.amended, name)
-		return nil
+	layer, isLayer := b.layerOf[name]
+	if !isLayer {
+		return b.others.Drop(name)
 	}
-	if layer, isReplaced := b.replaced[name]; isReplaced {
-		delete(b.replaced, name)
-		b.dropLayer(layer)
-		return nil
-	}
-	if layer, isLayer := b.layerOf[name]; isLayer {
-		delete(b.layerOf, name)
-		b.dropLayer(layer)
-		return nil
-	}
-	return b.others.Drop(name)
+	delete(b.layerOf, name)
+	b.dropLayer(layer)
+	return nil
 }
 
 // dropLayer leaves a gap for Finish to close, unless the layer is the last.
@@ -143,15 +105,6 @@ func (b *Builder) Finish(root []attr.Attr) error {
 }
 
 func (b *Builder) finishCube() error {
-	for _, name := range slices.Sorted(maps.Keys(b.amended)) {
-		b.variables.set(b.layerOf[name], b.amended[name]...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(b.replaced)) {
-		if err := b.move(b.layerOf[name], b.replaced[name]); err != nil {
-			return err
-		}
-		b.dropped[b.replaced[name]] = true
-	}
 	layers, err := b.closeGaps()
 	if err != nil {
 		return err

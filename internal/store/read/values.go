@@ -109,15 +109,20 @@ func resized(b []byte, n int) []byte { return slices.Grow(b[:0], n)[:n] }
 // ReadTable is [Reader.Read] with every number widened to eight bytes, so that
 // the rows are those of [Entry.Table].
 func (r *Reader) ReadTable(e *schema.Entry, emit func(rows []byte) error) error {
+	return r.Read(e, widening(e, emit))
+}
+
+// widening returns a function that takes the stored rows of e, and gives emit those of [schema.Entry.Table].
+func widening(e *schema.Entry, emit func(rows []byte) error) func(rows []byte) error {
 	wide := schema.TypeOf(e.Table())
 	if wide.Equal(e.Type) {
-		return r.Read(e, emit)
+		return emit
 	}
 	var buf []byte
-	return r.Read(e, func(rows []byte) error {
+	return func(rows []byte) error {
 		buf = widen(buf[:0], wide, e.Type, rows)
 		return emit(buf)
-	})
+	}
 }
 
 func widen(dst []byte, to, from element.Type, src []byte) []byte {

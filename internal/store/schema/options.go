@@ -43,6 +43,9 @@ type Options struct {
 	Adopted bool `json:"adopted,omitempty"`
 }
 
+// IsCube reports whether the tables are the layers of a cube.
+func (o Options) IsCube() bool { return o.Layout == Stack }
+
 // Rounds reports whether values are stored with fewer bits than were read.
 func (o Options) Rounds() bool { return o.Precision != "" || o.Dtype == "float32" }
 

@@ -81,6 +81,9 @@ type Pass struct {
 	Thorough bool
 	// Skip tells the entries whose values are not read.
 	Skip func(*schema.Entry) bool
+	// Check, if set, may find fault with an entry whose values were read without an
+	// error. It is called on many goroutines, and its error becomes that of the reading.
+	Check func(*schema.Entry) error
 	// Visit gets each entry, in no fixed order, with what libhdf5 objects to its
 	// contents. libhdf5 is asked only about those that were read without an error.
 	Visit func(b *Reading, objection error) error
@@ -88,7 +91,7 @@ type Pass struct {
 	Missed func(name string, err error) error
 }
 
-// ReadBack reads every entry and has libhdf5 confirm it. The functions of p are
+// ReadBack reads every entry and has libhdf5 confirm it. Visit and Missed are
 // called on the caller's goroutine, and their first error ends the pass.
 func ReadBack(ctx context.Context, r *read.Reader, p Pass) error {
 	l, err := OpenLibrary(r, p.Thorough)
@@ -97,7 +100,7 @@ func ReadBack(ctx context.Context, r *read.Reader, p Pass) error {
 	}
 	defer l.Close()
 	finder := l.library.NewFinder(p.Missed)
-	err = readAll(ctx, r, p.Jobs, p.Skip, func(b *Reading) error {
+	err = readAll(ctx, r, p, func(b *Reading) error {
 		if b.Err != nil {
 			return p.Visit(b, nil)
 		}

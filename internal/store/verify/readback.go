@@ -29,10 +29,9 @@ const (
 	batchBytes   = 1 << 20
 )
 
-// readAll reads every entry, on up to jobs CPUs, and shows each to visit, on the
-// caller's goroutine and in no fixed order. Of those for which skip is true it
-// reads no values.
-func readAll(ctx context.Context, r *read.Reader, jobs int, skip func(*schema.Entry) bool, visit func(*Reading) error) error {
+// readAll reads every entry, on many CPUs, and shows each to visit, on the
+// caller's goroutine and in no fixed order.
+func readAll(ctx context.Context, r *read.Reader, p Pass, visit func(*Reading) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	found, done := make(chan []Reading), make(chan []Reading)
@@ -42,12 +41,12 @@ func readAll(ctx context.Context, r *read.Reader, jobs int, skip func(*schema.En
 		defer close(found)
 		return findBatches(ctx, r, found)
 	})
-	for range jobs + 1 { // One is usually waiting for the disk.
+	for range p.Jobs + 1 { // One is usually waiting for the disk.
 		readers.Go(func() error {
 			parallel.OneOfMany()
 			for batch := range found {
 				for i := range batch {
-					batch[i].fill(ctx, skip)
+					batch[i].fill(ctx, p)
 				}
 				done <- batch
 			}
@@ -102,7 +101,7 @@ func roughSize(d *h5.Dataset) int {
 	return size
 }
 
-func (b *Reading) fill(ctx context.Context, skip func(*schema.Entry) bool) {
+func (b *Reading) fill(ctx context.Context, p Pass) {
 	if b.Err != nil {
 		return
 	}
@@ -112,7 +111,7 @@ func (b *Reading) fill(ctx context.Context, skip func(*schema.Entry) bool) {
 	}
 	b.Digest = schema.DigestOf(b.Dataset)
 	switch {
-	case skip(b.Entry) || !b.Dataset.Readable:
+	case p.Skip(b.Entry) || !b.Dataset.Readable:
 		b.Skipped = true
 	case b.Kind == schema.Other:
 		b.Skipped, b.Err = dump(b.Dataset)
@@ -125,6 +124,9 @@ func (b *Reading) fill(ctx context.Context, skip func(*schema.Entry) bool) {
 		b.Mismatch = schema.ErrValues
 	default:
 		b.Mismatch = b.CheckText()
+	}
+	if p.Check != nil && !b.Skipped && b.Err == nil {
+		b.Err = p.Check(b.Entry)
 	}
 }
 

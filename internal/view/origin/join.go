@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -16,7 +17,7 @@ import (
 // Single returns the file of one entry, taken by itself.
 func Single(run view.Run) *File {
 	f := &File{Name: run.Name, Runs: []view.Run{run}}
-	f.Partial = view.IsPiece(run.Entry)
+	f.Partial = run.IsPiece()
 	return f
 }
 
@@ -56,7 +57,7 @@ func (j *Joiner) Add(ctx context.Context, run view.Run) error {
 			return err
 		}
 	}
-	if !view.IsPiece(run.Entry) {
+	if !run.IsPiece() {
 		return j.Visit(Single(run))
 	}
 	j.pieces = append(j.pieces, run)
@@ -64,7 +65,7 @@ func (j *Joiner) Add(ctx context.Context, run view.Run) error {
 }
 
 func areNeighbours(piece, run view.Run) bool {
-	return view.IsPiece(run.Entry) && path.Dir(run.Name) == path.Dir(piece.Name) && run.Source.Sum == piece.Source.Sum
+	return run.IsPiece() && path.Dir(run.Name) == path.Dir(piece.Name) && run.Source.Sum == piece.Source.Sum
 }
 
 // endNeighbours passes on the pieces that have followed each other, or puts them by.
@@ -111,7 +112,7 @@ func (j *Joiner) Flush(ctx context.Context) error {
 }
 
 func sortByNumber(pieces []view.Run) {
-	slices.SortStableFunc(pieces, func(a, b view.Run) int { return cmp.Compare(numberOf(a), numberOf(b)) })
+	slices.SortStableFunc(pieces, func(a, b view.Run) int { return cmp.Compare(a.PieceNumber(), b.PieceNumber()) })
 }
 
 // dealOut gives each file one piece of each number. There are several files if
@@ -121,7 +122,7 @@ func dealOut(pieces []view.Run) (files [][]view.Run) {
 	place := 0
 	for i, piece := range pieces {
 		place++
-		if i == 0 || numberOf(piece) != numberOf(pieces[i-1]) {
+		if i == 0 || piece.PieceNumber() != pieces[i-1].PieceNumber() {
 			place = 0
 		}
 		if place == len(files) {
@@ -179,10 +180,10 @@ func (j *Joiner) visitSingly(pieces []view.Run) error {
 func fitTogether(pieces []view.Run) bool {
 	first := pieces[0]
 	if isBlock(first) {
-		return areAllBlocks(pieces)
+		return schema.AreWhole((&File{Runs: pieces}).entries())
 	}
 	for i, piece := range pieces {
-		if numberOf(piece) != i || piece.Cols != first.Cols || !areAlike(piece.Type, first.Type) {
+		if piece.PieceNumber() != i || piece.Cols != first.Cols || !areAlike(piece.Type, first.Type) {
 			return false
 		}
 	}
@@ -193,13 +194,4 @@ func fitTogether(pieces []view.Run) bool {
 func areAlike(a, b element.Type) bool {
 	isWide := func(t element.Type) bool { return t.Equal(element.Int64) || t.Equal(element.Float64) }
 	return a.Equal(b) || isWide(a) && isWide(b)
-}
-
-// numberOf returns the place of a piece in its file, or -1 if it was renamed.
-func numberOf(piece view.Run) int {
-	number, err := strconv.Atoi(path.Base(piece.Name))
-	if err != nil {
-		return -1
-	}
-	return number
 }

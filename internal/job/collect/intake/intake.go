@@ -13,7 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
@@ -48,7 +48,7 @@ type Config struct {
 	ExpectShape, Layer schema.Shape
 	Target             convert.Target
 
-	Packing store.Packing
+	Packing encode.Packing
 	// Scratch opens a nameless file, for a large member of a bundle.
 	Scratch func() (fsys.File, error)
 }

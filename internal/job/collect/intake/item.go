@@ -6,7 +6,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -19,7 +19,7 @@ type Item struct {
 	Path string
 
 	HasTable bool
-	Table    store.Table
+	Table    encode.Table
 	Census   census.Table
 	Integral bool // the text has only integer literals
 

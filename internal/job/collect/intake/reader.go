@@ -10,7 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/parse"
@@ -44,7 +44,7 @@ type worker struct {
 	parser       parse.Parser
 	converter    convert.Converter
 	recorder     reprint.Recorder
-	packer       store.Packer
+	packer       encode.Packer
 	decompressor compression.Reader
 
 	raw, text, values []byte

@@ -1,63 +1,64 @@
-package store
+package rewrite
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/libhdf5"
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// Carry takes over what users have added to another collection: attributes of
-// groups, and datasets that [Writer.TakesAsTable] does not take. It calls left
-// for each thing that it cannot copy and check.
-func (d *Drafts) Carry(ctx context.Context, r *read.Reader, left func(what string)) error {
-	c := &carrier{ctx: ctx, drafts: d, from: r, left: left}
-	var err error
-	if c.done, err = c.tableNames(); err != nil {
-		return err
-	}
-	return c.carry()
+// A Destination is where [Copied.CopyRest] puts what it copies.
+type Destination struct {
+	// Open returns the file, which has all its tables. It is called only if there
+	// is something to copy. If it is nil, CopyRest only says what it could not copy.
+	Open func() (*Output, error)
+	// Left hears of each thing that cannot be copied and checked.
+	Left func(what string)
 }
 
-func (c *carrier) carry() error {
-	err := errors.Join(c.run(), c.closeOutput())
-	if h5.IsDamage(err) {
-		return fmt.Errorf("cannot copy from %s to %s: %w", c.from.Path, c.drafts.w.target().path, err)
-	}
-	return err
+// CopyRest copies what users have added to the file: attributes of groups, links,
+// and the datasets that were not copied as tables.
+func (c *Copied) CopyRest(from *read.Reader, to Destination) error {
+	rest := &restCopier{Destination: to, Copied: c, from: from}
+	return errors.Join(rest.run(), rest.closeOutput())
 }
 
-// carrier goes through all objects of one file. Users can add anything, so this is work for libhdf5.
-type carrier struct {
-	ctx    context.Context
-	drafts *Drafts
+// CopyAllRest is CopyRest that fails with a [CannotKeepError] rather than leave anything.
+func (c *Copied) CopyAllRest(from *read.Reader, open func() (*Output, error)) error {
+	var lost error
+	left := func(what string) { lost = cmp.Or(lost, error(&CannotKeepError{from.Path, what})) }
+	err := c.CopyRest(from, Destination{Open: open, Left: left})
+	return cmp.Or(err, lost)
+}
+
+// restCopier goes through all objects of one file. Users can add anything, so this is work for libhdf5.
+type restCopier struct {
+	Destination
+	*Copied
 	from   *read.Reader
-	left   func(what string)
-	done   map[string]bool // the names that are not its business
 	walker libhdf5.Walker
+	// copied has the name in the output of each dataset with several names, by its address.
+	copied map[uint64]string
 
-	// isRebuild means that the output takes the file's place, so that links mean the same in it.
-	isRebuild bool
-	renamed   params.Renaming // the variables of its cube
-
-	output *libhdf5.File // the finished draft; nil until something is to be copied
+	// These are nil until something is to be copied.
+	output *libhdf5.File
 	groups *libhdf5.Groups
-	draft  *draft
+	record *Output
 }
 
-func (c *carrier) leave(name, why string) { c.left(fmt.Sprintf("%q %s", name, why)) }
+func (c *restCopier) leave(name, why string) { c.Left(fmt.Sprintf("%q %s", name, why)) }
 
-func (c *carrier) isDryRun() bool { return c.drafts.w.cfg.DryRun }
+func (c *restCopier) isDryRun() bool { return c.Open == nil }
 
-func (c *carrier) run() error {
+func (c *restCopier) run() error {
 	var start [4]byte
 	if _, err := c.from.File.ReadAt(start[:], 0); err != nil {
 		return c.from.Fail("", err)
@@ -70,6 +71,7 @@ func (c *carrier) run() error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
+	c.copied = maps.Clone(c.tables)
 	var links []string
 	c.walker.Skipped = func(name string) { links = append(links, name) }
 	if _, err := c.walker.Enter(file.Root(), ""); err != nil {
@@ -88,16 +90,16 @@ func (c *carrier) run() error {
 			return err
 		}
 	}
-	if c.isRebuild && !c.isDryRun() {
+	if c.takesPlace && !c.isDryRun() {
 		return c.rootAttrs(file.Root())
 	}
 	return nil
 }
 
-// link copies a soft or external link, in a rebuild.
-func (c *carrier) link(root libhdf5.Object, name string) error {
+// link copies a soft or external link, which means the same only in an output that takes the file's place.
+func (c *restCopier) link(root libhdf5.Object, name string) error {
 	link, copyable, err := root.ReadLink(name)
-	if !copyable || !c.isRebuild {
+	if !copyable || !c.takesPlace {
 		c.leave(name, "is a link")
 		return err
 	}
@@ -111,12 +113,12 @@ func (c *carrier) link(root libhdf5.Object, name string) error {
 		c.leave(name, "is a link whose name is taken in the output")
 		return err
 	}
-	c.draft.links[name] = link
+	c.record.links[name] = link
 	return c.output.Root().CreateLink(name, link)
 }
 
 // rootAttrs gives the user's attributes of the root group their exact types back.
-func (c *carrier) rootAttrs(root libhdf5.Object) error {
+func (c *restCopier) rootAttrs(root libhdf5.Object) error {
 	exact, err := root.ExactAttrs(c.from.Attrs)
 	exact = slices.DeleteFunc(exact, func(a attr.Attr) bool {
 		return schema.ValueSum(a.Value, 0) == schema.ValueSum(attr.Get(c.from.Attrs, a.Name), 0)
@@ -130,19 +132,7 @@ func (c *carrier) rootAttrs(root libhdf5.Object) error {
 	return c.output.Root().SetAttrs(exact...)
 }
 
-// tableNames returns the datasets that have been offered to [Writer.Copy].
-func (c *carrier) tableNames() (map[string]bool, error) {
-	names := map[string]bool{}
-	err := c.from.Walk(read.Filter{}, func(e *schema.Entry, err error) error {
-		if err == nil && !e.InCube() && c.drafts.w.TakesAsTable(c.from, e) {
-			names[e.Name] = true
-		}
-		return err
-	})
-	return names, err
-}
-
-func (c *carrier) object(root libhdf5.Object, name string) error {
+func (c *restCopier) object(root libhdf5.Object, name string) error {
 	o, err := root.Open(name)
 	if err != nil {
 		return err
@@ -161,7 +151,7 @@ func (c *carrier) object(root libhdf5.Object, name string) error {
 }
 
 // group copies a group that has attributes or is empty. Any other comes about with its members.
-func (c *carrier) group(o libhdf5.Object, name string) error {
+func (c *restCopier) group(o libhdf5.Object, name string) error {
 	members, err := c.walker.Enter(o, name)
 	if err != nil {
 		return err
@@ -177,7 +167,7 @@ func (c *carrier) group(o libhdf5.Object, name string) error {
 }
 
 // partOfCube copies the attributes that a user gave one of the cube's own datasets.
-func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
+func (c *restCopier) partOfCube(o libhdf5.Object, name string) error {
 	if cube.IsDimension(name) && o.StoredSize() > 0 {
 		c.leave(name, "has been given coordinates")
 		return nil
@@ -196,7 +186,7 @@ func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
 		place = c.renamed[name]
 		has, err = c.output.Root().Has(place)
 	}
-	if !has || c.drafts.w.plan.Options.Layout != schema.Stack {
+	if !has || !c.intoCube {
 		c.leave(name, "has attributes that have no place in the output")
 		return err
 	}
@@ -204,22 +194,27 @@ func (c *carrier) partOfCube(o libhdf5.Object, name string) error {
 }
 
 // addAttrs adds attributes of from to the output's object called name.
-func (c *carrier) addAttrs(name string, from libhdf5.Object, theirs []attr.Attr) error {
+func (c *restCopier) addAttrs(name string, from libhdf5.Object, theirs []attr.Attr) error {
 	o, err := c.output.Root().Open(name)
 	if err != nil {
 		return err
 	}
 	ours, err := o.Attrs()
-	lacks := lackingAttrs(name, ours, theirs, c.left)
-	c.draft.carried[name] = schema.AttrsDigest(append(ours, lacks...), false)
+	lacks := LackingAttrs(name, ours, theirs, c.Left)
+	c.record.digests[name] = schema.AttrsDigest(append(ours, lacks...), false)
 	lacks, readErr := from.ExactAttrs(lacks)
 	return errors.Join(err, readErr, o.AddAttrs(lacks), o.Close())
 }
 
-func (c *carrier) dataset(root, theirs libhdf5.Object, name string) error {
+func (c *restCopier) dataset(root, theirs libhdf5.Object, name string) error {
 	described, err := theirs.Describe()
 	if err != nil {
 		return err
+	}
+	if first, isFurtherName := c.copied[described.Address]; isFurtherName && !c.isDryRun() {
+		if linked, err := c.linkTo(first, theirs, name); linked || err != nil {
+			return err
+		}
 	}
 	want, copyable, err := datasetDigest(theirs, described)
 	if err == nil && !copyable {
@@ -235,11 +230,40 @@ func (c *carrier) dataset(root, theirs libhdf5.Object, name string) error {
 	if placed, err := c.makeGroupsAbove(name); !placed {
 		return err
 	}
+	if described.Names > 1 {
+		c.copied[described.Address] = name
+	}
 	return c.copyDataset(root, name, want)
 }
 
+// linkTo makes name a hard link to the output's dataset called first, if name is free and that has the values of theirs.
+func (c *restCopier) linkTo(first string, theirs libhdf5.Object, name string) (linked bool, err error) {
+	if err := c.openOutput(); err != nil {
+		return false, err
+	}
+	output := c.output.Root()
+	taken, nameErr := output.Exists(name)
+	isThere, firstErr := output.Exists(first)
+	if err := errors.Join(nameErr, firstErr); err != nil || taken || !isThere {
+		return false, err
+	}
+	ours, err := output.Open(first)
+	if err != nil {
+		return false, err
+	}
+	same, err := haveSameValues(ours, theirs)
+	if err := errors.Join(err, ours.Close()); err != nil || !same {
+		return false, err
+	}
+	if placed, err := c.makeGroupsAbove(name); !placed {
+		return true, err
+	}
+	c.record.hardLinks[name] = first
+	return true, output.CreateHardLink(name, first)
+}
+
 // copyDataset copies the dataset called name, whose digest is want, unless the output has one.
-func (c *carrier) copyDataset(root libhdf5.Object, name string, want schema.Digest) error {
+func (c *restCopier) copyDataset(root libhdf5.Object, name string, want schema.Digest) error {
 	output := c.output.Root()
 	taken, err := output.Has(name)
 	if err != nil {
@@ -257,13 +281,13 @@ func (c *carrier) copyDataset(root libhdf5.Object, name string, want schema.Dige
 	} else if err != nil {
 		return err
 	}
-	c.draft.carried[name] = want
+	c.record.digests[name] = want
 	return nil
 }
 
 // isMisaligned reports whether a dataset of this shape has a value for each
 // layer of its cube, and would not line up with those in the output.
-func (c *carrier) isMisaligned(shape []int) (bool, error) {
+func (c *restCopier) isMisaligned(shape []int) (bool, error) {
 	theirs := c.from.Layers
 	if theirs == nil || theirs.Layer() == nil || len(shape) == 0 || shape[0] != theirs.Layers() {
 		return false, nil
@@ -272,7 +296,7 @@ func (c *carrier) isMisaligned(shape []int) (bool, error) {
 		return false, err
 	}
 	ours, err := cube.NewPlainReader(libhdf5.ReaderOf(c.output))
-	if err != nil || ours.Layers() < theirs.Layers() || c.drafts.w.plan.Options.Layout != schema.Stack {
+	if err != nil || ours.Layers() < theirs.Layers() || !c.intoCube {
 		return true, nil //nolint:nilerr // An output without a cube has nothing to line up with.
 	}
 	for layer := 1; layer <= theirs.Layers(); layer++ {
@@ -286,7 +310,7 @@ func (c *carrier) isMisaligned(shape []int) (bool, error) {
 }
 
 // makeGroupsAbove reports whether the groups above name are in the output now.
-func (c *carrier) makeGroupsAbove(name string) (placed bool, err error) {
+func (c *restCopier) makeGroupsAbove(name string) (placed bool, err error) {
 	if err := c.openOutput(); err != nil {
 		return false, err
 	}
@@ -298,38 +322,50 @@ func (c *carrier) makeGroupsAbove(name string) (placed bool, err error) {
 	return err == nil, err
 }
 
-// openOutput opens the finished draft for writing again, after making one if no table needed it.
-func (c *carrier) openOutput() error {
+// openOutput opens the output for writing.
+func (c *restCopier) openOutput() (err error) {
 	if c.output != nil {
 		return nil
 	}
-	w := c.drafts.w
-	f := w.target()
-	if f.draft == nil {
-		if _, err := w.edit(c.ctx, f); err != nil {
-			return err
-		}
-		if err := c.drafts.finish(c.ctx, f); err != nil {
-			return err
-		}
+	if c.record, err = c.Open(); err != nil {
+		return err
 	}
-	output, err := libhdf5.Edit(f.draft.storage, f.draft.storage.Size())
+	output, err := libhdf5.Edit(c.record.storage, c.record.storage.Size())
 	if err != nil {
 		return err
 	}
 	c.output = output
 	c.groups = libhdf5.NewGroups(output.Root())
-	c.draft = f.draft
-	if c.draft.carried == nil {
-		c.draft.carried = map[string]schema.Digest{}
-		c.draft.links = map[string]libhdf5.Link{}
-	}
 	return nil
 }
 
-func (c *carrier) closeOutput() error {
+func (c *restCopier) closeOutput() error {
 	if c.output == nil {
 		return nil
 	}
 	return c.output.Close()
+}
+
+// LackingAttrs returns the attributes among theirs that ours lacks, on the
+// object called name, and tells left about those that cannot be added.
+func LackingAttrs(name string, ours, theirs []attr.Attr, left func(what string)) (lacks []attr.Attr) {
+	for _, a := range theirs {
+		has := attr.Get(ours, a.Name)
+		switch {
+		case IsUncopyable(a):
+			left(refersToObjects(name, a))
+		case has == nil:
+			lacks = append(lacks, a)
+		case !attr.Equal(has, a.Value):
+			left(fmt.Sprintf("%q has another value for the attribute %q than the output (h5py can change or delete either)", name, a.Name))
+		}
+	}
+	return lacks
+}
+
+// IsUncopyable reports whether an attribute refers to other objects, and so would mean nothing in another file.
+func IsUncopyable(a attr.Attr) bool { return a.Value == any(attr.Opaque{}) }
+
+func refersToObjects(name string, a attr.Attr) string {
+	return fmt.Sprintf("%q has an attribute, %q, that refers to other objects", name, a.Name)
 }

@@ -1,4 +1,4 @@
-package store
+package encode
 
 import (
 	"slices"
@@ -19,16 +19,16 @@ const (
 	trialBytes = 64 << 10
 )
 
-// Packing is how the tables of one [Writer] are to be packed.
+// Packing is how the tables of one collection are to be packed.
 type Packing struct {
-	options schema.Options
-	level   int
-	// scratch opens a file for the chunks of a large table. In a dry run it is
+	Options schema.Options
+	Level   int
+	// Scratch opens a file for the chunks of a large table. In a dry run it is
 	// nil, and such chunks are only measured.
-	scratch func() (fsys.File, error)
+	Scratch func() (fsys.File, error)
 }
 
-// Packer compresses tables, one at a time. Any number may work for one [Writer], on any goroutines.
+// Packer compresses tables, one at a time. Any number may work for one collection, on any goroutines.
 type Packer struct {
 	Packing
 
@@ -41,7 +41,7 @@ type Packer struct {
 
 // Start begins a table whose Type, Rows, Cols and Source are set.
 func (p *Packer) Start(t *Table) {
-	p.encoder.Level = p.level
+	p.encoder.Level = p.Level
 	p.table = t
 	p.partial = p.partial[:0]
 	p.hash.Reset()
@@ -83,7 +83,7 @@ func (p *Packer) Finish() error {
 	}
 	t.Source.Values = p.hash.Sum64()
 	t.contents.Chunks = &t.own
-	t.complete(p.options)
+	t.Complete(p.Options)
 	if t.own.scratch != nil {
 		return p.moveToScratch()
 	}
@@ -110,7 +110,7 @@ func (p *Packer) pack(chunk []byte) error {
 // The layers of a cube share their filters, so they are always shuffled.
 func (p *Packer) isSmallerUnshuffled(chunk []byte) bool {
 	size := p.table.Type.Size
-	if p.level < tryUnshuffledFrom || p.options.Layout == schema.Stack || size == 1 {
+	if p.Level < tryUnshuffledFrom || p.Options.IsCube() || size == 1 {
 		return false
 	}
 	sample := chunk[:min(len(chunk), max(1, trialBytes/size)*size)]
@@ -127,11 +127,12 @@ func (p *Packer) moveToScratch() (err error) {
 	own := &p.table.own
 	data := own.data
 	own.data = own.data[:0]
-	if p.scratch == nil {
+	if p.Scratch == nil {
+		own.discarded = true
 		return nil
 	}
 	if own.scratch == nil {
-		if own.scratch, err = p.scratch(); err != nil {
+		if own.scratch, err = p.Scratch(); err != nil {
 			return err
 		}
 	}

@@ -1,18 +1,20 @@
-package store
+// Package encode turns entries into datasets: it fits them to the layout, spells
+// their attributes and compresses their values, on any number of goroutines.
+package encode
 
 import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/store/schema"
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// Table is an entry with its values compressed, ready for [Writer.Add]. The
+// Table is an entry with its values compressed, ready to be added. The
 // caller describes it, all but Shape and the checksums of Source, and a
 // [Packer] fills it.
 type Table struct {
@@ -20,16 +22,39 @@ type Table struct {
 	// Guesses are stored like Params, but are too uncertain to tell two tables apart.
 	Guesses []attr.Attr
 
+	// More means that further tables of the same source follow.
+	More bool
+
 	source schema.Source
 	own    ownChunks
 
-	// These are worked out by [Table.complete], on the packer's goroutine, so that the one writer need not.
+	// These are worked out by [Table.Complete], on the packer's goroutine, so that the one writer need not.
 	contents h5.Contents
-	inCube   bool
-	digest   schema.Digest // with which it must be read back
-	identity schema.Digest // of all that its source held
+	isLayer  bool
+	digest   schema.Digest
+	reading  schema.Digest
 	refusal  error
 }
+
+// A CubeRefusal is an [h5.Refusal] of a table that a tree would take.
+type CubeRefusal struct{ error }
+
+func (r CubeRefusal) Unwrap() error { return r.error }
+
+// RefuseForCube returns a [CubeRefusal].
+func RefuseForCube(format string, args ...any) error { return CubeRefusal{h5.Refusef(format, args...)} }
+
+// Refusal says why a complete table has no place in its collection, or returns nil.
+func (t *Table) Refusal() error { return t.refusal }
+
+// IsLayer reports whether a complete table belongs in a cube.
+func (t *Table) IsLayer() bool { return t.isLayer }
+
+// Digest is the one with which a complete table must be read back.
+func (t *Table) Digest() schema.Digest { return t.digest }
+
+// Reading stands for all that was read from the source: values, parameters and the text around them.
+func (t *Table) Reading() schema.Digest { return t.reading }
 
 // Reset empties the table, and keeps its memory for the next.
 func (t *Table) Reset() {
@@ -53,10 +78,11 @@ func (t *Table) Size() int64 {
 // Weight returns about how many bytes the table takes up while it waits, in memory and in its scratch file.
 func (t *Table) Weight() int64 { return max(t.Size(), int64(cap(t.own.data)+t.TextSize())) }
 
-// complete fits a table that has all its chunks to the layout, and derives what the writer needs.
-func (t *Table) complete(o schema.Options) {
-	t.inCube = o.Layout == schema.Stack && t.Kind == schema.Numbers
-	if t.inCube {
+// Complete fits a table that has all its chunks to the layout, and derives what
+// the writer needs. It must be called again after any change to the entry.
+func (t *Table) Complete(o schema.Options) {
+	t.isLayer = o.IsCube() && t.Kind == schema.Numbers
+	if t.isLayer {
 		t.Shape = []int{t.Rows, t.Cols}
 		t.refusal = t.fitToCube()
 	} else if t.Shape == nil {
@@ -80,36 +106,38 @@ func (t *Table) listAttrs() {
 	attrs := schema.AppendText(t.contents.Attrs[:0], schema.AttrFilename, t.Filename)
 	first := len(attrs)
 	attrs = t.AppendContent(attrs)
-	t.identity = schema.ShapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + schema.AttrsDigest(attrs[first:], false)
-	if !t.Source.Rounded {
-		t.identity += schema.Digest(schema.Mix(t.Source.Sum, uint64(t.Source.Size)))
-	}
+	t.reading = schema.ShapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + schema.AttrsDigest(attrs[first:], false)
 	attrs = append(attrs, t.Guesses...)
 	attrs = schema.AppendText(attrs, schema.AttrBundle, t.Bundle)
 	attrs = schema.AppendText(attrs, schema.AttrDifference, t.Difference)
 	t.contents.Attrs = schema.AppendText(attrs, schema.AttrInfo, t.FormatInfo())
-	t.digest = schema.ShapeDigest(t.Type, t.Shape...) + schema.AttrsDigest(t.contents.Attrs, t.inCube)
+	t.digest = schema.ShapeDigest(t.Type, t.Shape...) + schema.AttrsDigest(t.contents.Attrs, t.isLayer)
 }
 
-// fitToCube drops what a cube would take for absent, and refuses what it has no place for.
+// fitToCube renames the parameters whose names a cube needs for itself, drops what a cube would take
+// for absent, and refuses what it has no place for.
 func (t *Table) fitToCube() error {
 	if t.Type.IsComplex() {
-		return withRemedy(UseTree, h5.Refusef("a cube cannot hold complex numbers"))
+		return RefuseForCube("a cube cannot hold complex numbers")
 	}
 	if !t.Type.IsNumber() {
-		return withRemedy(UseTree, h5.Refusef("a cube cannot hold records (a text column, complex numbers beside real ones, or large integers beside fractions)"))
+		return RefuseForCube("a cube cannot hold records (a text column, complex numbers beside real ones, or large integers beside fractions)")
 	}
 	fitting := make([]attr.Attr, 0, len(t.Params))
 	for _, a := range t.Params {
+		a.Name = params.CubeName(a.Name)
 		if cube.IsBlank(a.Value) {
 			continue
 		}
 		if !fitsCube(a, fitting) {
-			return withRemedy(UseTree, h5.Refusef("a cube has no place for its attribute %q", a.Name))
+			return RefuseForCube("a cube has no place for its attribute %q", a.Name)
 		}
 		fitting = append(fitting, a)
 	}
 	t.Params = fitting
+	for i := range t.Guesses {
+		t.Guesses[i].Name = params.CubeName(t.Guesses[i].Name)
+	}
 	t.Guesses = slices.DeleteFunc(t.Guesses, func(a attr.Attr) bool { return cube.IsBlank(a.Value) || !fitsCube(a, fitting) })
 	if cube.IsBlank(t.Columns) {
 		t.Columns = nil
@@ -129,8 +157,8 @@ func recordTypeSize(t element.Type) (size int) {
 	return size
 }
 
-// forBuilder returns the table as a dataset.
-func (t *Table) forBuilder() (*h5.Contents, error) {
+// Contents returns the table as a dataset.
+func (t *Table) Contents() (*h5.Contents, error) {
 	if len(t.Shape) > 0 {
 		return &t.contents, nil
 	}
@@ -143,41 +171,30 @@ func (t *Table) forBuilder() (*h5.Contents, error) {
 	return &scalar, new(codec.Decoder).Decode(scalar.Scalar, chunk, 1)
 }
 
-// ownChunks holds the chunks that a [Packer] made for one table.
-type ownChunks struct {
-	ends    []int64 // of each chunk
-	data    []byte  // the chunks, or those not yet in scratch
-	scratch fsys.File
+// TakeChunks completes the table with the chunks of a stored dataset, in place of a [Packer].
+func (t *Table) TakeChunks(d *h5.Dataset, o schema.Options) {
+	t.contents.Chunks = d.Values
+	t.contents.Unshuffled = d.Unshuffled
+	t.Complete(o)
 }
 
-func (c *ownChunks) size() int64 {
-	if len(c.ends) == 0 {
-		return 0
-	}
-	return c.ends[len(c.ends)-1]
+// KeepTextSum gives a complete table another checksum of its texts, so that a change to them stays noticeable in a copy.
+func (t *Table) KeepTextSum(sum uint64) {
+	t.Source.Text = sum
+	t.listAttrs()
 }
 
-// Chunk implements [h5.Chunks].
-func (c *ownChunks) Chunk(buf []byte, k int) ([]byte, error) {
-	var start int64
-	if k > 0 {
-		start = c.ends[k-1]
-	}
-	if c.scratch == nil {
-		return c.data[start:c.ends[k]], nil
-	}
-	size := int(c.ends[k] - start)
-	buf = slices.Grow(buf[:0], size)[:size]
-	_, err := c.scratch.ReadAt(buf, start)
-	return buf, err
+// KeepAttrs gives a complete table just these attributes.
+func (t *Table) KeepAttrs(attrs []attr.Attr) {
+	t.contents.Attrs = append(t.contents.Attrs[:0], attrs...)
+	t.digest = schema.ShapeDigest(t.Type, t.Shape...) + schema.AttrsDigest(attrs, t.isLayer)
 }
 
-func (c *ownChunks) reset() {
-	if c.scratch != nil {
-		_ = c.scratch.Close() // It has no name, so this is its end.
+// WriteAs has the attribute that is now shown be written as exact, which reads back as the same value.
+func (t *Table) WriteAs(shown, exact attr.Attr) {
+	for i, a := range t.contents.Attrs {
+		if a.Name == shown.Name && schema.ValueSum(a.Value, 0) == schema.ValueSum(shown.Value, 0) {
+			t.contents.Attrs[i] = exact
+		}
 	}
-	if cap(c.data) > 256<<10 {
-		c.data = nil
-	}
-	*c = ownChunks{ends: c.ends[:0], data: c.data[:0]}
 }

@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+)
+
+// This file says which entries stand for one source. That is a single table, the
+// pieces NAME/0, NAME/1 and so on, or the bytes under [FilesGroup].
+
+// IsPiece reports whether the entry is one of several tables from one source.
+func (e *Entry) IsPiece() bool { return e.Source != nil && e.Source.Piece }
+
+// PieceNumber returns the place of the entry among those of its source, or -1 for a piece that was renamed.
+func (e *Entry) PieceNumber() int {
+	if !e.IsPiece() {
+		return 0
+	}
+	number, err := strconv.Atoi(path.Base(e.Name))
+	if err != nil {
+		return -1
+	}
+	return number
+}
+
+// WholeName returns the name of the entry without the number of a piece.
+func (e *Entry) WholeName() string {
+	if e.IsPiece() {
+		return path.Dir(e.Name)
+	}
+	return e.Name
+}
+
+// SourceKey is equal for the entries of one source in a collection with these
+// options, whatever that source is stored as.
+func (o Options) SourceKey(e *Entry) string {
+	name := e.WholeName()
+	if e.Kind == Bytes {
+		name = strings.TrimPrefix(name, FilesGroup+"/")
+	}
+	nameIsPath := !o.Flat && len(o.GroupBy) == 0
+	if nameIsPath || !e.HasOwnName() || e.Kind != Bytes && !o.couldGive(name) {
+		return name
+	}
+	return e.Path()
+}
+
+// HasOwnName reports whether the entry is called after its source, unlike a copy or a link that a user has made.
+func (e *Entry) HasOwnName() bool {
+	return e.Filename != "" && path.Base(e.WholeName()) == path.Base(e.Filename)
+}
+
+// couldGive reports whether a table's name has the groups that the options lead to.
+func (o Options) couldGive(name string) bool {
+	for range o.GroupBy {
+		group, rest, _ := strings.Cut(name, "/")
+		if !strings.Contains(group, "=") {
+			return false
+		}
+		name = rest
+	}
+	return !o.Flat || !strings.Contains(name, "/")
+}
+
+// SortPieces puts the entries of one source in order.
+func SortPieces(entries []*Entry) {
+	slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Compare(a.PieceNumber(), b.PieceNumber()) })
+}
+
+// IsLastPiece reports whether the entry is known to end its source. Among rows
+// that were cut at a fixed height, only one that is Exact says so.
+func (e *Entry) IsLastPiece() bool {
+	switch {
+	case !e.IsPiece():
+		return true
+	case e.Source.IsBlock():
+		return e.Source.Block.FileRows > 0
+	}
+	return e.Source.Exact
+}
+
+// AreWhole reports whether entries, which are in order and come from the same
+// bytes, are known to be all those of their source.
+func AreWhole(entries []*Entry) bool {
+	for i, e := range entries {
+		if e.PieceNumber() != i || e.IsLastPiece() != (i == len(entries)-1) {
+			return false
+		}
+	}
+	return len(entries) > 0
+}
+
+// ArePromised reports whether the job that stored all entries of a source has
+// shown that they give it back byte for byte. Others often do too, but it is no
+// damage if they do not.
+func ArePromised(entries []*Entry) bool {
+	last := entries[len(entries)-1]
+	switch {
+	case last.Source == nil:
+		return false
+	case last.Kind == Bytes:
+		return true
+	case !last.Source.IsBlock():
+		entries = entries[len(entries)-1:]
+	}
+	return !slices.ContainsFunc(entries, func(e *Entry) bool { return !e.Source.Exact || e.Source.Rounded })
+}
+
+// WasEdited reports whether the file's history has a job of the command edit, so that its parameters may be a user's choice.
+func (r Root) WasEdited() bool {
+	return slices.ContainsFunc(r.History, func(line string) bool { return strings.Contains(line, " edited ") })
+}
+
+// CheckNothingLost fails if damage has taken attributes from the entry.
+func (e *Entry) CheckNothingLost() error {
+	if lost := e.Lost(); len(lost) > 0 {
+		return h5.Damagef("its %s cannot be read", strings.Join(lost, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package test
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/collecth5/collect-h5/test/harness"
+)
+
+// These tests give a collection another version of a source that it has.
+
+func namesIn(t *testing.T, dir string) (names []string) {
+	t.Helper()
+	runs, _ := Collection(t, filepath.Join(dir, "collect.h5"))
+	for _, run := range runs {
+		names = append(names, run.Name)
+	}
+	return names
+}
+
+func TestALogIsReplacedWhateverItWasStoredAs(t *testing.T) {
+	t.Parallel()
+	texts := []string{"starting up\n", logOf(1), "1 0.5\n2 0.7\n", "crashed\n", logOf(2)}
+	for _, way := range []string{"--all", "--flat", "--part-size=1", "merge"} {
+		t.Run(way, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			for i, text := range texts {
+				WriteFiles(t, dir, map[string]string{"run/job.log": text, "run/out.dat": TableText(1, 4)})
+				command := []string{"--all", way, "run"}
+				if way == "merge" {
+					Run(t, dir, "--all", "-o", "part.h5", "run").Expect(t, 0)
+					command = []string{"merge", "part.h5"}
+				}
+				if i > 0 {
+					Run(t, dir, append(command, "--keep")...).Expect(t, 3, "job.log", "--replace")
+				}
+				Run(t, dir, append(command, "--replace")...).Expect(t, 0)
+
+				out := t.TempDir()
+				Run(t, dir, "extract", "collect.h5", "-C", out).Expect(t, 0)
+				files := FilesIn(t, out)
+				ExpectSame(t, len(files), 2)
+				ExpectText(t, ContentOf(t, out, files[slices.IndexFunc(files, func(f string) bool { return path.Base(f) == "job.log" })]), text)
+			}
+		})
+	}
+}
+
+func TestALogThatGainsASecondTable(t *testing.T) {
+	t.Parallel()
+	first, _, _ := strings.Cut(logOf(1), "\n\n")
+	for _, flag := range []string{"--replace=false", "--replace"} {
+		dir := WriteFiles(t, t.TempDir(), map[string]string{"run.log": first + "\n"})
+		Run(t, dir, "--keep", "run.log").Expect(t, 0)
+		Run(t, WriteFiles(t, dir, map[string]string{"run.log": logOf(1)}), flag, "run.log").Expect(t, 0)
+		ExpectSame(t, namesIn(t, dir), []string{"run.log/0", "run.log/1"})
+		expectExtracted(t, dir, map[string]string{"run.log": logOf(1)})
+	}
+}
+
+func TestADumpThatGainsFramesKeepsThemInOrder(t *testing.T) {
+	t.Parallel()
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		dir := WriteFiles(t, t.TempDir(), map[string]string{"a.xyz": trajectory(3)})
+		Run(t, dir, layout, "--keep", "a.xyz").Expect(t, 0)
+		edit(t, dir, "--set model=lj").Expect(t, 0)
+		Run(t, WriteFiles(t, dir, map[string]string{"a.xyz": trajectory(5)}), "a.xyz").Expect(t, 0)
+		ExpectSame(t, namesIn(t, dir), strings.Fields("a.xyz/0 a.xyz/1 a.xyz/2 a.xyz/3 a.xyz/4"))
+		ExpectSame(t, strings.Count(parametersIn(t, dir, "collect.h5"), "model=lj"), 3)
+
+		Run(t, WriteFiles(t, dir, map[string]string{"a.xyz": trajectory(2)}), "a.xyz").Expect(t, 1, "--replace")
+		expectExtracted(t, dir, map[string]string{"a.xyz": trajectory(5)})
+		Run(t, dir, "--replace", "a.xyz").Expect(t, 0)
+		expectExtracted(t, dir, map[string]string{"a.xyz": trajectory(2)})
+	})
+}
+
+func TestFramesThatWereRemovedAreStoredAgain(t *testing.T) {
+	t.Parallel()
+	for _, frame := range []string{"1", "2", "3"} {
+		texts := map[string]string{"a.dat": frames(1, 2, 3)}
+		dir := collectionOf(t, texts, "--keep")
+		edit(t, dir, "--remove --yes --where k="+frame).Expect(t, 0)
+		Run(t, dir, "a.dat").Expect(t, 0)
+		expectExtracted(t, dir, texts)
+	}
+}
+
+func TestTheSameBytesArePresentHoweverTheyAreRead(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{"a.dat": "# T = 2\n" + TableText(1, 4)}
+	for _, flags := range [][]string{{"--split-rows=2"}, {"--skip-rows=2"}, {"--all", "--include=none"}} {
+		dir := collectionOf(t, Union(texts), "--keep")
+		edit(t, dir, "--set T=3").Expect(t, 0)
+		before := parametersIn(t, dir, "collect.h5")
+		Run(t, dir, append(flags, "a.dat")...).Expect(t, 0, "stored already")
+		ExpectFiles(t, dir, "collect.h5")
+		ExpectSame(t, parametersIn(t, dir, "collect.h5"), before)
+		expectExtracted(t, dir, texts)
+	}
+}
+
+func TestMergeKeepsAPartWhoseParametersWereEdited(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, TableSet(1, 2), "--keep")
+	Run(t, dir, "-o", "part.h5", "output_1.dat").Expect(t, 0)
+	Run(t, dir, "edit", "part.h5", "--set", "p1=5").Expect(t, 0)
+	Run(t, dir, "merge", "part.h5").Expect(t, 1, "another p1")
+	Run(t, dir, "merge", "-o", "new.h5", "--keep", "collect.h5", "part.h5").Expect(t, 3, "differs")
+	ExpectFiles(t, dir, "collect.h5", "new.h5", "part.h5")
+}
