@@ -111,6 +111,16 @@ func (c *Collection) makeRoom() {
 // Files returns how many files there are.
 func (c *Collection) Files() int { return len(c.files) }
 
+// Audience returns who may read all of the files that exist.
+func (c *Collection) Audience() (audience fsys.Audience) {
+	for _, f := range c.files {
+		if info, err := c.fs.Stat(f.path); err == nil {
+			audience = audience.And(fsys.AudienceOf(f.path, info))
+		}
+	}
+	return audience
+}
+
 // Size returns the bytes in those of the files that exist.
 func (c *Collection) Size() (size int64) {
 	for _, f := range c.files {

@@ -94,6 +94,15 @@ var umask = func() uint32 {
 // IsDeliberate reports whether the files are more private than the umask makes them.
 func (a Audience) IsDeliberate() bool { return a.privacy > privacyOf(0o666&^umask) }
 
+// MaskIn returns the permission bits that a file or folder may have that is created in dir.
+func (a Audience) MaskIn(dir string) uint32 {
+	group := uint32(unix.Getegid())
+	if info, err := (OS{}).Stat(dir); err == nil && info.Mode&unix.S_ISGID != 0 {
+		group = info.GID
+	}
+	return a.narrow(0o777, group)
+}
+
 // narrow takes from a mode the bits of all who are not in the audience. group is the file's [groupKey].
 func (a Audience) narrow(mode, group uint32) uint32 {
 	switch {

@@ -28,6 +28,8 @@ func permissionsOf(s schema.Source) (permissions uint32, isKnown bool) {
 type madeFolders struct {
 	mu    sync.Mutex
 	isNew map[string]bool
+	// mask has the permissions that leave what is made as private as the collection. A stored mode outranks it.
+	mask uint32
 
 	stored []storedFolder
 }
@@ -39,12 +41,12 @@ type storedFolder struct {
 
 // make makes a folder below root, and those above it. It may be called from any goroutine.
 func (m *madeFolders) make(root *os.Root, dir string) error {
-	err := root.Mkdir(dir, 0o777)
+	err := root.Mkdir(dir, fs.FileMode(m.mask))
 	if parent := path.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
 		if err := m.make(root, parent); err != nil {
 			return err
 		}
-		err = root.Mkdir(dir, 0o777)
+		err = root.Mkdir(dir, fs.FileMode(m.mask))
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil

@@ -22,7 +22,7 @@ import (
 // ToFolder writes files below dir, which it creates, on up to jobs CPUs. It
 // replaces nothing, and no name or symbolic link leads it out of dir.
 func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
-	crew := placers{dir: dir, format: x.Format, count: jobs}
+	crew := placers{dir: dir, format: x.Format, count: jobs, audience: x.Collection.Audience()}
 	paths := pathBook{}
 	batch := view.Batch[placement, Result]{
 		Jobs: jobs,
@@ -56,6 +56,7 @@ func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 type placers struct {
 	dir, format string
 	count       int
+	audience    fsys.Audience // of the collection
 
 	root *os.Root // nil before start
 	made madeFolders
@@ -73,6 +74,7 @@ func (ps *placers) start() (err error) {
 	if ps.root, err = os.OpenRoot(ps.dir); err != nil {
 		return err
 	}
+	ps.made.mask = ps.audience.MaskIn(ps.dir)
 	ps.idle = make(chan *placer, ps.count)
 	for range ps.count {
 		ps.idle <- &placer{root: ps.root, made: &ps.made, content: contentWriter{format: ps.format}}
@@ -170,7 +172,7 @@ func (p *placer) link(f *origin.File, filePath, target string) (Result, error) {
 func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Result, error) {
 	source := f.Source()
 	permissions, isKnown := permissionsOf(source)
-	temp, err := p.folder.createTemp(permissions)
+	temp, err := p.folder.createTemp(permissions & p.made.mask)
 	if err != nil {
 		return Result{}, err
 	}
