@@ -13,7 +13,7 @@ import (
 // benchmark times parse on files of each workload. It takes many in turn,
 // so that the branch predictor cannot learn one by heart.
 func benchmark(b *testing.B, rows int, parse func(text []byte) error) {
-	for _, style := range workload.Styles {
+	for _, style := range workload.All() {
 		b.Run(style, func(b *testing.B) {
 			var texts [16][]byte
 			for i := range texts {

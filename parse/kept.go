@@ -130,6 +130,9 @@ func (k *keptText) addNote(text []byte, row int, trailing bool) error {
 	return nil
 }
 
+// AddComment implements vector.Comments.
+func (k *keptText) AddComment(row int, text []byte) error { return k.addNote(text, row, true) }
+
 func (k *keptText) count(size int) error {
 	k.size += size
 	if k.size > lines.MaxKept {

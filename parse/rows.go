@@ -40,10 +40,8 @@ type rowReader struct {
 // readRows reads to the end of the text.
 func (r *rowReader) readRows() error {
 	for {
-		if r.vector != nil && r.profile.Rows > 0 && !r.inFooter() && r.out.takesFloats() {
-			if err := r.vector.Read(); err != nil {
-				return err
-			}
+		if err := r.readInBulk(1); err != nil {
+			return err
 		}
 		line, ok := r.in.Next()
 		if !ok && r.in.Err == nil && r.isBlock && r.inFooter() {
@@ -56,6 +54,15 @@ func (r *rowReader) readRows() error {
 			return err
 		}
 	}
+}
+
+// readInBulk takes as many of the next rows as the vector path can, each of so many lines.
+func (r *rowReader) readInBulk(lines int) error {
+	if r.vector == nil || r.profile.Rows == 0 || r.inFooter() || !r.out.takesCells() {
+		return nil
+	}
+	r.vector.Comments = r.kept
+	return r.vector.Read(lines)
 }
 
 func (r *rowReader) inFooter() bool { return r.footerLine != 0 }

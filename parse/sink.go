@@ -9,7 +9,6 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/outline"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
-	"github.com/collecth5/collect-h5/parse/internal/vector"
 )
 
 // emitSize is how much a pass gathers before it passes rows on.
@@ -17,8 +16,8 @@ const emitSize = 256 << 10
 
 // A destination says what becomes of the rows of one pass.
 //
-// A first pass does not know the table's type yet. It stores every value as
-// float64, which is already the answer for most tables, or nearly so.
+// A first pass does not know the table's type yet, and stores cells. A second pass is
+// needed only for a text that is not in memory, or if the rows change their layout.
 type destination struct {
 	want *Table                  // the type of a second pass; nil in a first
 	keep bool                    // the rows stay in the sink
@@ -32,6 +31,9 @@ type sink struct {
 	data    []byte
 	scratch []byte
 
+	cells cellStore // in a first pass those of data; in a second, those of room
+	room  []byte    // for the vector path in a second pass
+
 	counts   outline.CountWatch
 	watching bool
 }
@@ -40,6 +42,7 @@ func (s *sink) reset(to destination, p *profile.Profile) {
 	s.destination = to
 	s.profile = p
 	s.data = s.data[:0]
+	s.cells.reset()
 	s.watching = false
 }
 
@@ -51,7 +54,7 @@ func (s *sink) watchCounts(line int) {
 
 // countHint returns what that has shown, after the last row.
 func (s *sink) countHint() outline.CountHint {
-	if _, hasText := s.profile.AllTraits(); !s.watching || hasText || s.profile.ComplexColumns() > 0 {
+	if !s.watching {
 		return outline.CountHint{}
 	}
 	s.counts.See(view[float64](s.data))
@@ -83,6 +86,7 @@ func (s *sink) flush() error {
 	}
 	rows := s.data
 	s.data = s.data[:0]
+	s.cells.forget()
 	if s.emit == nil {
 		return nil
 	}
@@ -97,12 +101,14 @@ func (s *sink) storeRow(row *split.Splitter) error {
 	if s.want != nil {
 		return s.storeTypedRow(row)
 	}
-	room := s.grow(8 * len(row.Fields))
-	for i := range row.Fields {
-		binary.LittleEndian.PutUint64(room[8*i:], math.Float64bits(row.Fields[i].Value))
+	room := s.grow(s.cellsPerRow() * cellSize)
+	if isPlain := s.cells.putRow(view[uint64](room), len(s.data)/cellSize, row, s.profile); !isPlain {
+		s.watching = false
 	}
 	return s.add(len(room))
 }
+
+func (s *sink) cellsPerRow() int { return len(s.profile.Columns) + s.profile.ComplexColumns() }
 
 func (s *sink) storeTypedRow(row *split.Splitter) error {
 	line := s.profile.In.Line
@@ -138,37 +144,89 @@ func (s *sink) storeTypedRow(row *split.Splitter) error {
 	return s.add(size)
 }
 
-// takesFloats reports whether s can take rows from the vector path, which makes only floats.
-func (s *sink) takesFloats() bool {
-	return s.want == nil || s.want.Kind == Float64 || s.want.Kind == Int64
+// takesCells reports whether the cells that the vector path would make fit the type that is wanted.
+func (s *sink) takesCells() bool {
+	if s.want == nil {
+		return true
+	}
+	for c, role := range s.profile.Roles {
+		kind := s.want.field(min(c, s.want.Cols-1)).Kind
+		if (kind == Text) != (role == split.Textual) || (kind == Complex128) != s.profile.IsComplex(c) {
+			return false
+		}
+	}
+	return len(s.profile.Roles) == s.want.Cols
 }
 
 // Room implements vector.Sink.
-func (s *sink) Room(count int) []float64 { return view[float64](s.grow(8 * count)) }
+func (s *sink) Room(count int) []float64 {
+	if s.want == nil {
+		return view[float64](s.grow(count * cellSize))
+	}
+	s.cells.forget()
+	s.room = resized(s.room, count*cellSize)
+	return view[float64](s.room)
+}
+
+// SetText implements vector.Sink.
+func (s *sink) SetText(i int, text []byte) {
+	room := s.room
+	if s.want == nil {
+		room = s.data[len(s.data):cap(s.data)]
+	}
+	binary.LittleEndian.PutUint64(room[i*cellSize:], s.cells.addText(text))
+}
+
+// SetWhole implements vector.Sink.
+func (s *sink) SetWhole(i int, whole uint64) {
+	if s.want == nil {
+		i += len(s.data) / cellSize
+	}
+	s.cells.addWhole(i, whole)
+}
 
 // Commit implements vector.Sink.
 func (s *sink) Commit(rows int) error {
-	count := rows * len(s.profile.Columns)
+	size := rows * s.cellsPerRow() * cellSize
 	if s.want == nil {
-		return s.add(8 * count)
+		return s.add(size)
 	}
-	all, _ := s.profile.AllTraits()
-	if s.profile.Rows > s.want.Rows || !s.want.Kind.holds(all) {
+	if !s.fitsWanted() {
 		return changed(s.profile.In.Line)
 	}
-	if s.want.Kind == Int64 {
-		vector.ToIntegers(s.Room(count))
-	}
-	return s.add(8 * count)
+	size = rows * s.want.RowSize()
+	s.cells.convert(s.grow(size), s.room, s.want, rows)
+	return s.add(size)
 }
 
-// convert turns the floats that a first pass kept into the type of t. It reports
+// fitsWanted reports whether the type that a first pass has found holds all rows so far.
+func (s *sink) fitsWanted() bool {
+	for c := range s.profile.Columns {
+		column, to := &s.profile.Columns[c], s.want.field(c)
+		if to.Kind == Text && int(column.TextSize) > to.Size || to.Kind != Text && !to.Kind.holds(column.Traits) {
+			return false
+		}
+	}
+	return s.profile.Rows <= s.want.Rows
+}
+
+// convert turns the cells that a first pass kept into the type of t. It reports
 // false where they cannot tell the values, so that the text must be read again.
 func (s *sink) convert(t *Table) bool {
-	all, _ := s.profile.AllTraits()
-	if _, digits := all.Digits(); t.Kind == Int64 && digits <= 15 {
-		vector.ToIntegers(view[float64](s.data))
-		return true
+	switch {
+	case s.cells.changedLayout:
+		return false
+	case s.cells.textColumns == 0:
+		s.cells.convert(s.data, s.data, t, t.Rows)
+	default:
+		s.room = resized(s.room, t.Rows*t.RowSize())
+		s.cells.convert(s.room, s.data, t, t.Rows)
+		s.data, s.room = s.room, s.data
 	}
-	return t.Kind == Float64
+	return true
+}
+
+// resized returns size bytes of any value, in the room of b if that is enough.
+func resized(b []byte, size int) []byte {
+	return slices.Grow(b[:0], max(size, 16))[:size] // as in grow
 }

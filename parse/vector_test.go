@@ -33,30 +33,11 @@ func TestCleanRowsTakeTheVectorPath(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 9))
 		texts[name] = printRows(1000, " ", "\n", func() float64 { return randomValue(r) }, spell, spell)
 	}
-	for _, level := range vector.Levels() {
-		checkVectorPathTakes(t, level, texts)
-	}
-}
-
-func checkVectorPathTakes(t *testing.T, level vector.Level, texts map[string]string) {
 	for name, text := range texts {
-		p := &parserAt(level).pass
-		if err := p.open(&Options{}, input{text: []byte(text)}); err != nil {
-			t.Fatal(err)
-		}
-		p.reset(destination{})
-		if err := p.readHeader(); err != nil {
-			t.Fatal(err)
-		}
-		plain := 0
-		for line, ok := p.in.Next(); ok; line, ok = p.in.Next() {
-			plain++
-			if p.rows.readLine(line) != nil || p.vector.Read() != nil {
-				t.Fatalf("%q is refused", name)
+		for _, level := range vector.Levels() {
+			if plain := plainRows(t, level, text, Options{}); plain > 30 {
+				t.Errorf("%q at level %d: %d rows took the plain path", name, level, plain)
 			}
-		}
-		if plain > 30 || p.profile.Rows != 1000 {
-			t.Errorf("%q at level %d: %d of %d rows took the plain path", name, level, plain, p.profile.Rows)
 		}
 	}
 }

@@ -39,6 +39,11 @@ func (j *joiner) reset(w outline.Wrap) {
 // readWrappedRows reads to the end of the text.
 func (r *rowReader) readWrappedRows(j *joiner) error {
 	for {
+		if len(j.parts) == 0 {
+			if err := r.readInBulk(len(j.Widths)); err != nil {
+				return err
+			}
+		}
 		line, ok := r.in.Next()
 		if !ok {
 			break

@@ -56,6 +56,7 @@ const (
 	NotInt64                      // an integer beyond int64
 	Huge                          // an integer beyond uint64
 
+	AnySign     = Unsigned | Negative | Positive
 	AnyMark     = Point | Comma
 	AnyExponent = Exp1 | Exp2 | Exp3
 )

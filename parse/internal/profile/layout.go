@@ -20,6 +20,7 @@ type Layout struct {
 	FirstFields []Bounds
 	FirstQuoted bool // its first field is
 
+	touching int        // the count of gaps that have been empty
 	measured recent.Set // the keys of gaps
 }
 
@@ -29,6 +30,7 @@ type Bounds struct{ Start, End int }
 // start keeps the first row.
 func (l *Layout) start(s *split.Splitter) {
 	l.measured.Reset()
+	l.touching = 0
 	l.Spacings = l.Spacings[:0]
 	for range len(s.Fields) + 1 {
 		l.Spacings = append(l.Spacings, NoSpacing)
@@ -50,7 +52,13 @@ func (l *Layout) addRow(s *split.Splitter) (alike bool) {
 	for c := range s.Fields {
 		f := &s.Fields[c]
 		after := ExtentOf(&f.Number, int(f.End-f.Start))
-		if !l.addGap(c, s.Line[min(end, f.Start):f.Start], before, after) || f.Start < end {
+		if f.Class == split.Complex {
+			after = ExtentOfSize(int(f.End - f.Start))
+		}
+		if c > 0 && f.Start <= end && !l.Touches(c) {
+			l.touching++
+		}
+		if !l.AddGap(c, s.Line[min(end, f.Start):f.Start], before, after) || f.Start < end {
 			alike = false
 		}
 		before = after
@@ -59,14 +67,14 @@ func (l *Layout) addRow(s *split.Splitter) (alike bool) {
 	last := len(s.Fields)
 	gap := s.Line[min(int(end), s.Content):s.Content]
 	if s.Content < len(s.Line) { // the blanks before a comment belong to it
-		return alike && bytes.Equal(gap, bytes.TrimRight(l.firstGap(last), " \t"))
+		return alike && bytes.Equal(gap, bytes.TrimRight(l.FirstGap(last), " \t"))
 	}
-	return l.addGap(last, gap, before, 0) && alike
+	return l.AddGap(last, gap, before, 0) && alike
 }
 
-// addGap measures the gap before column c. It reports false for the first that
+// AddGap measures the gap before column c. It reports false for the first that
 // lacks the core of the first row, and may for later ones.
-func (l *Layout) addGap(c int, gap []byte, before, after Extent) (alike bool) {
+func (l *Layout) AddGap(c int, gap []byte, before, after Extent) (alike bool) {
 	if key, ok := gapKey(c, gap, before, after); ok && l.measured.Repeats(key) {
 		return true
 	}
@@ -74,7 +82,10 @@ func (l *Layout) addGap(c int, gap []byte, before, after Extent) (alike bool) {
 	return bytes.Equal(core, l.Core(c))
 }
 
-// gapKey returns a number that tells all the arguments of addGap, if they are
+// Touches reports whether the gap before column c has been empty.
+func (l *Layout) Touches(c int) bool { return l.Spacings[c].least(GapSize) == 0 }
+
+// gapKey returns a number that tells all the arguments of AddGap, if they are
 // short enough, and if at most the first byte of the gap is no space.
 func gapKey(c int, gap []byte, before, after Extent) (key uint64, ok bool) {
 	const columnBits, sizeBits, extentBits = 16, 6, extentFlags + 6
@@ -96,10 +107,10 @@ func gapKey(c int, gap []byte, before, after Extent) (key uint64, ok bool) {
 }
 
 // Core returns the core of the gap before column c in the first row.
-func (l *Layout) Core(c int) []byte { return CoreOf(l.firstGap(c)) }
+func (l *Layout) Core(c int) []byte { return CoreOf(l.FirstGap(c)) }
 
-// firstGap returns what stands before column c in the first row.
-func (l *Layout) firstGap(c int) []byte {
+// FirstGap returns what stands before column c in the first row.
+func (l *Layout) FirstGap(c int) []byte {
 	start, end := 0, len(l.First)
 	if c > 0 {
 		start = l.FirstFields[c-1].End
@@ -114,7 +125,7 @@ func (l *Layout) firstGap(c int) []byte {
 // those bounds that can make a difference.
 func (l *Layout) gap(c int, texts *intern.Pool) (g textformat.Gap) {
 	if len(l.Core(c)) > 0 {
-		g.Text = texts.String(l.firstGap(c))
+		g.Text = texts.String(l.FirstGap(c))
 	}
 	s := &l.Spacings[c]
 	if s.isEmpty() { // every row has a comment

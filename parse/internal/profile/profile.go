@@ -42,8 +42,11 @@ type Profile struct {
 	disproved   bool // see Disprove
 	merges      mergeFinder
 
-	// WordsMet grows whenever Word gets a new answer.
-	WordsMet int
+	// Ragged says that some row has an empty field, a blank inside a text, or a comment.
+	Ragged bool
+
+	// Changes grows whenever a row shows something new about what its columns can hold.
+	Changes int
 
 	complexForms map[int]string // by column; see textformat.Value.Complex
 
@@ -59,12 +62,19 @@ type Column struct {
 	Quirks       literal.Quirks // likewise
 	TextSize     int32          // of its longest field that is no number, as UTF-8
 	words        [4]uint8       // indexes into Profile.words, from 1, in the order of textformat.Value.Words
+	isComplex    bool           // some of its numbers are
 	hasWholeForm bool           // its complex form comes from a number with both parts
 	quoted       bool           // some field that is no number stands in quotes
 }
 
 func (c *Column) hasNumbers() bool { return c.Traits.Has(literal.Fixed | literal.AnyExponent) }
 func (c *Column) hasWords() bool   { return c.words != [4]uint8{} }
+
+// HasLongIntegers reports whether c has integers that a float64 is not sure to hold, and no float.
+func (c *Column) HasLongIntegers() bool {
+	_, most := c.Traits.Digits()
+	return most > literal.SafeDigits && !c.Traits.Has(literal.Float)
+}
 
 // Reset starts on a table of cols columns.
 func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
@@ -80,6 +90,7 @@ func (p *Profile) Reset(d split.Dialect, cols int, openEnd bool) {
 	p.words = p.words[:0]
 	clear(p.complexForms)
 	p.Precise = false
+	p.Ragged = false
 	p.NotShortest = false
 	p.disproved = false
 	p.merges.reset()

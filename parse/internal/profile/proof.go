@@ -84,6 +84,9 @@ func (p *Profile) printsColumn(c int, v *textformat.Value, storage Storage) bool
 	if asIntegers && q.Has(literal.MinusZero) || q.Has(literal.NotOwnDigits) {
 		return false
 	}
+	if v.Complex != "" && (t.Has(literal.Padded) || v.Options&textformat.Plus != 0) {
+		return false // The measures and the traits do not tell these for each part.
+	}
 	if t.Has(literal.Padded) && !p.printsPadding(c, v) {
 		return false
 	}

@@ -71,7 +71,7 @@ func (p *Profile) printsGapOfG(c int, g *textformat.Gap, before, after *textform
 // field of column c that v does not print. It fails unless that is one number.
 func (p *Profile) blanksInVain(c int, v *textformat.Value, blanks int) (extra int, ok bool) {
 	switch {
-	case c < 0 || c == len(p.Columns):
+	case c < 0 || c == len(p.Columns) || v.Complex != "":
 		return 0, true
 	case v.Verb == textformat.FortranG:
 		return 0, v.Padding() == blanks

@@ -58,19 +58,42 @@ func (p *Profile) AddRow(s *split.Splitter) error {
 	if p.In.End != "" {
 		p.RowEnd = p.In.End
 	}
+	touching := p.Layout.touching
 	if !p.Layout.addRow(s) || s.Respelled {
 		p.Disprove()
+	}
+	if p.Layout.touching != touching {
+		p.Changes++
+	}
+	if len(s.Comment()) > 0 {
+		p.noteRagged()
 	}
 	p.Rows++
 	return nil
 }
 
+func (p *Profile) noteRagged() {
+	if !p.Ragged {
+		p.Ragged = true
+		p.Changes++
+	}
+}
+
 // addNumber adds field i, which stands in a column of numbers.
 func (p *Profile) addNumber(s *split.Splitter, i int) error {
 	c, f := &p.Columns[i], &s.Fields[i]
+	hadLongIntegers := c.HasLongIntegers()
 	c.Traits |= f.Traits
 	c.Quirks |= f.Quirks
+	if c.HasLongIntegers() != hadLongIntegers || f.Traits.Has(literal.NotInt64) {
+		p.Changes++
+	}
+	if c.isComplex && f.Class != split.Complex {
+		p.Disprove()
+	}
 	switch {
+	case f.Class == split.Complex:
+		p.addComplex(s, i)
 	case f.Class != split.Finite:
 	case f.Size != f.End-f.Start: // the splitter has read some other spelling
 		p.Disprove()
@@ -95,17 +118,17 @@ func (p *Profile) addNumber(s *split.Splitter, i int) error {
 // addOddField records field i, which is not one more number in a column of numbers.
 func (p *Profile) addOddField(s *split.Splitter, i int) error {
 	f := &s.Fields[i]
-	p.Roles[i], _ = p.Roles[i].Next(f)
+	if role, _ := p.Roles[i].Next(f); role != p.Roles[i] {
+		p.Roles[i] = role
+		p.Changes++
+	}
 	switch {
 	case p.Roles[i] == split.Textual:
 		if resemblesNumber(f, s.Text(f)) {
 			p.Warnings.Add(message.NumberAsText, p.In.Line, s.Text(f))
 		}
 		return p.addText(s, i)
-	case f.Class == split.Finite:
-		return nil
-	case f.Class == split.Complex:
-		p.addComplex(s, i)
+	case f.Class == split.Finite, f.Class == split.Complex:
 		return nil
 	}
 	return p.addWord(s, i)
@@ -129,6 +152,9 @@ func (p *Profile) addText(s *split.Splitter, i int) error {
 		return message.Refusef(p.In.Line, "a text field is longer than the limit of %d bytes", MaxText).Final()
 	}
 	c.TextSize = max(c.TextSize, int32(len(p.scratch)))
+	if f.Start == f.End || bytes.IndexByte(s.Text(f), ' ') >= 0 {
+		p.noteRagged()
+	}
 	c.quoted = c.quoted || f.Quoted
 	if !p.printsAsItStands(s.Text(f), f.Quoted) {
 		p.Disprove()
@@ -146,7 +172,7 @@ func (p *Profile) addWord(s *split.Splitter, i int) error {
 	which := textformat.WordIndex(f.Value)
 	if c.words[which] == 0 {
 		c.words[which] = p.wordIndex(p.scratch)
-		p.WordsMet++
+		p.Changes++
 	}
 	if word, seen := p.Word(i, which); !seen || word != string(s.Text(f)) {
 		p.Disprove()

@@ -76,9 +76,12 @@ const (
 	extentFlags = iota
 )
 
+// ExtentOfSize returns the extent of a field of so many bytes that is no real number.
+func ExtentOfSize(size int) Extent { return Extent(size) << extentFlags }
+
 // ExtentOf returns the extent of a field of so many bytes that holds n.
 func ExtentOf(n *literal.Number, size int) Extent {
-	e := Extent(size) << extentFlags
+	e := ExtentOfSize(size)
 	if n.Traits.Has(literal.Fixed) {
 		e |= noExponent
 	}

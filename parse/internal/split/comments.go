@@ -57,6 +57,9 @@ func (s *Splitter) Uncomment(line []byte) []byte {
 	}
 }
 
+// StartsComment reports whether text, which follows a number and a blank, is a comment.
+func (s *Splitter) StartsComment(text []byte) bool { return len(text) > 0 && s.commentMark(text) != "" }
+
 // MayStartComment reports whether a comment mark starts with c.
 func (s *Splitter) MayStartComment(c byte) bool { return s.startsComment[c] }
 

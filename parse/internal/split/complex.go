@@ -32,13 +32,13 @@ type complexScanner struct {
 	at    int
 	marks literal.Traits
 
-	re, im part
+	re, im Part
 }
 
-// A part is a real number and its place in the text. It is empty if it was left out.
-type part struct {
+// A Part is a real number and its place in the text. It is empty if it was left out.
+type Part struct {
 	literal.Number
-	start, end int
+	Start, End int
 }
 
 // scan reads the number at the start of text, and returns its length, or 0.
@@ -66,7 +66,7 @@ func (c *complexScanner) scanParts(enclosed bool) bool {
 		return false
 	}
 	if unit := c.takeUnit(); unit != "" {
-		c.re, c.im = part{}, c.re
+		c.re, c.im = Part{}, c.re
 		return unit != "i" && unit != "im" || c.im.Traits.Has(literal.Float) // "2i" is likelier a label
 	}
 	spaceBefore := c.skipSpaces()
@@ -83,7 +83,7 @@ func (c *complexScanner) scanParts(enclosed bool) bool {
 		return false
 	}
 	if c.peek("I") && !c.peek("Inf") {
-		c.im = part{literal.Number{Value: 1}, c.at, c.at}
+		c.im = Part{literal.Number{Value: 1}, c.at, c.at}
 	} else if !c.takeNumber(&c.im) {
 		return false
 	}
@@ -113,7 +113,7 @@ func (c *complexScanner) skipSpaces() (skipped bool) {
 // takeUnit takes the imaginary unit, and returns its spelling.
 func (c *complexScanner) takeUnit() string {
 	// " I" needs a real part, or else "1.5 I" could not be a number and a letter.
-	isSecondPart := c.im.end > 0
+	isSecondPart := c.im.End > 0
 	for _, unit := range [...]string{"j", "im", "i", "*im", "*I", " I", "I"} {
 		if (isSecondPart || unit != " I" && unit != "I") && c.take(unit) {
 			return unit
@@ -123,7 +123,7 @@ func (c *complexScanner) takeUnit() string {
 }
 
 // takeNumber takes a number that float64 holds, NaN or an infinity.
-func (c *complexScanner) takeNumber(p *part) bool {
+func (c *complexScanner) takeNumber(p *Part) bool {
 	rest := c.text[c.at:]
 	size := p.Scan(rest, c.marks)
 	if size > 0 && p.Traits.Has(literal.NoLetter) && size < len(rest) && rest[size] != ',' && rest[size] != ')' {
@@ -137,19 +137,20 @@ func (c *complexScanner) takeNumber(p *part) bool {
 			size = length
 		}
 	}
-	p.start = c.at
+	p.Start = c.at
 	c.at += size
-	p.end = c.at
+	p.End = c.at
 	return size > 0
 }
 
 // setComplex makes f the number that c has just scanned.
 func (f *Field) setComplex(c *complexScanner) {
-	const sign = literal.Unsigned | literal.Negative | literal.Positive
 	f.Number = literal.Number{
 		Value:  c.re.Value,
 		Whole:  math.Float64bits(c.im.Value),
-		Traits: c.re.Traits | c.im.Traits&^sign | literal.Float,
+		Traits: c.re.Traits | c.im.Traits&^literal.AnySign | literal.Float,
+		Quirks: c.re.Quirks | c.im.Quirks,
+		Digits: max(c.re.Digits, c.im.Digits),
 	}
 	f.Class = Complex
 }
@@ -196,22 +197,24 @@ func (s *Splitter) joinComplex(d Dialect) {
 	s.Fields = kept
 }
 
-// AppendComplexForm appends the textformat.Value.Complex of the complex number
-// in text, and reports whether that has both its parts.
-func AppendComplexForm(b, text []byte, marks literal.Traits) (_ []byte, isWhole bool) {
+// ComplexParts returns the parts of a field that is a complex number. It reports
+// false unless both are spelled out.
+func ComplexParts(text []byte, marks literal.Traits) (re, im Part, isWhole bool) {
 	var c complexScanner
-	c.scan(text, marks)
-	if c.re.end == 0 || c.im.start == c.im.end {
-		return append(b, textformat.PlainComplex...), false
-	}
-	b = append(b, text[:c.re.start]...)
+	size := c.scan(text, marks)
+	return c.re, c.im, size == len(text) && c.re.End > 0 && c.im.Start < c.im.End
+}
+
+// AppendComplexForm appends the textformat.Value.Complex of a whole complex number with these parts.
+func AppendComplexForm(b, text []byte, re, im *Part) []byte {
+	b = append(b, text[:re.Start]...)
 	b = append(b, textformat.ComplexPart)
-	for _, between := range text[c.re.end:c.im.start] {
+	for _, between := range text[re.End:im.Start] {
 		if between == '-' {
 			between = '+'
 		}
 		b = append(b, between)
 	}
 	b = append(b, textformat.ComplexPart)
-	return append(b, text[c.im.end:]...), true
+	return append(b, text[im.End:]...)
 }

@@ -103,6 +103,9 @@ func flawOfList(text []byte) Class {
 // startsCellError reports whether text starts with what a spreadsheet writes
 // for a value that it could not compute.
 func startsCellError(text []byte) bool {
+	if !HasPrefix(text, "#") || HasPrefix(text, "# ") {
+		return false
+	}
 	for _, value := range [...]string{"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"} {
 		if HasPrefix(text, value) {
 			return true

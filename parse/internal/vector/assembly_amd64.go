@@ -24,13 +24,13 @@ func newAssembly(level Level) kernels { return assembly{level} }
 
 func (a assembly) makePatterns(b *block, size int, classes *byteClasses) (fields int) {
 	if a.level == AVX512 {
-		return makePatternsWide(&b.text[0], size, &classes.gap[0], &b.patterns[0], &b.bounds[1])
+		return makePatternsWide(&b.text[0], size, &classes.gap[0], &b.patterns[0], &b.bounds[1], classes.hasMore)
 	}
-	return makePatternsNarrow(&b.text[0], size, &classes.gap[0], &b.patterns[0], &b.bounds[1])
+	return makePatternsNarrow(&b.text[0], size, &classes.gap[0], &b.patterns[0], &b.bounds[1], classes.hasMore)
 }
 
 func (assembly) findShapes(b *block, c *catalog, tags []uint32, first int) (end, freeSlot int) {
-	found, freeSlot := findShapes(&b.patterns[0], &b.bounds[first], &tags[first], len(tags)-first, &c.slots[0], c.start(), &b.shapes[first])
+	found, freeSlot := findShapes(&b.patterns[0], &b.starts[first], &b.ends[first], &tags[first], len(tags)-first, &c.slots[0], c.start(), &b.shapes[first])
 	return first + found, freeSlot
 }
 
@@ -41,11 +41,11 @@ func (assembly) summarize(b *block, c *catalog, rows int, summaries []summary) {
 }
 
 func (assembly) convertShort(b *block, c *catalog, values []float64) {
-	convertShort(&b.text[0], &b.bounds[1], c.start(), &b.shapes[0], len(values), &values[0])
+	convertShort(&b.text[0], &b.ends[0], c.start(), &b.shapes[0], len(values), &values[0])
 }
 
 func (assembly) convertLong(b *block, c *catalog, values []float64, shortest bool) {
-	convertLong(&b.text[0], &b.bounds[1], c.start(), &b.shapes[0], len(values), &values[0], &b.scrutiny[0], &b.doubts[0], shortest)
+	convertLong(&b.text[0], &b.ends[0], c.start(), &b.shapes[0], len(values), &values[0], &b.scrutiny[0], &b.doubts[0], shortest)
 }
 
 // start returns the address from which the offsets of the shapes count.

@@ -10,8 +10,12 @@ type block struct {
 	framed   []byte   // the text, with bytesBefore and bytesAfter
 	text     []byte   // from the first row on
 	patterns []byte   // of that text
-	bounds   []uint16 // segment i lies between bounds i and i+1
-	shapes   []uint32 // of each segment, as offsets in the catalog
+	bounds   []uint16 // after a first entry, where the kernel has found fields to end
+
+	starts, ends []uint16    // of each segment; they lie in bounds or in cuts
+	cuts         [2][]uint16 // the starts and ends that were found by hand
+	comments     []comment
+	shapes       []uint32 // of each segment, as offsets in the catalog
 
 	scrutiny []float64 // for each segment, the factor of its filled tolerance; empty if out of date
 	doubts   []uint32  // for each group of segments, a bit for each that convertLong doubts
@@ -21,35 +25,57 @@ type block struct {
 // readBlock converts the rows at the start of the unread text into the sink's
 // room. It returns their count, and whether only the block's end stopped it.
 func (r *Reader) readBlock() (rows int, more bool) {
-	b, cols := &r.block, len(r.Profile.Columns)
-	size := b.setText(r.In.Buffer(), r.In.Offset, r.pace.blockSize(len(r.Profile.Layout.First)))
+	size := r.pace.blockSize(len(r.Profile.Layout.First))
+	if r.plan.grammar.separator == fieldBreak {
+		size = r.separateFields(size)
+	} else {
+		size = r.block.setText(r.In.Buffer(), r.In.Offset, size)
+	}
 	if size == 0 {
 		return 0, false
 	}
-	candidates := r.cutRows(size, cols)
+	candidates := r.cutRows(size)
 	if candidates == 0 {
 		r.pace.noteNoRow()
 		return 0, false
 	}
-	rows = r.findShapes(candidates*cols) / cols
-	size = int(b.bounds[rows*cols])
-	r.pace.noteBlock(rows, size)
+	parts := len(r.plan.parts)
+	rows = r.findShapes(r.checkFields(candidates)*parts) / parts
+	if rows > 0 && r.mayEndInCRLF(rows) {
+		rows--
+	}
+	r.pace.noteBlock(rows, int(r.block.starts[rows*parts]))
 	if rows == 0 {
 		return 0, false
 	}
 	needsLong := r.summarize(rows)
-	r.convert(rows*cols, needsLong)
-	r.In.Skip(size, rows)
-	r.Profile.Rows += rows
-	r.In.End = r.Profile.RowEnd
+	r.convert(rows*parts, needsLong)
+	r.storeTexts(rows)
 	return rows, rows == candidates
 }
+
+// sizeOf returns how many bytes of the unread text so many rows of the block take.
+func (r *Reader) sizeOf(rows int) int {
+	parts := len(r.plan.parts)
+	size := int(r.block.starts[rows*parts])
+	if r.plan.grammar.separator == fieldBreak {
+		size -= rows * (parts - 1)
+	}
+	return size
+}
+
+// mayEndInCRLF reports whether the last of so many rows was taken to end in CR, but may have an LF after that.
+func (r *Reader) mayEndInCRLF(rows int) bool {
+	rest := r.In.Buffer()[r.In.Offset+r.sizeOf(rows):]
+	return r.plan.grammar.lineEnd == "\r" && (len(rest) == 0 || rest[0] == '\n')
+}
+
+func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
 // setText starts on about size bytes of text from offset on, and returns their
 // count, which is a multiple of roundSize.
 func (b *block) setText(text []byte, offset, size int) int {
-	size = min(size, len(text)-offset)
-	size = (size + roundSize - 1) / roundSize * roundSize
+	size = roundUp(min(size, len(text)-offset), roundSize)
 	if offset >= bytesBefore && offset+size+bytesAfter <= len(text) {
 		b.framed = text[offset-bytesBefore:]
 	} else {
@@ -62,40 +88,11 @@ func (b *block) setText(text []byte, offset, size int) int {
 	return size
 }
 
-// cutRows makes the patterns and the bounds of size bytes. It returns how many
-// rows of cols segments those would be, if they are rows.
-func (r *Reader) cutRows(size, cols int) (rows int) {
-	b := &r.block
-	b.patterns = sized(b.patterns, size+maxSegment)
-	b.bounds = sized(b.bounds, 1+size/2+spareBounds)
-	fields := r.kernels.makePatterns(b, size, &r.plan.classes)
-
-	// The last segment of a row goes on to the end of the line.
-	patterns, bounds := b.patterns[:size], b.bounds[:1+fields]
-	bounds[0] = 0
-	for last := cols; last < len(bounds); last += cols {
-		end, found := lineEndFrom(patterns, int(bounds[last]))
-		if !found {
-			break
-		}
-		bounds[last] = uint16(end)
-		rows++
-	}
-	return rows
-}
-
-// lineEndFrom returns the index after the next LF from text[i] on, if one segment can reach it.
-func lineEndFrom(text []byte, i int) (end int, found bool) {
-	for limit := min(i+maxSegment, len(text)); i < limit; i++ {
-		if text[i] == '\n' {
-			return i + 1, true
-		}
-	}
-	return 0, false
-}
-
 // findShapes finds the shapes of up to count segments, and returns how many it could.
 func (r *Reader) findShapes(count int) (done int) {
+	if count == 0 {
+		return 0
+	}
 	b, c := &r.block, r.catalog
 	b.shapes = sized(b.shapes, count+groupSize)
 	r.plan.tags = repeatRows(r.plan.tags, count)
@@ -110,15 +107,21 @@ func (r *Reader) findShapes(count int) (done int) {
 }
 
 // pattern returns that of segment i.
-func (b *block) pattern(i int) []byte { return b.patterns[b.bounds[i]:b.bounds[i+1]] }
+func (b *block) pattern(i int) []byte { return b.patterns[b.starts[i]:b.ends[i]] }
+
+// field returns that of segment i, which has the shape s.
+func (b *block) field(i int, s *shape) []byte { return b.text[b.starts[i]:][s.fieldStart:s.fieldEnd] }
 
 // summarize adds the shapes of so many rows to the summaries, and their unions to
 // the profile. It reports whether the rows need convertLong.
 func (r *Reader) summarize(rows int) (needsLong bool) {
 	p := r.Profile
 	r.kernels.summarize(&r.block, r.catalog, rows, r.summaries)
-	for c := range p.Columns {
-		u := &r.summaries[c].union
+	if r.plan.hasComplex {
+		r.measureRows(rows)
+	}
+	for k, part := range r.plan.parts {
+		c, u := part.column, &r.summaries[k].union
 		column := &p.Columns[c]
 		before := p.Scrutiny(c)
 		column.Traits |= u.traits
@@ -139,11 +142,11 @@ func (r *Reader) summarize(rows int) (needsLong bool) {
 // convert stores the values of count segments in the sink's room.
 func (r *Reader) convert(count int, needsLong bool) {
 	b := &r.block
-	groups := (count + groupSize - 1) / groupSize
+	rounded := roundUp(count, groupSize)
 	// Segments that have no shape fill up the last group.
-	clear(b.bounds[1+count : 1+groups*groupSize])
-	clear(b.shapes[count : groups*groupSize])
-	values := r.Sink.Room(groups * groupSize)
+	clear(b.ends[count:rounded])
+	clear(b.shapes[count:rounded])
+	values := r.Sink.Room(rounded)
 	if needsLong {
 		r.convertLong(values, count)
 	} else {

@@ -12,8 +12,8 @@ import (
 func (r *Reader) convertLong(values []float64, count int) {
 	b := &r.block
 	if len(b.scrutiny) == 0 {
-		for c := range r.Profile.Columns {
-			b.scrutiny = append(b.scrutiny, scrutinyFactors[r.Profile.Scrutiny(c)])
+		for _, part := range r.plan.parts {
+			b.scrutiny = append(b.scrutiny, scrutinyFactors[r.Profile.Scrutiny(part.column)])
 		}
 	}
 	b.scrutiny = repeatRows(b.scrutiny, len(values))
@@ -57,14 +57,23 @@ func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
 		values[i] = s.divisor
 		return false
 	}
-	field := b.text[b.bounds[i]:][s.fieldStart:s.fieldEnd]
+	field := b.field(i, s)
 	var n literal.Number
 	n.Scan(field, literal.AnyMark)
+	if s.negated {
+		n.Value = -n.Value
+	}
 	values[i] = n.Value
 
-	row, c := i/len(p.Columns), i%len(p.Columns)
+	row, part := i/len(r.plan.parts), r.plan.parts[i%len(r.plan.parts)]
+	c := part.column
+	if part.content == longIntegers {
+		p.Columns[c].Traits |= n.Traits
+		r.Sink.SetWhole(i, n.Whole)
+		return false
+	}
 	before := p.Scrutiny(c)
-	p.CheckDigits(c, &n, field, r.In.Line+1+row)
+	p.CheckDigits(c, &n, field, r.In.Line+(row+1)*r.plan.grammar.lines)
 	after := p.Scrutiny(c)
 	if after != before {
 		b.forgetScrutiny()

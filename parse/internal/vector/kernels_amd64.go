@@ -6,27 +6,27 @@ package vector
 
 // makePatternsNarrow stores the pattern of a text that starts with a line, and the
 // offsets at which its fields end. It returns the count of those. size is a
-// positive multiple of 64. It reads one byte more, and may store 32 more ends.
+// positive multiple of 64. It reads one byte more on both sides, and may store 32 more ends.
 // It needs AVX2.
 //
 //go:noescape
-func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16, hasMore bool) int
 
 // makePatternsWide stores the pattern of a text that starts with a line, and the
 // offsets at which its fields end. It returns the count of those. size is a
-// positive multiple of 64. It reads one byte more, and may store 32 more ends.
+// positive multiple of 64. It reads one byte more on both sides, and may store 32 more ends.
 // It needs AVX-512.
 //
 //go:noescape
-func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16, hasMore bool) int
 
 // findShapes stores the offset in shapes of the shape of each of count > 0 segments.
-// Segment i lies between bounds i and i+1. It stops at the first segment whose shape is
+// Segment i lies between its start and its end. It stops at the first segment whose shape is
 // missing, and then returns the slot for that shape, unless the segment is too long.
 // It reads 64 bytes from the start of a segment.
 //
 //go:noescape
-func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+func findShapes(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 
 // summarize adds the shapes of rows > 0 rows to the summaries of their columns, and
 // to one more for the gap at the end of the line.

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+// func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, ends *uint16, hasMore bool) int
 // Requires: AVX, AVX2, BMI, MMX+, POPCNT
-TEXT ·makePatternsNarrow(SB), NOSPLIT, $0-48
+TEXT ·makePatternsNarrow(SB), NOSPLIT, $0-56
 	MOVQ           text+0(FP), AX
 	MOVQ           patterns+24(FP), CX
 	MOVQ           ends+32(FP), DX
@@ -14,52 +14,81 @@ TEXT ·makePatternsNarrow(SB), NOSPLIT, $0-48
 	VBROADCASTI128 (BX), Y0
 	VBROADCASTI128 16(BX), Y1
 	VBROADCASTI128 32(BX), Y2
-	VMOVDQU        zeroDigits<>+0(SB), Y3
+	VBROADCASTI128 48(BX), Y3
+	VBROADCASTI128 64(BX), Y4
+	VMOVDQU        zeroDigits<>+0(SB), Y5
 
 	// What one round hands to the next. A line starts as if after a gap.
 	MOVL           $0x00000001, SI
 	MOVL           $0x00000001, DI
 	MOVL           $0x00000000, R8
-	VBROADCASTI128 16(BX), Y4
-	VMOVDQU        (AX), Y5
-	VPSHUFB        Y5, Y4, Y4
-	VPCMPEQB       Y5, Y4, Y4
-	VPMOVMSKB      Y4, BX
+	VBROADCASTI128 16(BX), Y6
+	VMOVDQU        (AX), Y7
+	VPSHUFB        Y7, Y6, Y6
+	VPCMPEQB       Y7, Y6, Y6
+	VPMOVMSKB      Y6, BX
 	ANDL           $0x01, BX
 	MOVL           $0x00000000, R9
 
 round:
 	PREFETCHT0 2048(AX)(R9*1)
-	VMOVDQU    (AX)(R9*1), Y4
-	VMOVDQU    32(AX)(R9*1), Y5
-	VPSHUFB    Y4, Y0, Y6
-	VPCMPEQB   Y4, Y6, Y6
-	VPMOVMSKB  Y6, R10
-	VPSHUFB    Y5, Y0, Y6
-	VPCMPEQB   Y5, Y6, Y6
-	VPMOVMSKB  Y6, R11
+	VMOVDQU    (AX)(R9*1), Y6
+	VMOVDQU    32(AX)(R9*1), Y7
+	VPSHUFB    Y6, Y0, Y8
+	VPCMPEQB   Y6, Y8, Y8
+	VPMOVMSKB  Y8, R10
+	VPSHUFB    Y7, Y0, Y8
+	VPCMPEQB   Y7, Y8, Y8
+	VPMOVMSKB  Y8, R11
 	SHLQ       $0x20, R11
 	ORQ        R11, R10
-	VPCMPGTB   Y3, Y4, Y6
-	VPMOVMSKB  Y6, R11
-	VPCMPGTB   Y3, Y5, Y6
-	VPMOVMSKB  Y6, R12
+	VPCMPGTB   Y5, Y6, Y8
+	VPMOVMSKB  Y8, R11
+	VPCMPGTB   Y5, Y7, Y8
+	VPMOVMSKB  Y8, R12
 	SHLQ       $0x20, R12
 	ORQ        R12, R11
-	VMOVDQU    1(AX)(R9*1), Y6
-	VPSHUFB    Y6, Y1, Y7
-	VPCMPEQB   Y6, Y7, Y7
-	VPMOVMSKB  Y7, R12
-	VMOVDQU    33(AX)(R9*1), Y6
-	VPSHUFB    Y6, Y1, Y7
-	VPCMPEQB   Y6, Y7, Y7
-	VPMOVMSKB  Y7, R13
+	VMOVDQU    1(AX)(R9*1), Y8
+	VPSHUFB    Y8, Y1, Y9
+	VPCMPEQB   Y8, Y9, Y9
+	VPMOVMSKB  Y9, R12
+	VMOVDQU    33(AX)(R9*1), Y8
+	VPSHUFB    Y8, Y1, Y9
+	VPCMPEQB   Y8, Y9, Y9
+	VPMOVMSKB  Y9, R13
 	SHLQ       $0x20, R13
 	ORQ        R13, R12
-	ANDNQ      R11, R10, R11
-	LEAQ       (BX)(R12*2), R13
-	MOVQ       R12, BX
-	SHRQ       $0x3f, BX
+	TESTB      $0x01, hasMore+40(FP)
+	JE         classified
+	VPSHUFB    Y6, Y4, Y8
+	VPCMPEQB   Y6, Y8, Y8
+	VMOVDQU    -1(AX)(R9*1), Y9
+	VPSHUFB    Y9, Y1, Y10
+	VPCMPEQB   Y9, Y10, Y10
+	VPAND      Y10, Y8, Y8
+	VPSHUFB    Y6, Y3, Y9
+	VPCMPEQB   Y6, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPMOVMSKB  Y8, R13
+	VPSHUFB    Y7, Y4, Y8
+	VPCMPEQB   Y7, Y8, Y8
+	VMOVDQU    31(AX)(R9*1), Y9
+	VPSHUFB    Y9, Y1, Y10
+	VPCMPEQB   Y9, Y10, Y10
+	VPAND      Y10, Y8, Y8
+	VPSHUFB    Y7, Y3, Y9
+	VPCMPEQB   Y7, Y9, Y9
+	VPOR       Y9, Y8, Y8
+	VPMOVMSKB  Y8, R14
+	SHLQ       $0x20, R14
+	ORQ        R14, R13
+	ORQ        R13, R10
+
+classified:
+	ANDNQ R11, R10, R11
+	LEAQ  (BX)(R12*2), R13
+	MOVQ  R12, BX
+	SHRQ  $0x3f, BX
 
 	// The zeros that matter are those from a gap on, and one that ends a mantissa.
 	MOVQ  R11, R14
@@ -82,20 +111,20 @@ round:
 	SBBQ         R13, R10
 	SBBQ         R8, R8
 	ANDNQ        R14, R10, R14
-	VMOVQ        R14, X6
-	VPBROADCASTQ X6, Y6
-	VPSHUFB      spreadLow<>+0(SB), Y6, Y7
-	VPAND        ownBit<>+0(SB), Y7, Y7
-	VPCMPEQB     ownBit<>+0(SB), Y7, Y7
-	VPSHUFB      Y4, Y2, Y8
-	VPBLENDVB    Y7, Y8, Y4, Y8
-	VMOVDQU      Y8, (CX)(R9*1)
-	VPSHUFB      spreadHigh<>+0(SB), Y6, Y4
-	VPAND        ownBit<>+0(SB), Y4, Y4
-	VPCMPEQB     ownBit<>+0(SB), Y4, Y4
-	VPSHUFB      Y5, Y2, Y6
-	VPBLENDVB    Y4, Y6, Y5, Y6
-	VMOVDQU      Y6, 32(CX)(R9*1)
+	VMOVQ        R14, X8
+	VPBROADCASTQ X8, Y8
+	VPSHUFB      spreadLow<>+0(SB), Y8, Y9
+	VPAND        ownBit<>+0(SB), Y9, Y9
+	VPCMPEQB     ownBit<>+0(SB), Y9, Y9
+	VPSHUFB      Y6, Y2, Y10
+	VPBLENDVB    Y9, Y10, Y6, Y10
+	VMOVDQU      Y10, (CX)(R9*1)
+	VPSHUFB      spreadHigh<>+0(SB), Y8, Y6
+	VPAND        ownBit<>+0(SB), Y6, Y6
+	VPCMPEQB     ownBit<>+0(SB), Y6, Y6
+	VPSHUFB      Y7, Y2, Y8
+	VPBLENDVB    Y6, Y8, Y7, Y8
+	VMOVDQU      Y8, 32(CX)(R9*1)
 
 	// Storing four at a time, needed or not, leaves few branches to mispredict.
 	MOVQ    DX, R10
@@ -129,7 +158,7 @@ fourBits:
 	MOVQ   ends+32(FP), AX
 	SUBQ   AX, DX
 	SHRQ   $0x01, DX
-	MOVQ   DX, ret+40(FP)
+	MOVQ   DX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -157,9 +186,9 @@ DATA ownBit<>+16(SB)/8, $0x8040201008040201
 DATA ownBit<>+24(SB)/8, $0x8040201008040201
 GLOBL ownBit<>(SB), RODATA|NOPTR, $32
 
-// func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16) int
+// func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16, hasMore bool) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, BMI, MMX+, POPCNT
-TEXT ·makePatternsWide(SB), NOSPLIT, $0-48
+TEXT ·makePatternsWide(SB), NOSPLIT, $0-56
 	MOVQ            text+0(FP), AX
 	MOVQ            patterns+24(FP), CX
 	MOVQ            ends+32(FP), DX
@@ -167,37 +196,54 @@ TEXT ·makePatternsWide(SB), NOSPLIT, $0-48
 	VBROADCASTI32X4 (BX), Z0
 	VBROADCASTI32X4 16(BX), Z1
 	VBROADCASTI32X4 32(BX), Z2
-	VBROADCASTI32X4 zeroDigits<>+0(SB), Z3
-	VMOVDQU64       indexes<>+0(SB), Z4
+	VBROADCASTI32X4 48(BX), Z3
+	VBROADCASTI32X4 64(BX), Z4
+	VBROADCASTI32X4 zeroDigits<>+0(SB), Z5
+	VMOVDQU64       indexes<>+0(SB), Z6
 
 	// What one round hands to the next. A line starts as if after a gap.
 	MOVL           $0x00000001, SI
 	MOVL           $0x00000001, DI
 	MOVL           $0x00000000, R8
-	VBROADCASTI128 16(BX), Y5
-	VMOVDQU        (AX), Y6
-	VPSHUFB        Y6, Y5, Y5
-	VPCMPEQB       Y6, Y5, Y5
-	VPMOVMSKB      Y5, BX
+	VBROADCASTI128 16(BX), Y7
+	VMOVDQU        (AX), Y8
+	VPSHUFB        Y8, Y7, Y7
+	VPCMPEQB       Y8, Y7, Y7
+	VPMOVMSKB      Y7, BX
 	ANDL           $0x01, BX
 	MOVL           $0x00000000, R9
 
 round:
 	PREFETCHT0 2048(AX)(R9*1)
-	VMOVDQU64  (AX)(R9*1), Z5
-	VPCMPGTB   Z3, Z5, K1
-	VPSHUFB    Z5, Z0, Z6
-	VPCMPEQB   Z5, Z6, K2
+	VMOVDQU64  (AX)(R9*1), Z7
+	VPCMPGTB   Z5, Z7, K1
+	VPSHUFB    Z7, Z0, Z8
+	VPCMPEQB   Z7, Z8, K2
 	KMOVQ      K2, R10
 	KMOVQ      K1, R11
-	VMOVDQU64  1(AX)(R9*1), Z6
-	VPSHUFB    Z6, Z1, Z7
-	VPCMPEQB   Z6, Z7, K1
+	VMOVDQU64  1(AX)(R9*1), Z8
+	VPSHUFB    Z8, Z1, Z9
+	VPCMPEQB   Z8, Z9, K1
 	KMOVQ      K1, R12
-	ANDNQ      R11, R10, R11
-	LEAQ       (BX)(R12*2), R13
-	MOVQ       R12, BX
-	SHRQ       $0x3f, BX
+	TESTB      $0x01, hasMore+40(FP)
+	JE         classified
+	VPSHUFB    Z7, Z4, Z8
+	VPCMPEQB   Z7, Z8, K1
+	VMOVDQU64  -1(AX)(R9*1), Z8
+	VPSHUFB    Z8, Z1, Z9
+	VPCMPEQB   Z8, Z9, K2
+	KANDQ      K2, K1, K1
+	VPSHUFB    Z7, Z3, Z8
+	VPCMPEQB   Z7, Z8, K2
+	KORQ       K2, K1, K1
+	KMOVQ      K1, R13
+	ORQ        R13, R10
+
+classified:
+	ANDNQ R11, R10, R11
+	LEAQ  (BX)(R12*2), R13
+	MOVQ  R12, BX
+	SHRQ  $0x3f, BX
 
 	// The zeros that matter are those from a gap on, and one that ends a mantissa.
 	MOVQ  R11, R14
@@ -221,15 +267,15 @@ round:
 	SBBQ         R8, R8
 	ANDNQ        R14, R10, R14
 	KMOVQ        R14, K1
-	VPSHUFB      Z5, Z2, K1, Z5
-	VMOVDQU64    Z5, (CX)(R9*1)
-	VMOVDQA64    Z4, Z5
+	VPSHUFB      Z7, Z2, K1, Z7
+	VMOVDQU64    Z7, (CX)(R9*1)
+	VMOVDQA64    Z6, Z7
 	KMOVQ        R11, K1
-	VPCOMPRESSB  Z4, K1, Z5
-	VPMOVZXBW    Y5, Z5
-	VPBROADCASTW R9, Z6
-	VPADDW       Z6, Z5, Z5
-	VMOVDQU64    Z5, (DX)
+	VPCOMPRESSB  Z6, K1, Z7
+	VPMOVZXBW    Y7, Z7
+	VPBROADCASTW R9, Z8
+	VPADDW       Z8, Z7, Z7
+	VMOVDQU64    Z7, (DX)
 	POPCNTQ      R11, R11
 	LEAQ         (DX)(R11*2), DX
 	ADDQ         $0x40, R9
@@ -239,7 +285,7 @@ round:
 	MOVQ         ends+32(FP), AX
 	SUBQ         AX, DX
 	SHRQ         $0x01, DX
-	MOVQ         DX, ret+40(FP)
+	MOVQ         DX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -253,26 +299,26 @@ DATA indexes<>+48(SB)/8, $0x3736353433323130
 DATA indexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL indexes<>(SB), RODATA|NOPTR, $64
 
-// func findShapes(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+// func findShapes(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 // Requires: AES, AVX, AVX2
-TEXT ·findShapes(SB), NOSPLIT, $0-72
-	MOVQ bounds+8(FP), AX
-	MOVQ places+16(FP), CX
-	MOVQ count+24(FP), DX
-	MOVQ found+48(FP), BX
+TEXT ·findShapes(SB), NOSPLIT, $0-80
+	MOVQ starts+8(FP), AX
+	MOVQ ends+16(FP), CX
+	MOVQ places+24(FP), DX
+	MOVQ found+56(FP), BX
 	MOVQ patterns+0(FP), SI
-	MOVQ slots+32(FP), DI
-	MOVQ shapes+40(FP), R8
+	MOVQ slots+40(FP), DI
+	MOVQ shapes+48(FP), R8
 	MOVL $0x00000000, R11
 	LEAQ prefixes<>+32(SB), R9
 	MOVL $0x00000000, R14
 
 segment:
 	MOVWLZX      (AX)(R14*2), R10
-	MOVWLZX      2(AX)(R14*2), R12
+	MOVWLZX      (CX)(R14*2), R12
 	MOVQ         R10, R13
 	SUBQ         R12, R13
-	MOVL         (CX)(R14*4), R12
+	MOVL         (DX)(R14*4), R12
 	SUBL         R13, R12
 	CMPQ         R13, $-32
 	JB           long
@@ -299,12 +345,12 @@ probe1:
 found:
 	MOVL R10, (BX)(R14*4)
 	INCQ R14
-	CMPQ R14, DX
+	CMPQ R14, count+32(FP)
 	JB   segment
 
 done:
-	MOVQ R14, done+56(FP)
-	MOVQ R11, freeSlot+64(FP)
+	MOVQ R14, done+64(FP)
+	MOVQ R11, freeSlot+72(FP)
 	VZEROUPPER
 	RET
 
@@ -643,8 +689,7 @@ four:
 	VINSERTI128    $0x01, 208(DX)(R13*1), Y13, Y13
 	VUNPCKLPD      Y13, Y12, Y14
 	VUNPCKHPD      Y13, Y12, Y12
-	MOVB           shortest+64(FP), DI
-	TESTB          $0x01, DI
+	TESTB          $0x01, shortest+64(FP)
 	JE             checked
 
 	// The last digit is what is left after the tens are taken away.

@@ -3,6 +3,7 @@ package vector
 import (
 	"bytes"
 	"math"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -10,81 +11,31 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
-// A grammar says which rows the profile can take without the plain path, as far
-// as that is the same for all columns.
-type grammar struct {
-	separator byte           // or split.Blanks
-	mark      literal.Traits // the decimal mark; none while a comma may yet mark thousands
-	lineEnd   string
-	openEnd   bool // a separator stands before the line end
-	precise   bool // numbers may have more than literal.SafeDigits digits
-	anyCore   bool // gaps need not be like those of the first row
-}
+// A content says what the segments of a place hold.
+type content uint8
 
-// grammar reports false if the vector path cannot read rows of this table.
-func (r *Reader) grammar() (g grammar, ok bool) {
-	p := r.Profile
-	g = grammar{
-		separator: p.Dialect.Separator,
-		mark:      p.Dialect.Marks & literal.Point,
-		lineEnd:   p.RowEnd,
-		openEnd:   p.OpenEnd,
-		precise:   p.Precise,
-		anyCore:   p.Disproved(),
-	}
-	if p.Marks == literal.Comma {
-		g.mark = 0
-		if p.SureComma && !r.Split.MayStartComment(',') {
-			g.mark = literal.Comma
-		}
-	}
-	if g.lineEnd != "\n" && g.lineEnd != "\r\n" || g.separator == split.ByWidths || !r.Split.NumbersAreValues() {
-		return g, false
-	}
-	// The table of gap bytes has room for only one with the same low bits.
-	if rival := usualClasses.gap[g.separator&15]; rival != 0 && rival != g.separator {
-		return g, false
-	}
-	for c, role := range p.Roles {
-		if role != split.Numeric || !p.Columns[c].Traits.FitFloat64() {
-			return g, false
-		}
-	}
-	return g, true
-}
-
-// byteClasses are tables that hold a byte at the index of its low four bits.
-type byteClasses struct {
-	gap      [16]byte
-	mantissa [16]byte
-	standIn  [16]byte // what a pattern has for each byte of a mantissa
-}
-
-var usualClasses = byteClasses{
-	gap:      [16]byte{' ' & 15: ' ', '\t': '\t', '\n': '\n', '\r': '\r'},
-	mantissa: [16]byte{'0', '1', '2', '3', '4', '5', '6', '7', '8', '9'},
-	standIn:  [16]byte{'1', '1', '1', '1', '1', '1', '1', '1', '1', '1', ',' & 15: ',', '.' & 15: '.'},
-}
-
-func (g *grammar) classes() byteClasses {
-	classes := usualClasses
-	classes.gap[g.separator&15] = g.separator
-	switch g.mark {
-	case literal.Point:
-		classes.mantissa['.'&15] = '.'
-	case literal.Comma:
-		classes.mantissa[','&15] = ','
-	}
-	return classes
-}
+const (
+	numbers        content = iota
+	onlyWords              // the column has had no number yet
+	longIntegers           // some of them have more digits than a float64 is sure to hold
+	texts                  // their patterns are filled with textStandIn
+	realParts              // of complex numbers
+	imaginaryParts         // likewise
+)
 
 // A place is all that decides whether a segment can stand in a column. Columns
 // with equal places share their shapes, also across tables.
 type place struct {
+	content                content
+	isFirst, isLast        bool
+	mayTouch, nextMayTouch bool // the gap before the field may be empty, or that after it
+	endsAtSigns            bool // see byteClasses.signs
+	takesWords, takesEmpty bool
+
 	grammar
-	isFirst, isLast bool
-	core, endCore   string    // of the gap before the field and of that at the line end
-	words           [4]string // the spellings of wordValues that the column has shown
+	gap, endGap    gapModel  // before the field, and at the line end
+	prefix, suffix string    // of a part of a complex number
+	words          [4]string // the spellings of wordValues that the column has shown
 }
 
 var wordValues = [...]float64{
@@ -94,69 +45,118 @@ var wordValues = [...]float64{
 	textformat.NegInf: math.Inf(-1),
 }
 
-func (r *Reader) placeOf(c int, g grammar) place {
-	p := r.Profile
-	at := place{grammar: g, isFirst: c == 0, isLast: c == len(p.Columns)-1}
-	if !g.anyCore {
-		at.core = r.cores.String(p.Layout.Core(c))
-	}
-	if !g.anyCore && at.isLast {
-		at.endCore = r.cores.String(p.Layout.Core(c + 1))
-	}
-	for which := range at.words {
-		if word, _ := p.Word(c, which); isPlainWord(word) && !r.Split.MayStartComment(word[0]) {
-			at.words[which] = word
-		}
-	}
-	return at
+// A gapModel is what a gap must share with that of the first row.
+type gapModel struct {
+	core string
+
+	// A space beside a quote or a bracket can change what a line means.
+	encloses                bool
+	spaceBefore, spaceAfter bool
 }
 
-// isPlainWord reports whether word is its own pattern, and reads the same with and without quotes.
-func isPlainWord(word string) bool {
-	for _, c := range []byte(word) {
-		isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
-		if !isLetter && c != '-' && c != '+' {
-			return false
-		}
+func (r *Reader) modelOf(gap []byte) gapModel {
+	core := profile.CoreOf(gap)
+	model := gapModel{core: r.cores.String(core)}
+	if !isPlainGap(&r.plan.grammar, core) && r.plan.grammar.lines == 1 {
+		model.encloses = true
+		model.spaceBefore = gap[0] == ' '
+		model.spaceAfter = gap[len(gap)-1] == ' '
 	}
-	return word != ""
+	return model
+}
+
+func (m *gapModel) matches(gap []byte) bool {
+	if string(profile.CoreOf(gap)) != m.core {
+		return false
+	}
+	return !m.encloses || m.spaceBefore == (gap[0] == ' ') && m.spaceAfter == (gap[len(gap)-1] == ' ')
 }
 
 // A segment is a field with what stands around it.
 type segment struct {
-	gap, field []byte
+	gap        []byte // as the text has it
+	start, end int    // of the field, less the prefix and the suffix
 	endGap     []byte // before the line end, in the last column
+	endsLine   bool   // or else a comment follows, in the last column
+	negated    bool   // the prefix has a minus for a plus
 }
 
 // cut takes text apart, and reports whether all but its field fits the place.
-func (at *place) cut(text []byte) (parts segment, fits bool) {
+// The gap is built in room, if it differs from that in text.
+func (at *place) cut(text, room []byte) (s segment, fits bool) {
 	if at.isLast {
-		text, fits = bytes.CutSuffix(text, []byte(at.lineEnd))
-		if !fits {
-			return parts, false
-		}
+		text, s.endsLine = bytes.CutSuffix(text, []byte(at.lineEnd))
 	}
-	start, end := 0, len(text)
-	for start < end && at.isGapByte(text[start]) {
-		start++
+	s.end = len(text)
+	for s.start < s.end && at.content != imaginaryParts && at.isGapByte(text[s.start], &at.gap) {
+		s.start++
 	}
-	for end > start && at.isGapByte(text[end-1]) {
-		end--
+	for s.end > s.start && s.endsLine && at.isGapByte(text[s.end-1], &at.endGap) {
+		s.end--
 	}
-	parts = segment{gap: text[:start], field: text[start:end], endGap: text[end:]}
-	fits = len(parts.field) > 0 && at.takesGap(parts.gap, !at.isFirst, at.core)
-	return parts, fits && (!at.isLast || at.takesGap(parts.endGap, at.openEnd, at.endCore))
+	s.gap, s.endGap = text[:s.start], text[s.end:]
+	if !at.cutAffixes(text, &s) || !at.hasSeparators(&s) {
+		return s, false
+	}
+	if before, after, found := bytes.Cut(s.gap, []byte{fieldBreak}); found {
+		s.gap = append(append(room, before...), after...)
+	}
+	if at.isLast && !s.endsLine && (at.openEnd || at.endGap.core != "" || at.content == imaginaryParts) {
+		return s, false
+	}
+	return s, at.anyCore || at.gap.matches(s.gap) && (!s.endsLine || at.endGap.matches(s.endGap))
 }
 
-func (g *grammar) isGapByte(c byte) bool { return c == ' ' || c == '\t' || c == g.separator }
+func (at *place) isGapByte(c byte, model *gapModel) bool {
+	return at.isPlainGapByte(c) || strings.IndexByte(model.core, c) >= 0
+}
 
-func (g *grammar) takesGap(gap []byte, separates bool, core string) bool {
-	if !g.anyCore && string(profile.CoreOf(gap)) != core {
+// hasSeparators reports whether the gaps of s separate just one field from the next.
+func (at *place) hasSeparators(s *segment) bool {
+	separates := !at.isFirst && at.content != imaginaryParts
+	if at.separator == split.Blanks {
+		return !separates || len(s.gap) > 0 || at.mayTouch
+	}
+	count := func(gap []byte) int { return bytes.Count(gap, []byte{at.separator}) }
+	return count(s.gap) == oneIf(separates) && count(s.endGap) == oneIf(at.openEnd && s.endsLine)
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// takes reports whether no number that is spelled like n can be a matter for a
+// message, or change what the profile looks for.
+func (at *place) takes(n *literal.Number) bool {
+	const leastMagnitude, greatestMagnitude = -323, 307 // of those that float64 holds in full
+	t := n.Traits
+	switch {
+	case at.content == onlyWords, at.content == texts:
+		return false
+	case at.endsAtSigns && t.Has(literal.NoLetter): // the kernel has taken its exponent for a number
+		return false
+	case at.nextMayTouch && (!t.Has(literal.AnyExponent) || t.Has(literal.BareExp)):
+		return false
+	case at.content == longIntegers:
+		return !t.Has(literal.Float)
+	case n.Digits > literal.SafeDigits && (!at.precise || !t.Has(literal.Float)):
 		return false
 	}
-	if g.separator == split.Blanks {
-		return true
+	return n.Digits == 0 || leastMagnitude <= n.Magnitude() && n.Magnitude() <= greatestMagnitude
+}
+
+// wordIn returns the index in wordValues of the word that field is, or -1.
+func (at *place) wordIn(field []byte) int {
+	if len(field) == 0 && at.takesEmpty {
+		return textformat.NaN
 	}
-	separators := bytes.Count(gap, []byte{g.separator})
-	return separates && separators == 1 || !separates && separators == 0
+	for which, word := range at.words {
+		if word != "" && word == string(field) {
+			return which
+		}
+	}
+	return -1
 }

@@ -15,16 +15,7 @@ type state struct {
 	plan    plan
 	block   block
 
-	summaries []summary // one for each column, and one for the end of the line
-}
-
-// A plan says what the segments of a block must be like. It holds as long as its
-// grammar and its count of words are those of the profile.
-type plan struct {
-	grammar  grammar
-	wordsMet int
-	classes  byteClasses
-	tags     []uint32 // of the place of each segment
+	summaries []summary // one for each segment of a row, and one for the end of the line
 }
 
 // A summary holds what the shapes of some rows say about one column and the gap before it.
@@ -35,6 +26,7 @@ type summary struct {
 
 // Reset starts on another table.
 func (r *Reader) Reset() {
+	r.Taken = 0
 	r.pace.reset()
 	r.plan.grammar = grammar{}
 	if r.catalog != nil {
@@ -42,14 +34,14 @@ func (r *Reader) Reset() {
 	}
 }
 
-// Read takes as many rows as the vector path can.
-func (r *Reader) Read() error {
+// Read takes as many rows as the vector path can, each of so many lines.
+func (r *Reader) Read(lines int) error {
 	if r.pace.skipsLine(len(r.Profile.Columns)) {
 		return nil
 	}
 	before := r.Profile.Rows
 	var err error
-	if r.prepare() {
+	if r.prepare(lines) {
 		err = r.readBlocks()
 	}
 	r.pace.noteAttempt(r.Profile.Rows - before)
@@ -57,8 +49,8 @@ func (r *Reader) Read() error {
 }
 
 // prepare brings the plan up to date, and reports whether rows can be read.
-func (r *Reader) prepare() bool {
-	g, ok := r.grammar()
+func (r *Reader) prepare(lines int) bool {
+	g, ok := r.grammar(lines)
 	if !ok || len(r.Profile.Layout.First) > maxBlockSize {
 		return false
 	}
@@ -66,53 +58,62 @@ func (r *Reader) prepare() bool {
 		r.kernels = newKernels(r.Level)
 		r.catalog = newCatalog()
 	}
-	if g == r.plan.grammar && r.Profile.WordsMet == r.plan.wordsMet {
-		return true
+	if g != r.plan.grammar || r.Profile.Changes != r.plan.changes {
+		r.plan.works = r.makePlan(g)
 	}
-	return r.makePlan(g)
-}
-
-// makePlan reports false if the columns need too many places.
-func (r *Reader) makePlan(g grammar) bool {
-	r.plan = plan{wordsMet: r.Profile.WordsMet, classes: g.classes(), tags: r.plan.tags[:0]}
-	for c := range r.Profile.Columns {
-		at := r.placeOf(c, g)
-		tag, ok := r.catalog.tagOf(&at)
-		if !ok {
-			return false
-		}
-		r.plan.tags = append(r.plan.tags, tag)
-	}
-	r.plan.grammar = g
-	return true
+	return r.plan.works
 }
 
 // readBlocks reads up to the first line that needs the plain path.
 func (r *Reader) readBlocks() error {
 	r.summaries = r.summaries[:0]
-	for range len(r.Profile.Columns) + 1 {
+	for range len(r.plan.parts) + 1 {
 		r.summaries = append(r.summaries, summary{gap: noExtremes})
 	}
 	r.kernels.beginSummaries()
 	r.block.forgetScrutiny()
+	before := r.Profile.Rows
 	for more := true; more; {
 		var rows int
 		rows, more = r.readBlock()
 		if rows == 0 {
 			break
 		}
-		if err := r.Sink.Commit(rows); err != nil {
+		if err := r.commit(rows); err != nil {
 			return err
 		}
 	}
-	for c := range r.summaries {
-		r.summaries[c].gap.addTo(&r.Profile.Layout.Spacings[c])
+	if r.Profile.Rows > before && !r.plan.hasComplex {
+		for c := range r.summaries {
+			r.summaries[c].gap.addTo(&r.Profile.Layout.Spacings[c])
+		}
 	}
 	if r.catalog.isFull() {
 		r.catalog.forgetShapes()
 		r.pace.noteFullCatalog()
 	}
 	return nil
+}
+
+// commit passes over so many rows of the block, whose values are in the sink's room.
+func (r *Reader) commit(rows int) error {
+	b, p := &r.block, r.Profile
+	top := r.In.Line
+	for _, c := range b.comments {
+		if c.row >= rows {
+			break
+		}
+		r.In.Line = top + c.row + 1
+		if err := r.Comments.AddComment(p.Rows+c.row, b.text[c.start:c.end]); err != nil {
+			return err
+		}
+	}
+	r.In.Line = top
+	r.In.Skip(r.sizeOf(rows), rows*r.plan.grammar.lines)
+	r.In.End = p.RowEnd
+	p.Rows += rows
+	r.Taken += rows
+	return r.Sink.Commit(rows)
 }
 
 // repeatRows repeats the whole rows in s until it has at least count elements.

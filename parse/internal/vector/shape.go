@@ -3,7 +3,6 @@ package vector
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/profile"
@@ -34,9 +33,12 @@ type shape struct {
 	filledTolerance float64
 	highDigits      digitGroup // those before the low ones
 
-	fieldStart, fieldEnd uint8 // in the segment
+	extent               uint16 // a profile.Extent; those of the two parts of a complex number add up
+	fieldStart, fieldEnd uint8  // in the segment
+	gapSize, endGapSize  uint8
 	isWord               bool
-	_                    [13]byte // to a size of 256
+	endsLine, negated    bool    // as in segment
+	_                    [7]byte // to a size of 256
 }
 
 // How many digits the two groups of a shape hold.
@@ -74,42 +76,71 @@ func (g *digitGroup) set(indexes []int, end int) {
 // learn fills in the zero shape s from a pattern. It reports false if segments of
 // that pattern need the plain path in this place.
 func (s *shape) learn(pattern []byte, at *place) bool {
-	parts, fits := at.cut(pattern)
-	if !fits || len(parts.field) > maxField {
+	var room [maxSegment]byte
+	parts, fits := at.cut(pattern, room[:0])
+	if !fits || parts.end-parts.start > maxField {
 		return false
 	}
 	copy(s.pattern[:], pattern)
-	s.fieldStart = uint8(len(parts.gap))
-	s.fieldEnd = uint8(len(parts.gap) + len(parts.field))
+	s.fieldStart = uint8(parts.start)
+	s.fieldEnd = uint8(parts.end)
+	s.endsLine = parts.endsLine
+	s.negated = parts.negated
 	s.power = literal.Power{High: math.NaN()}
 
+	field := pattern[parts.start:parts.end]
 	var n literal.Number
-	which := slices.IndexFunc(at.words[:], func(word string) bool { return word == string(parts.field) })
-	switch {
-	case which >= 0:
-		n = literal.NaN
-		s.isWord = true
-		s.union.isLong = true
-		s.divisor = wordValues[which]
-	case n.Scan(parts.field, at.mark) == len(parts.field) && at.takes(&n):
-		s.planConversion(&n, len(pattern))
-	default:
+	isNumber := len(field) > 0 && n.Scan(field, at.mark) == len(field)
+	if isNumber && !s.learnNumber(&n, at, len(pattern)) || !isNumber && !s.learnOther(&n, field, &parts, at) {
 		return false
 	}
 	s.union.traits = n.Traits
 	s.union.quirks = n.Quirks
-	s.measure(parts, profile.ExtentOf(&n, len(parts.field)), at.isLast)
+	extent := profile.ExtentOf(&n, len(field))
+	if at.content == realParts || at.content == imaginaryParts {
+		extent = profile.ExtentOfSize(len(at.prefix) + len(field) + len(at.suffix))
+	}
+	s.measure(&parts, extent, at.isLast)
 	return true
 }
 
-// takes reports whether no number that is spelled like n can be a matter for a
-// message, or change what the profile looks for.
-func (g *grammar) takes(n *literal.Number) bool {
-	const leastMagnitude, greatestMagnitude = -323, 307 // of those that float64 holds in full
-	if n.Digits > literal.SafeDigits && (!g.precise || !n.Traits.Has(literal.Float)) {
+// learnNumber plans the conversion of numbers like n, and gives n the traits that they all have.
+func (s *shape) learnNumber(n *literal.Number, at *place, segmentSize int) bool {
+	isPart := at.content == realParts || at.content == imaginaryParts
+	if !at.takes(n) || isPart && !at.asPart(n, s.negated) {
 		return false
 	}
-	return n.Digits == 0 || leastMagnitude <= n.Magnitude() && n.Magnitude() <= greatestMagnitude
+	if at.content == longIntegers && n.Digits > literal.SafeDigits {
+		n.Traits &^= literal.Inexact | literal.NotInt64 | literal.Huge // These depend on the digits.
+		s.union.isLong = true
+		return true
+	}
+	s.planConversion(n, segmentSize)
+	return true
+}
+
+// learnOther is learnNumber for a text or a word.
+func (s *shape) learnOther(n *literal.Number, field []byte, parts *segment, at *place) bool {
+	hasComment := at.isLast && !parts.endsLine
+	touches := at.mayTouch && len(parts.gap) == 0
+	isInQuotes := len(field) == 0 && at.gap.encloses && at.gap.core[len(at.gap.core)-1] == '"'
+	if hasComment || touches || isInQuotes {
+		return false // What is no number ends by other rules.
+	}
+	s.isWord = true
+	if at.content == texts {
+		*n = literal.Number{}
+		s.planConversion(n, 0)
+		return !at.nextMayTouch && bytes.Count(field, []byte{textStandIn}) == len(field)
+	}
+	which := at.wordIn(field)
+	if which < 0 {
+		return false
+	}
+	*n = literal.NaN
+	s.union.isLong = true
+	s.divisor = wordValues[which]
+	return true
 }
 
 // planConversion sets the digit groups and what they are multiplied by.
@@ -162,11 +193,16 @@ func (s *shape) appendSignificantIndexes(indexes []int, count int) []int {
 }
 
 // measure sets the shares of a segment in the gaps on both sides of its field.
-func (s *shape) measure(parts segment, field profile.Extent, endsLine bool) {
+func (s *shape) measure(parts *segment, field profile.Extent, isLast bool) {
+	s.extent = uint16(field)
+	s.gapSize = uint8(len(parts.gap))
+	s.endGapSize = uint8(len(parts.endGap))
 	before, after := profile.NoSpacing, profile.NoSpacing
 	before.Add(parts.gap, 0, field)
-	after.Add(parts.endGap, field, 0)
-	if !endsLine {
+	if !isLast || parts.endsLine { // The blanks before a comment are no gap.
+		after.Add(parts.endGap, field, 0)
+	}
+	if !isLast {
 		clear(after[profile.GapSize:]) // these are the next segment's alone
 	}
 	s.gap.set(&before)

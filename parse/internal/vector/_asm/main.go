@@ -45,9 +45,18 @@ func kernel(name, signature string, doc ...string) {
 
 func argument(name string) Register { return Load(Param(name), GP64()) }
 
+// inFrame returns an argument where it lies, which takes no register.
+func inFrame(name string) Mem {
+	resolved, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return resolved.Addr
+}
+
 // skipUnless jumps to label if the argument of this name is false.
 func skipUnless(name, label string) {
-	TESTB(U8(1), Load(Param(name), GP8()))
+	TESTB(U8(1), inFrame(name))
 	JE(LabelRef(label))
 }
 

@@ -9,6 +9,7 @@ import (
 // A narrowRound uses AVX2.
 type narrowRound struct {
 	gapBytes, mantissaBytes, standIns, zeros VecVirtual
+	moreGapBytes, signs                      VecVirtual
 	halves                                   [2]VecVirtual
 }
 
@@ -16,6 +17,8 @@ func (r *narrowRound) loadTables(classes Register) {
 	r.gapBytes = table(classes, classGap)
 	r.mantissaBytes = table(classes, classMantissa)
 	r.standIns = table(classes, classStandIn)
+	r.moreGapBytes = table(classes, classMoreGap)
+	r.signs = table(classes, classSigns)
 	r.zeros = vector(repeated("zeroDigits", '0'*everyByte))
 }
 
@@ -31,6 +34,15 @@ func (r *narrowRound) classify(text Mem) (gap, aboveZero, nextIsMantissa GPVirtu
 	aboveZero = maskOf(func(half int) VecVirtual { return isGreater(r.halves[half], r.zeros) })
 	nextIsMantissa = maskOf(func(half int) VecVirtual { return isOneOf(r.mantissaBytes, vector(text.Offset(32*half+1))) })
 	return gap, aboveZero, nextIsMantissa
+}
+
+func (r *narrowRound) moreGaps(text Mem) GPVirtual {
+	return maskOf(func(half int) VecVirtual {
+		found := isOneOf(r.signs, r.halves[half])
+		VPAND(isOneOf(r.mantissaBytes, vector(text.Offset(32*half-1))), found, found)
+		VPOR(isOneOf(r.moreGapBytes, r.halves[half]), found, found)
+		return found
+	})
 }
 
 // isOneOf marks the bytes that table holds at the index of their low four bits.

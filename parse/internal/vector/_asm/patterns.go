@@ -15,6 +15,10 @@ type round interface {
 	// stand before a byte of a mantissa.
 	classify(text Mem) (gap, aboveZero, nextIsMantissa GPVirtual)
 
+	// moreGaps returns which bytes belong to a gap by the tables that are seldom
+	// needed. A sign that ends a field passes for such a byte.
+	moreGaps(text Mem) GPVirtual
+
 	// storePattern stores the bytes, with stand-ins for those that replace names.
 	storePattern(replace GPVirtual, to Mem)
 
@@ -28,13 +32,15 @@ const (
 	classGap      = 0
 	classMantissa = 16
 	classStandIn  = 32
+	classMoreGap  = 48
+	classSigns    = 64
 )
 
 func makePatterns(name, instructions string, r round) {
-	kernel(name, "func(text *byte, size int, classes, patterns *byte, ends *uint16) int",
+	kernel(name, "func(text *byte, size int, classes, patterns *byte, ends *uint16, hasMore bool) int",
 		name+" stores the pattern of a text that starts with a line, and the",
 		"offsets at which its fields end. It returns the count of those. size is a",
-		"positive multiple of 64. It reads one byte more, and may store 32 more ends.",
+		"positive multiple of 64. It reads one byte more on both sides, and may store 32 more ends.",
 		"It needs "+instructions+".")
 	text, patterns, ends, classes := argument("text"), argument("patterns"), argument("ends"), argument("classes")
 	r.loadTables(classes)
@@ -49,6 +55,9 @@ func makePatterns(name, instructions string, r round) {
 	Label("round")
 	PREFETCHT0(indexed(text, offset, 1, 2048))
 	gap, nonzero, nextIsMantissa := r.classify(indexed(text, offset, 1, 0))
+	skipUnless("hasMore", "classified")
+	ORQ(r.moreGaps(indexed(text, offset, 1, 0)), gap)
+	Label("classified")
 	ANDNQ(nonzero, gap, nonzero)
 	mantissa := shiftOn(nextIsMantissa, firstIsMantissa)
 

@@ -21,12 +21,12 @@ type search struct {
 
 func findShapes() {
 	kernel("findShapes",
-		"func(patterns *byte, bounds *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done, freeSlot int)",
+		"func(patterns *byte, starts, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done, freeSlot int)",
 		"findShapes stores the offset in shapes of the shape of each of count > 0 segments.",
-		"Segment i lies between bounds i and i+1. It stops at the first segment whose shape is",
+		"Segment i lies between its start and its end. It stops at the first segment whose shape is",
 		"missing, and then returns the slot for that shape, unless the segment is too long.",
 		"It reads 64 bytes from the start of a segment.")
-	bounds, places, count, found := argument("bounds"), argument("places"), argument("count"), argument("found")
+	starts, ends, places, found := argument("starts"), argument("ends"), argument("places"), argument("found")
 	s := search{
 		patterns: argument("patterns"), slots: argument("slots"), shapes: argument("shapes"), prefixes: GP64(),
 		start: GP64(), slot: number(0), shape: GP64(), tag: GP64(), minusSize: GP64(),
@@ -37,8 +37,8 @@ func findShapes() {
 
 	Label("segment")
 	end := GP64()
-	MOVWLZX(indexed(bounds, i, 2, 0), s.start.As32())
-	MOVWLZX(indexed(bounds, i, 2, 2), end.As32())
+	MOVWLZX(indexed(starts, i, 2, 0), s.start.As32())
+	MOVWLZX(indexed(ends, i, 2, 0), end.As32())
 	MOVQ(s.start, s.minusSize)
 	SUBQ(end, s.minusSize)
 	MOVL(indexed(places, i, 4, 0), s.tag.As32())
@@ -49,7 +49,7 @@ func findShapes() {
 	Label("found")
 	MOVL(s.shape.As32(), indexed(found, i, 4, 0))
 	INCQ(i)
-	CMPQ(i, count)
+	CMPQ(i, inFrame("count"))
 	JB(LabelRef("segment"))
 	Label("done")
 	leave(i, s.slot)

@@ -9,6 +9,7 @@ import (
 // A wideRound uses AVX-512.
 type wideRound struct {
 	gapBytes, mantissaBytes, standIns, zeros VecVirtual
+	moreGapBytes, signs                      VecVirtual
 	indexes                                  VecVirtual // 0 to 63
 	bytes                                    VecVirtual
 }
@@ -17,6 +18,8 @@ func (r *wideRound) loadTables(classes Register) {
 	r.gapBytes = wideTable(at(classes, classGap))
 	r.mantissaBytes = wideTable(at(classes, classMantissa))
 	r.standIns = wideTable(at(classes, classStandIn))
+	r.moreGapBytes = wideTable(at(classes, classMoreGap))
+	r.signs = wideTable(at(classes, classSigns))
 	r.zeros = wideTable(repeated("zeroDigits", '0'*everyByte))
 	var indexes []uint64
 	for i := range uint64(8) {
@@ -44,13 +47,22 @@ func (r *wideRound) classify(text Mem) (gap, aboveZero, nextIsMantissa GPVirtual
 	return maskOfOneOf(r.gapBytes, r.bytes), fromMask(above), maskOfOneOf(r.mantissaBytes, wideVector(text.Offset(1)))
 }
 
-// maskOfOneOf is like isOneOf.
-func maskOfOneOf(table, bytes VecVirtual) GPVirtual {
+func (r *wideRound) moreGaps(text Mem) GPVirtual {
+	found := areOneOf(r.signs, r.bytes)
+	KANDQ(areOneOf(r.mantissaBytes, wideVector(text.Offset(-1))), found, found)
+	KORQ(areOneOf(r.moreGapBytes, r.bytes), found, found)
+	return fromMask(found)
+}
+
+// areOneOf is like isOneOf.
+func areOneOf(table, bytes VecVirtual) OpmaskVirtual {
 	found, equal := ZMM(), K()
 	VPSHUFB(bytes, table, found)
 	VPCMPEQB(bytes, found, equal)
-	return fromMask(equal)
+	return equal
 }
+
+func maskOfOneOf(table, bytes VecVirtual) GPVirtual { return fromMask(areOneOf(table, bytes)) }
 
 func fromMask(k OpmaskVirtual) GPVirtual {
 	r := GP64()
