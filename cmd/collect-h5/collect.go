@@ -13,6 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/ui/display"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -66,7 +67,7 @@ func (a *app) newCollectCommand() *cobra.Command {
 		if err := job.takeArgs(args); err != nil {
 			return report.Usagef("%w; for example: collect-h5 -o collect.h5 output_*.dat", err)
 		}
-		if err := a.mistypedCommand(cmd, args); err != nil {
+		if err := a.mistypedCommand(cmd, args, cfg.Output); err != nil {
 			return err
 		}
 		for _, text := range attrs {
@@ -80,6 +81,7 @@ func (a *app) newCollectCommand() *cobra.Command {
 			cfg.Options.Dtype = ""
 		}
 		cfg.Given = set.Changed
+		job.trustIfTold(set)
 		return a.runJob(job, display.Wording{Verb: "collected", Thing: "table"}, func(rep *report.Report) error {
 			return collect.Run(a.ctx, cfg, rep)
 		})
@@ -88,21 +90,32 @@ func (a *app) newCollectCommand() *cobra.Command {
 }
 
 // mistypedCommand keeps `collect-h5 pakc *.dat` from collecting and deleting.
-func (a *app) mistypedCommand(root *cobra.Command, args []string) error {
+func (a *app) mistypedCommand(root *cobra.Command, args []string, output string) error {
 	if len(args) == 0 || strings.ContainsFunc(args[0], func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return nil
 	}
-	if _, err := a.fs.Stat(args[0]); err == nil {
+	if _, err := a.fs.Stat(args[0]); err == nil || a.holdsSource(output, args[0]) {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2
 	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
 		return report.Usagef("%q is neither a file nor a command; did you mean %s? (For a file, write ./%[1]s)", args[0], near[0])
 	}
-	if root.Flags().Changed("all") { // It may be a folder that the same command has removed.
-		return nil
-	}
 	return report.Usagef("%q is neither a file nor a command (for a file, write ./%[1]s)", args[0])
+}
+
+// holdsSource reports whether a collection has something from the file or folder of a name.
+func (a *app) holdsSource(path, name string) (holds bool) {
+	collection, selection, err := a.openSelected([]string{path}, []string{name}, nil)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = collection.Close() }()
+	_ = collection.Walk(a.stop, selection, func(_ view.Run, err error) error { // The job reports what cannot be read.
+		holds = holds || err == nil
+		return nil
+	})
+	return holds
 }
 
 func addSafetyFlags(set *pflag.FlagSet, cfg *collect.Config) {

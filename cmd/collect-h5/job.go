@@ -17,6 +17,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/sys/procs"
 	"github.com/collecth5/collect-h5/internal/sys/sched"
 	"github.com/collecth5/collect-h5/internal/ui/display"
 )
@@ -25,6 +26,7 @@ import (
 type jobFlags struct {
 	*job.Settings
 	quiet, verbose, json bool
+	delete               bool
 	cpuProfile           string
 }
 
@@ -32,6 +34,7 @@ type jobFlags struct {
 func (a *app) newJobFlags(s *job.Settings) *jobFlags {
 	s.FS = a.fs
 	s.Stop = a.stop
+	s.SlurmJobs = sched.OtherSlurmJobs
 	s.Creator = "collect-h5 " + releaseName()
 	s.Inputs.Stdin = a.stdin
 	s.Inputs.InFlight = source.DefaultInFlight
@@ -40,6 +43,7 @@ func (a *app) newJobFlags(s *job.Settings) *jobFlags {
 
 func (f *jobFlags) addMain(set *pflag.FlagSet) {
 	set.BoolVarP(&f.Keep, "keep", "k", false, "delete nothing")
+	set.BoolVar(&f.delete, "delete", false, "delete the sources also under make or Snakemake, since the output is not the rule's target")
 	set.BoolVarP(&f.DryRun, "dry-run", "n", false, "read and report; write and delete nothing")
 }
 
@@ -65,6 +69,13 @@ func addInputFlags(set *pflag.FlagSet, q *source.Query) {
 	set.BoolVar(&q.Null, "null", false, "that list is separated by NULs, as from find -print0")
 }
 
+// trustIfTold lets the flags by which the user knows a finished run replace the signs of one that is going.
+func (f *jobFlags) trustIfTold(set *pflag.FlagSet) {
+	if set.Changed("min-age") || set.Changed("finished") {
+		f.SlurmJobs = nil
+	}
+}
+
 // takeArgs makes the arguments of the command line the job's inputs.
 func (f *jobFlags) takeArgs(args []string) error {
 	if len(args) == 0 && f.Inputs.FilesFrom == "" {
@@ -80,6 +91,13 @@ func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Rep
 	wording.DryRun = f.DryRun
 	if wording.Output == "" || wording.Output == "-" {
 		return report.Usagef("-o needs the name of a file")
+	}
+	if f.Keep && f.delete {
+		return report.Usagef("--keep and --delete contradict each other")
+	}
+	if !f.Keep && !f.delete && wording.KeptBy == "" {
+		wording.Workflow = procs.WorkflowTool()
+		f.Keep = wording.Workflow != ""
 	}
 	signal.Ignore(syscall.SIGPIPE) // A closed log must not end the job.
 	level := display.Normal

@@ -38,6 +38,7 @@ func (a *app) newPackCommand() *cobra.Command {
 		if err := job.takeArgs(args); err != nil {
 			return err
 		}
+		job.trustIfTold(set)
 		return a.runJob(job, display.Wording{Verb: "packed", Thing: "file"}, func(rep *report.Report) error {
 			return pack.Run(a.ctx, cfg, rep)
 		})

@@ -79,7 +79,7 @@ func TestComparingSharesTheReadersWindow(t *testing.T) {
 type blind struct{}
 
 func (blind) Verify(context.Context, *Draft, fsys.File, int64) error { return nil }
-func (blind) Sources() []Source                                      { return nil }
+func (blind) Found(Key) bool                                         { return false }
 
 func TestALargeCopyIsPublishedOnlyIfItIsTrue(t *testing.T) {
 	must := func(err error) {

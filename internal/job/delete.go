@@ -7,36 +7,46 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
+// A Source is a file or a folder whose verdict is that it goes.
+type Source struct {
+	Path  string
+	Stamp *source.Stamp
+	// Needs is all that the output must hold of it. Only a container can do without any.
+	Needs []commit.Key
+	// IsCollection means that other jobs may add to it, so it goes only under its own lock.
+	IsCollection bool
+}
+
 var (
 	errUnverified = errors.New("not all of it was read back from the output")
-	// errStays needs no message of its own.
-	errStays = errors.New("it stays for the sake of something else")
+	// errOccupied needs no message: what is still in the folder has had its own.
+	errOccupied = errors.New("it is not empty")
 )
 
-// Delete removes the sources that a receipt shows to be safe, each only if it is
-// still the file that was read and nobody is seen writing to it. Of a symbolic
-// link it removes the link, and a folder only if that has become empty. If one
-// file of a run's folder cannot go, none does. No other code removes a source.
+// Delete removes sources, each only if the receipt covers it, it is still the file
+// that was read, and nobody is seen writing to it. Of a symbolic link it removes
+// the link, and a folder only if that has become empty. It decides nothing else,
+// and no other code removes a source.
 //
 // If a source is a collection, the output's lock must have been released, so
 // that two merges cannot wait for each other.
-func (j *Job) Delete(receipt commit.Receipt) error {
-	sources := receipt.Sources()
+func (j *Job) Delete(receipt commit.Receipt, sources []Source) error {
 	if len(sources) == 0 {
 		return nil
 	}
 	j.Watcher.Phase("deleting", len(sources))
-	d := deletion{job: j, sources: sources, failures: map[int]error{}}
+	d := deletion{job: j, receipt: receipt, sources: sources, failures: map[int]error{}}
 	d.refreshFolders()
-
-	d.holdRestlessRuns()
 
 	// A symbolic link may lead to another source, so all links are checked before anything goes.
 	var links []int
@@ -64,10 +74,11 @@ func (j *Job) Delete(receipt commit.Receipt) error {
 	return context.Cause(j.Abort)
 }
 
-// deletion is one call of Delete. Sources are known by their place in the receipt.
+// deletion is one call of Delete. Sources are known by their place.
 type deletion struct {
 	job     *Job
-	sources []commit.Source
+	receipt commit.Receipt
+	sources []Source
 	// unrefreshed holds the error of each folder whose names may be out of date.
 	unrefreshed sync.Map
 
@@ -108,10 +119,7 @@ func (d *deletion) refreshFolders() {
 // check returns what speaks against removing a source.
 func (d *deletion) check(i int) error {
 	s := d.sources[i]
-	if s.Run.IsHeld() {
-		return errStays
-	}
-	if !s.Safe {
+	if !d.receipt.Covers(s.Needs) || len(s.Needs) == 0 && !s.Stamp.IsContainer {
 		return errUnverified
 	}
 	if err, failed := d.unrefreshed.Load(fsys.Dir(s.Path)); failed {
@@ -158,7 +166,36 @@ func (d *deletion) record(i int, err error) {
 		d.job.FoldersRemoved++
 	case err == nil:
 		d.job.Deleted++
-	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errStays):
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errOccupied):
 		d.failures[i] = err
 	}
+}
+
+// removeFolders removes the folders among the sources that are empty, the deepest first.
+func (d *deletion) removeFolders() {
+	byDepth := map[int][]int{}
+	for i, s := range d.sources {
+		if s.Stamp.IsFolder() {
+			depth := strings.Count(s.Path, "/")
+			byDepth[depth] = append(byDepth[depth], i)
+		}
+	}
+	for _, depth := range slices.Backward(slices.Sorted(maps.Keys(byDepth))) {
+		level := byDepth[depth]
+		d.each(len(level), func(k int) { d.record(level[k], d.removeFolder(level[k])) })
+	}
+}
+
+func (d *deletion) removeFolder(i int) error {
+	if objection := d.check(i); objection != nil {
+		return objection
+	}
+	err := d.job.FS.RemoveFolder(d.sources[i].Path)
+	// POSIX allows both errors.
+	isOccupied := errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, syscall.EEXIST)
+	isBehindLink := errors.Is(err, syscall.ENOTDIR)
+	if isOccupied || isBehindLink {
+		return errOccupied
+	}
+	return err
 }

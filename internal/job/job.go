@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -28,6 +30,10 @@ type Settings struct {
 	// Stop ends the reading when it is done. What was read is still published. It may be nil.
 	Stop context.Context
 
+	// SlurmJobs asks Slurm for the user's other running jobs. It is nil if the user
+	// has said how to tell a finished run, which replaces the signs of one that is going.
+	SlurmJobs func(context.Context) (jobs []sched.SlurmJob, answered bool)
+
 	Keep, DryRun, Strict bool
 	Jobs                 int
 }
@@ -38,6 +44,7 @@ type Job struct {
 	*report.Report
 	// Abort ends the job at once, with everything in its source or in the output. Stop ends with it.
 	Abort context.Context
+	Signs *Signs
 }
 
 // ErrStopped is the error of work that [Settings.Stop] has ended.
@@ -50,6 +57,9 @@ func Run(ctx context.Context, s Settings, rep *report.Report, work func(*Job) er
 	s.Stop = stop
 	s.Inputs.InFlight = withinOpenFiles(s.Inputs.InFlight)
 	j := &Job{Settings: s, Report: rep, Abort: ctx}
+	if s.SlurmJobs != nil {
+		j.Signs = newSigns(time.Now(), func() ([]sched.SlurmJob, bool) { return s.SlurmJobs(ctx) })
+	}
 
 	err := parallel.Serially(func() error { return work(j) })
 	wasStopped := stop.Err() != nil && (errors.Is(err, ErrStopped) || errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(stop)))
@@ -61,7 +71,7 @@ func Run(ctx context.Context, s Settings, rep *report.Report, work func(*Job) er
 		return j.CheckStrict()
 	case err != nil:
 		return withAdvice(err)
-	case len(j.Refused) > 0 && !j.Stored() && !j.Stopped:
+	case len(j.Refused) > 0 && !j.Stored() && !j.Stopped && j.Busy == 0:
 		return errors.New("every input was refused, so nothing was written")
 	}
 	return nil
@@ -84,10 +94,10 @@ func (j *Job) CheckStrict() error {
 	}
 	if j.Stopped || j.Stop.Err() != nil {
 		j.Stopped = true
-		return errors.New("stopped by a signal, so under --strict nothing was published or deleted")
+		return fmt.Errorf("stopped by a signal, so under %v nothing was published or deleted", flagname.Strict)
 	}
 	if n := len(j.Refused) + len(j.Warnings) + len(j.Missing); n > 0 {
-		return fmt.Errorf("--strict allows no refusal, warning or missing run, and there are %d; nothing was published or deleted", n)
+		return fmt.Errorf("%v allows no refusal, warning or missing run, and there are %d; nothing was published or deleted", flagname.Strict, n)
 	}
 	return nil
 }
@@ -102,18 +112,26 @@ func (j *Job) Publishing() context.Context {
 }
 
 // Search lists the inputs. Call it under the output's lock, so that a job which
-// had to wait does not see what the other has deleted. If mayBeDone, a pattern
-// that finds nothing is no fault, and verb says what there is none left to do.
-func (j *Job) Search(verb string, mayBeDone bool) (source.Found, error) {
+// had to wait does not see what the other has deleted. The patterns and folders
+// that gave none are left to [Job.ReportUnmatched].
+func (j *Job) Search() (source.Found, error) {
 	found, err := source.Search(j.Stop, j.FS, j.Inputs)
 	for _, p := range found.Problems {
-		if p.Empty && mayBeDone {
-			j.Watcher.Note("%s: nothing left to %s: %s", p.Path, verb, p.Reason)
-		} else {
-			j.Refuse(report.Message{Path: p.Path, Reason: p.Reason})
-		}
+		j.Refuse(report.Message{Path: p.Path, Reason: p.Reason})
 	}
 	return found, err
+}
+
+// ReportUnmatched refuses the patterns and folders that gave no input, but for those
+// that an earlier job has emptied. verb says what there is none left to do.
+func (j *Job) ReportUnmatched(unmatched source.Unmatched, verb string) {
+	for _, u := range unmatched {
+		if u.IsDone {
+			j.Watcher.Note("%s: nothing left to %s: %s", u.Path, verb, u.Reason)
+		} else {
+			j.Refuse(report.Message{Path: u.Path, Reason: u.Reason})
+		}
+	}
 }
 
 // StoreConfig returns what the settings say about the collection that the job writes.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 )
@@ -13,31 +14,30 @@ import (
 // Ledger ties each source to the tables that must be safe before it may go. It
 // covers the sources since the last publication, and those that still wait.
 type Ledger struct {
-	// Replacing means that the same command, run again, would replace stored tables.
-	Replacing bool
+	job    *Job
+	writer *store.Writer
+	rivals *verdict.Rivals // nil unless the job replaces
 
-	job     *Job
-	writer  *store.Writer
 	records []Record
 	claims  []Claim // of the records in turn, and then of the source that is being read
 	waiting []waiter
 }
 
-// Record is a source that was read to its end.
+// Record is a source that the job has tried to read.
 type Record struct {
 	Path  string
 	Stamp source.Stamp
-	Run   *source.Run // the run's folder that it is part of, or nil
-	end   int32       // of its claims
+	end   int32 // of its claims
 
-	// Incomplete means that something in it was refused, so that it stays.
-	Incomplete bool
-	// Several means that it may hold more than one table, so that messages name the table.
+	State verdict.State
+	// Several means that it may hold any number of tables, so that messages name the table.
 	Several bool
-	// Temporary means that the job has made it, so that it goes even with --keep.
+	// Temporary means that the job has made it.
 	Temporary bool
 	// IsCollection means that other jobs may add to it.
 	IsCollection bool
+
+	isCounted bool // in the report, by an earlier publication
 }
 
 // Claim is a table that a source needs in the output.
@@ -49,15 +49,16 @@ type Claim struct {
 	Outcome store.Outcome
 }
 
-// waiter is a source whose tables are published, and that may go after a later publication.
+// waiter is a source whose tables are published, and whose verdict comes with the last part.
 type waiter struct {
 	Record
 	claims []Claim
 }
 
-// NewLedger returns an empty ledger for about so many sources of w.
-func (j *Job) NewLedger(w *store.Writer, sources int) *Ledger {
-	return &Ledger{job: j, writer: w, records: make([]Record, 0, sources), claims: make([]Claim, 0, sources)}
+// NewLedger returns an empty ledger for about so many sources of w. rivals is nil
+// unless the same command, run again, would replace stored tables.
+func (j *Job) NewLedger(w *store.Writer, sources int, rivals *verdict.Rivals) *Ledger {
+	return &Ledger{job: j, writer: w, rivals: rivals, records: make([]Record, 0, sources), claims: make([]Claim, 0, sources)}
 }
 
 // Claim adds a table to the source that is being read.
@@ -98,19 +99,6 @@ func (l *Ledger) Close(r Record) {
 	l.records = append(l.records, r)
 }
 
-// TakeBackTroubled takes back all that troubled runs have added, which a restart would only contradict.
-func (l *Ledger) TakeBackTroubled() error {
-	var unwanted []store.Ticket
-	for r, claims := range l.Records() {
-		for _, c := range claims {
-			if r.Run.IsTroubled() && c.Outcome != store.Repeated { // That ticket is another table's.
-				unwanted = append(unwanted, c.Ticket)
-			}
-		}
-	}
-	return l.TakeBack(unwanted)
-}
-
 // TakeBack takes back tables, given in the order in which they came, but leaves their claims.
 func (l *Ledger) TakeBack(tickets []store.Ticket) error {
 	// In this order the writer can free their space.
@@ -131,15 +119,21 @@ func (l *Ledger) HasClaims() bool { return len(l.claims) > 0 }
 // Records yields the sources since the last publication, with their claims.
 func (l *Ledger) Records() iter.Seq2[*Record, []Claim] {
 	return func(yield func(*Record, []Claim) bool) {
-		var start int32
 		for i := range l.records {
-			r := &l.records[i]
-			if !yield(r, l.claims[start:r.end]) {
+			if !yield(l.At(i)) {
 				return
 			}
-			start = r.end
 		}
 	}
+}
+
+// At returns one of those by its place.
+func (l *Ledger) At(i int) (*Record, []Claim) {
+	var start int32
+	if i > 0 {
+		start = l.records[i-1].end
+	}
+	return &l.records[i], l.claims[start:l.records[i].end]
 }
 
 // About returns a message about one of a source's tables.
@@ -149,4 +143,13 @@ func (l *Ledger) About(r *Record, c Claim, reason string) report.Message {
 		m.Member = l.writer.Status(c.Ticket).Name
 	}
 	return m
+}
+
+// Recall puts the sources that wait among the records, for the last publication.
+func (l *Ledger) Recall() {
+	for _, w := range l.waiting {
+		l.claims = append(l.claims, w.claims...)
+		l.Close(w.Record)
+	}
+	l.waiting = nil
 }

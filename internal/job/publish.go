@@ -2,147 +2,87 @@ package job
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
-// Hold is a job's own reason to keep a source whose tables are all stored.
-type Hold uint8
+// This file gives the verdict its facts, and carries it out. The steps are Facts,
+// Withhold, Publish and Delete, and verdicts are in the order of the records.
 
-// The holds.
-const (
-	NoHold Hold = iota
-	// Later means that it has to wait for a later publication.
-	Later
-	// Rivalled means that another input may have a table of the same name, so
-	// that running the same command again could cost this source's table.
-	Rivalled
-	// Needed means that a run which stays may need it for a restart.
-	Needed
-)
-
-const (
-	mayBeReplaced = "stored, but not deleted: another input may have a table of the same name, which --replace would put in its place next time"
-	orphaned      = "not stored after all: it gave way to a copy that was then refused; run again without that copy"
-)
-
-// fate is what is to become of a source.
-type fate uint8
-
-const (
-	goes     fate = iota
-	kept          // the user said so
-	left          // something in it was refused, and that has been said
-	waits         // for a later publication
-	rivalled      // see Rivalled
-	withheld      // it stays with a run, or is a folder that cannot become empty
-	unneeded      // it has no table, and there is no output to show for it
-)
-
-// Publish verifies and publishes the drafts, and reports what they hold. The
-// receipt is for the sources that may go. hold is asked about each of those.
-func (l *Ledger) Publish(drafts *store.Drafts, hold func(*Record, []Claim) Hold) (commit.Receipt, error) {
+// Facts returns what the job and the ledger know. A job with runs adds the rest.
+func (l *Ledger) Facts() verdict.Facts {
 	j := l.job
-	hasOutput := l.writer.Exists() || len(j.Files) > 0 || !drafts.IsEmpty()
-	waiting := l.waiting
-	fates := make([]fate, 0, len(waiting)+len(l.records))
-	each := func(visit func(r *Record, claims []Claim, place int)) {
-		for i := range waiting {
-			visit(&waiting[i].Record, waiting[i].claims, i)
+	f := verdict.Facts{Keep: j.Keep || j.DryRun, HasOutput: l.writer.Exists() || len(j.Files) > 0, Sources: make([]verdict.Source, 0, len(l.records))}
+	for r, claims := range l.Records() {
+		f.Sources = append(f.Sources, l.factsOf(r, claims))
+	}
+	return f
+}
+
+func (l *Ledger) factsOf(r *Record, claims []Claim) verdict.Source {
+	s := verdict.Source{State: r.State, IsFolder: r.Stamp.IsFolder(), IsEmpty: true, IsTemporary: r.Temporary && !l.job.DryRun}
+	// A bundle or a collection shows by its end that it is whole.
+	if r.State == verdict.Stored && !r.Stamp.IsContainer && !r.Temporary {
+		s.Signs = l.job.Signs.Count(r.Path, &r.Stamp)
+	}
+	for _, c := range claims {
+		status := l.writer.Status(c.Ticket)
+		if !status.Held {
+			s.State = verdict.Faulty
+			continue
 		}
-		place := len(waiting)
-		for r, claims := range l.Records() {
-			visit(r, claims, place)
-			place++
+		s.IsEmpty = false
+		if l.rivals != nil {
+			s.IsContested = s.IsContested || status.Contested
+			s.MayBeContested = s.MayBeContested || l.rivals.CouldTake(strings.TrimPrefix(status.Name, schema.FilesGroup+"/"))
 		}
 	}
-	each(func(r *Record, claims []Claim, _ int) { fates = append(fates, l.decide(r, claims, hasOutput, hold)) })
+	return s
+}
 
-	each(func(r *Record, _ []Claim, place int) {
-		if fates[place] == left || fates[place] == rivalled {
-			r.Run.Hold()
-		}
-	})
-	going := 0
-	each(func(r *Record, _ []Claim, place int) {
-		if fates[place] == goes && r.Run.IsHeld() {
-			fates[place] = withheld
-		}
-		if fates[place] == goes {
-			going++
-		}
-	})
-
-	receipt, written, err := drafts.Publish(j.Publishing(), func() []commit.Source {
-		sources := make([]commit.Source, 0, going)
-		each(func(r *Record, claims []Claim, place int) {
-			if fates[place] == goes {
-				sources = append(sources, commit.Source{Path: r.Path, Stamp: &r.Stamp, Safe: l.areVerified(claims), IsCollection: r.IsCollection, Run: r.Run})
+// Withhold takes back what the verdicts keep out of the output, and reports the
+// sources that may still be written to.
+func (l *Ledger) Withhold(verdicts []verdict.Verdict) error {
+	var unwanted []store.Ticket
+	repeated := map[store.Ticket]bool{} // by a source that is to be stored
+	for i := range l.records {
+		r, claims := l.At(i)
+		l.job.PassOver(r.Path, &r.Stamp, verdicts[i])
+		for _, c := range claims {
+			switch takesBack, repeats := verdicts[i].TakesBack(), c.Outcome == store.Repeated; {
+			case takesBack && !repeats:
+				unwanted = append(unwanted, c.Ticket)
+			case repeats && !takesBack:
+				repeated[c.Ticket] = true
 			}
-		})
-		return sources
-	})
+		}
+	}
+	return l.TakeBack(slices.DeleteFunc(unwanted, func(t store.Ticket) bool { return repeated[t] }))
+}
+
+// Publish verifies and publishes the drafts, and reports what they hold.
+func (l *Ledger) Publish(drafts *store.Drafts) (commit.Receipt, error) {
+	j := l.job
+	receipt, written, err := drafts.Publish(j.Publishing())
 	for _, f := range written {
 		j.Files = append(j.Files, report.File(f))
 	}
 	if err != nil {
 		return commit.Receipt{}, err
 	}
-
 	for r, claims := range l.Records() {
-		l.count(r, claims)
+		if !r.isCounted {
+			l.count(r, claims)
+		}
+		r.isCounted = true
 	}
-	l.waiting = nil
-	each(func(r *Record, claims []Claim, place int) { l.tell(r, claims, fates[place]) })
-	// The receipt points into the old records.
-	l.records = nil
-	l.claims = nil
 	return receipt, nil
-}
-
-// decide says what is to become of a source if the publication succeeds.
-func (l *Ledger) decide(r *Record, claims []Claim, hasOutput bool, hold func(*Record, []Claim) Hold) fate {
-	if r.Run.IsHeld() && !r.Incomplete {
-		return withheld
-	}
-	contested := false
-	for _, c := range claims {
-		status := l.writer.Status(c.Ticket)
-		if !status.Held && r.Stamp.IsFolder() {
-			return withheld
-		}
-		if !status.Held {
-			return left
-		}
-		contested = contested || status.Contested && l.Replacing
-	}
-	keep := l.job.Keep && !r.Temporary
-	switch {
-	case r.Incomplete:
-		return left
-	case !hasOutput:
-		return unneeded
-	case contested && !keep:
-		return rivalled
-	case keep || l.job.DryRun:
-		return kept
-	}
-	switch hold(r, claims) {
-	case Later:
-		return waits
-	case Rivalled:
-		return rivalled
-	case Needed:
-		return withheld
-	default:
-		return goes
-	}
-}
-
-func (l *Ledger) areVerified(claims []Claim) bool {
-	return !slices.ContainsFunc(claims, func(c Claim) bool { return !l.writer.Status(c.Ticket).Verified })
 }
 
 // count adds a source's tables to the report.
@@ -155,7 +95,7 @@ func (l *Ledger) count(r *Record, claims []Claim) {
 			j.Count(r.Path, status.Name, c.Outcome)
 		}
 		if status.Orphaned {
-			j.Refuse(l.About(r, c, orphaned))
+			j.Refuse(l.About(r, c, "not stored after all: it gave way to a copy that was then refused; run again without that copy"))
 		}
 	}
 	if j.Collected > before {
@@ -163,26 +103,49 @@ func (l *Ledger) count(r *Record, claims []Claim) {
 	}
 }
 
-// tell reports a source that does not go now.
-func (l *Ledger) tell(r *Record, claims []Claim, f fate) {
-	switch f {
-	case goes, withheld:
-	case kept:
-		if !r.Stamp.IsFolder() {
-			l.job.Kept++
+// Delete deletes the sources that go, reports the others, and empties the ledger.
+func (l *Ledger) Delete(receipt commit.Receipt, verdicts []verdict.Verdict) error {
+	going := make([]Source, 0, len(l.records))
+	keys := make([]commit.Key, 0, len(l.claims))
+	for i := range l.records {
+		r, claims := l.At(i)
+		if verdicts[i] != verdict.Goes {
+			l.leave(r, claims, verdicts[i])
+			continue
 		}
-	case left:
-		l.job.Left++
-	case waits:
+		first := len(keys)
+		for _, c := range claims {
+			keys = append(keys, c.Ticket.Key())
+		}
+		going = append(going, Source{Path: r.Path, Stamp: &r.Stamp, Needs: keys[first:], IsCollection: r.IsCollection})
+	}
+	l.records = nil
+	l.claims = nil
+	return l.job.Delete(receipt, going)
+}
+
+// leave reports a source that does not go now, unless that has been done.
+func (l *Ledger) leave(r *Record, claims []Claim, v verdict.Verdict) {
+	j := l.job
+	switch {
+	case v == verdict.Waits:
 		l.waiting = append(l.waiting, waiter{*r, slices.Clone(claims)})
-	case rivalled:
-		m := report.Message{Path: r.Path, Reason: mayBeReplaced}
+	case v == verdict.Refused:
+		j.Left++
+	case r.Stamp.IsFolder():
+	case v == verdict.Kept:
+		j.Kept++
+	case v == verdict.Shared:
+		j.Shared++
+	case v == verdict.NothingStored:
+		j.Leave(r.Path, "it holds no table")
+	case v == verdict.Rivalled:
+		reason := "stored, but not deleted: another input may have a table of the same name, which " + flagname.Replace.String() + " would put in its place next time"
+		m := report.Message{Path: r.Path, Reason: reason}
 		if i := slices.IndexFunc(claims, func(c Claim) bool { return l.writer.Status(c.Ticket).Contested }); i >= 0 {
-			m = l.About(r, claims[i], mayBeReplaced)
+			m = l.About(r, claims[i], reason)
 		}
-		l.job.Left++
-		l.job.Refuse(m)
-	case unneeded:
-		l.job.Leave(r.Path, "it holds no table")
+		j.Left++
+		j.Refuse(m)
 	}
 }

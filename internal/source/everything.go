@@ -1,9 +1,11 @@
 package source
 
 import (
+	"fmt"
 	"io/fs"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
@@ -24,7 +26,7 @@ func (f *finder) addEverything(paths []string) {
 		return f.ctx.Err()
 	})
 	if len(paths) == 1 && types[0] == fs.ModeSymlink && f.leadsToFolder(paths[0]) {
-		reason := "it is a symbolic link, which --all does not follow; write " + paths[0] + "/ for what is in its folder"
+		reason := fmt.Sprintf("it is a symbolic link, which %v does not follow; write %s/ for what is in its folder", flagname.All, paths[0])
 		f.problems = append(f.problems, Problem{Path: paths[0], Reason: reason})
 		return
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"sync"
@@ -11,16 +12,17 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
 // Reasons for which a source is left alone.
 var (
-	ErrFolder     = errors.New("it is a folder; pass -r to take the tables in it, or --all for everything")
+	ErrFolder     = fmt.Errorf("it is a folder; pass -r to take the tables in it, or %v for everything", flagname.All)
 	ErrNotRegular = errors.New("it is not a regular file; a stream goes to standard input, as the INPUT -")
 	errDangling   = errors.New("it is a symbolic link to a file that is gone")
-	ErrChanged    = errors.New("it changed after it was read; --min-age passes over files that are still being written")
+	ErrChanged    = fmt.Errorf("it changed after it was read; %v passes over files that are still being written", flagname.MinAge)
 	ErrOpen       = errors.New("a program has it open for writing, so its run may be unfinished")
 )
 
@@ -30,11 +32,15 @@ type Stamp struct {
 	Size              int64
 	Modified, Changed int64
 	// Sum is the xxh3 of all its bytes, which the reader must fill in.
-	Sum  uint64
+	Sum uint64
+	// IsContainer means that it is a bundle or a collection, whose end has been checked.
+	IsContainer bool
+
 	form Form // Plain, unless it is of a link or a folder itself
 	link bool
 	// recent means that a further write might have left the times as they are.
-	recent bool
+	recent       bool
+	hidesWriters bool
 }
 
 // Some file systems keep times in whole seconds.
@@ -42,6 +48,9 @@ const timeResolution = 2 * time.Second
 
 // IsLink reports whether the source is a symbolic link to the file that was read.
 func (s *Stamp) IsLink() bool { return s.link }
+
+// HidesWriters reports whether [File.CheckWriters] could not tell if the source is being written.
+func (s *Stamp) HidesWriters() bool { return s.hidesWriters }
 
 // IsFolder reports whether the source is a folder, which can go only when it is empty.
 func (s *Stamp) IsFolder() bool { return s.form == Folder }
@@ -88,7 +97,9 @@ func (s *Stamp) IsYounger(age time.Duration) bool {
 
 // CheckWriters returns ErrOpen if a program is seen to have the file open for writing.
 func (f *File) CheckWriters() error {
-	if fsys.HasWriter(f.File, f.Info) {
+	writers := fsys.WritersOf(f.File, f.Info)
+	f.Stamp.hidesWriters = writers == fsys.UnknownWriters
+	if writers == fsys.SomeWriter {
 		return ErrOpen
 	}
 	return nil

@@ -17,9 +17,10 @@ import (
 
 // Found is the answer to a [Query].
 type Found struct {
-	Inputs   []Input // in natural order, each directory entry once
-	Problems []Problem
-	Scope    *Scope
+	Inputs    []Input // in natural order, each directory entry once
+	Problems  []Problem
+	Unmatched Unmatched
+	Scope     *Scope
 }
 
 // Search looks for the inputs. It makes no call per file unless it must tell
@@ -52,7 +53,7 @@ func Search(ctx context.Context, files fsys.FS, q Query) (Found, error) {
 	slices.SortFunc(f.inputs, compareInputs)
 	inputs := distinct(ctx, files, f.inputs, q.InFlight)
 	packPaths(inputs)
-	return Found{Inputs: inputs, Problems: f.problems, Scope: f.scope}, context.Cause(ctx)
+	return Found{Inputs: inputs, Problems: f.problems, Unmatched: f.unmatched, Scope: f.scope}, context.Cause(ctx)
 }
 
 // Find is [Search] for those who need no [Scope].
@@ -94,9 +95,10 @@ type finder struct {
 	files fsys.FS
 	home  workingDir
 
-	scope    *Scope
-	inputs   []Input
-	problems []Problem
+	scope     *Scope
+	inputs    []Input
+	problems  []Problem
+	unmatched Unmatched
 }
 
 // appendMeaning appends the paths that an argument stands for. A file's real name outranks a glob.
@@ -119,7 +121,7 @@ func (f *finder) appendMeaning(paths []string, arg string) []string {
 	dir, below := glob.Split(arg)
 	glob.NewPath(below).Expand(dir, f.list, func(path string) { paths = append(paths, path) })
 	if len(paths) == pathsBefore && len(f.problems) == problemsBefore {
-		f.problems = append(f.problems, Problem{Path: arg, Reason: "no file matches this pattern", Empty: true})
+		f.addUnmatched(arg, "no file matches this pattern").addGlob(arg)
 	}
 	return paths
 }
@@ -151,7 +153,7 @@ func (f *finder) addFolder(dir string) {
 	problemsBefore := len(f.problems)
 	f.walk(strings.TrimRight(dir, "/") + "/")
 	if len(f.inputs) == inputsBefore && len(f.problems) == problemsBefore {
-		f.problems = append(f.problems, Problem{Path: dir, Reason: f.query.whyNoneInFolder(), Empty: true})
+		f.addUnmatched(dir, f.query.whyNoneInFolder()).addPath(dir)
 	}
 }
 

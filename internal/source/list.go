@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
+	"fmt"
 	"os"
 	"strings"
+
+	"github.com/collecth5/collect-h5/internal/flagname"
 )
 
 // readList returns the entries of q.FilesFrom. It does not wait for a stalled
@@ -63,7 +65,7 @@ func splitLines(data []byte, atEOF bool) (advance int, entry []byte, err error) 
 		inspected = data // a list with NULs may never come to a line end
 	}
 	if bytes.IndexByte(inspected, 0) >= 0 {
-		return 0, nil, errors.New("it holds NUL bytes; pass --null")
+		return 0, nil, fmt.Errorf("it holds NUL bytes; pass %v", flagname.Null)
 	}
 	return advance, entry, err
 }

@@ -20,6 +20,15 @@ func Clean(p string) string {
 // from the working directory if it lies inside that.
 func Namer() func(path string) string { return findWorkingDir().name }
 
+// RealPath returns the absolute path of a folder, without symbolic links if those can be followed.
+func RealPath(folder string) string {
+	// The links come first, since ".." after one leads elsewhere than it seems to.
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = resolved
+	}
+	return path.Clean("/" + findWorkingDir().locate(folder))
+}
+
 // workingDir holds the spellings of the working directory: the shell's, and
 // then the system's, which has no symbolic links. It is empty if they are unknown.
 type workingDir []string

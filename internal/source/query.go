@@ -2,7 +2,12 @@
 // still what was read.
 package source
 
-import "io"
+import (
+	"fmt"
+	"io"
+
+	"github.com/collecth5/collect-h5/internal/flagname"
+)
 
 // DefaultInFlight is how many calls to the file system overlap. On a network
 // each is a round trip, to a server that everyone shares.
@@ -47,11 +52,9 @@ const (
 // IsFolder reports whether the input stands for a folder itself, and not for what is in it.
 func (in Input) IsFolder() bool { return in.Form == Folder || in.Form == EmptyFolder }
 
-// Problem is an argument that led to no input.
+// Problem is something that may have inputs, and cannot be looked into.
 type Problem struct {
 	Path, Reason string
-	// Empty means only that a glob or a folder had no file to offer, as after a finished job.
-	Empty bool
 	// Special means a pipe, a socket or a device, behind which no result can hide.
 	Special bool
 }
@@ -101,7 +104,7 @@ func (q *Query) whyNoneInFolder() string {
 	case q.Bundles:
 		return "no bundle in this folder"
 	case len(q.Filter.Include) > 0:
-		return "no file in this folder matches --include"
+		return "no file in this folder matches " + flagname.Include.String()
 	}
-	return "no *.dat file in this folder; --include chooses others, and --all takes everything"
+	return fmt.Sprintf("no *.dat file in this folder; %v chooses others, and %v takes everything", flagname.Include, flagname.All)
 }

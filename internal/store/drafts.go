@@ -102,10 +102,9 @@ func (w *Writer) optionsToRecord() schema.Options {
 	return o
 }
 
-// Publish verifies and publishes the drafts, and then asks sources which of them
-// are safe: those whose tables are all [Status.Verified]. In a dry run it only
-// measures, and the receipt is empty.
-func (d *Drafts) Publish(ctx context.Context, sources func() []commit.Source) (commit.Receipt, []Written, error) {
+// Publish verifies and publishes the drafts. The receipt covers the tables that
+// are [Status.Verified]. In a dry run it only measures, and the receipt is empty.
+func (d *Drafts) Publish(ctx context.Context) (commit.Receipt, []Written, error) {
 	w := d.w
 	var receipt commit.Receipt
 	if !w.cfg.DryRun {
@@ -113,7 +112,7 @@ func (d *Drafts) Publish(ctx context.Context, sources func() []commit.Source) (c
 			w.cfg.Watcher.Phase("syncing", 0)
 		}
 		var err error
-		if receipt, err = d.publication().Publish(ctx, verifier{w, sources}); err != nil {
+		if receipt, err = d.publication().Publish(ctx, verifier{w}); err != nil {
 			return commit.Receipt{}, nil, err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"syscall"
 
-	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -119,7 +118,7 @@ func (f File) rebuild(ctx context.Context, rev Revision, cfg Config) (Written, e
 	if cfg.DryRun {
 		return Written{Path: f.Path, Size: d.estimate, Before: old.Size}, nil
 	}
-	_, written, err := (&Drafts{w: w}).Publish(ctx, func() []commit.Source { return nil })
+	_, written, err := (&Drafts{w: w}).Publish(ctx)
 	if err != nil {
 		return Written{}, err
 	}

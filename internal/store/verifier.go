@@ -16,12 +16,12 @@ import (
 )
 
 // verifier is the [commit.Verifier] of a writer's drafts.
-type verifier struct {
-	w       *Writer
-	sources func() []commit.Source
-}
+type verifier struct{ w *Writer }
 
-func (v verifier) Sources() []commit.Source { return v.sources() }
+// Key returns that by which a receipt knows the table.
+func (t Ticket) Key() commit.Key { return commit.Key(t) }
+
+func (v verifier) Found(key commit.Key) bool { return v.w.index.status(Ticket(key)).Verified }
 
 func (v verifier) Verify(ctx context.Context, storage *commit.Draft, sealed fsys.File, size int64) error {
 	f := v.w.edited[slices.IndexFunc(v.w.edited, func(f *file) bool { return f.draft.storage == storage })]

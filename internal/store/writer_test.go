@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/read"
@@ -55,7 +54,7 @@ func tryToPublish(t *testing.T, w *Writer) error {
 	defer w.collection.Close()
 	drafts, err := w.Finish(t.Context(), "added")
 	check(t, err)
-	_, _, err = drafts.Publish(t.Context(), func() []commit.Source { return nil })
+	_, _, err = drafts.Publish(t.Context())
 	return err
 }
 

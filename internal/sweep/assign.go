@@ -24,10 +24,9 @@ func (x *finder) assign(f *folder, around *Set) {
 		x.assign(child, f.set)
 		f.hasRunFolder = f.hasRunFolder || child.hasRunFolder
 	}
-	if f.set != around && !f.set.IsRun {
-		x.joinFiles(f)
+	if f.set == around || f.set.IsRun {
+		f.files = nil
 	}
-	f.files = nil
 }
 
 // isRun reports whether a folder that lies in no run is one.
@@ -41,18 +40,22 @@ func (f *folder) isRun() bool {
 		return true
 	}
 	// Nothing is like it, so it takes more than a mark to show that it is no mere heap of files.
-	looksLikeRun := hasValues(f.name) || f.hasResult && f.hasOtherFile && !f.repeatsResult
+	looksLikeRun := HasValues(f.name) || f.hasResult && f.hasOtherFile && !f.repeatsResult
 	return f.isTaken && f.isMarked && looksLikeRun
 }
 
-// joinFiles finds the runs among the files that lie right in f, which is no run itself.
-func (x *finder) joinFiles(f *folder) {
+// runsIn returns the runs among the files that lie right in f, by runKey. It finds
+// them only when asked, since most jobs of a million files never need them.
+func (s *Sweep) runsIn(f *folder) map[string]*Set {
+	if len(f.files) == 0 {
+		return f.runs
+	}
 	f.runs = map[string]*Set{}
 	keys := make([]string, len(f.files))
 	for i, file := range f.files {
 		keys[i] = runKey(file.name)
 		isShared := f.hasRunFolder && strings.HasPrefix(keys[i], "/")
-		if x.isResult(file.kind) && !isShared && f.runs[keys[i]] == nil {
+		if s.isResult(file.kind) && !isShared && f.runs[keys[i]] == nil {
 			f.runs[keys[i]] = &Set{Name: file.name, Above: f.set, IsRun: true}
 		}
 	}
@@ -69,4 +72,6 @@ func (x *finder) joinFiles(f *folder) {
 			f.runs[keys[i]] = &Set{Name: file.name, Above: f.set, IsRun: true, NotStarted: true}
 		}
 	}
+	f.files = nil
+	return f.runs
 }

@@ -2,24 +2,17 @@ package sweep
 
 import (
 	"strings"
+
+	"github.com/collecth5/collect-h5/internal/params"
 )
 
-// Lot returns a name that all files of a run have in common, given the input
-// folder in which they were found. It depends on nothing else, so that shards
-// agree on it whatever the others have deleted.
-//
-// A folder that is one of several inputs, or whose name gives values, may be a
-// run, and is one lot. In any other, each folder is one, and each run of files.
-func Lot(name string, isFolder bool, input string, isOneOfSeveral bool) string {
-	if input != "" && (isOneOfSeveral || name == input || hasValues(input)) {
-		return input
-	}
-	start := 0
-	if input != "" {
-		start = len(input) + len("/")
-	}
-	if slash := strings.IndexByte(name[start:], '/'); slash >= 0 {
-		return name[:start+slash]
+// Lot returns a name that all files of a run have in common, given the folder of runs
+// in which they lie. It depends on nothing else, so that shards agree on it whatever
+// the others have deleted. Each folder in there is one lot, and so is each run of files.
+func Lot(name string, isFolder bool, top string) string {
+	inside := strings.TrimPrefix(name, top+"/")
+	if slash := strings.IndexByte(inside, '/'); slash >= 0 && name != top {
+		return name[:len(name)-len(inside)+slash]
 	}
 	if isFolder {
 		return name
@@ -27,11 +20,11 @@ func Lot(name string, isFolder bool, input string, isOneOfSeveral bool) string {
 	return Neighbours(name)
 }
 
-// Neighbours returns a name that the files of one folder have in common if they may be one run.
+// Neighbours returns a name that the files of one folder have in common if
+// their values make them one run. For a name without values it is that name.
 func Neighbours(name string) string {
-	key := runKey(name)
-	if strings.HasPrefix(key, "/") {
-		return folderOf(name)
+	if values := params.Values(name); values != "" {
+		return FolderOf(name) + "//" + values
 	}
-	return folderOf(name) + "//" + key
+	return name
 }

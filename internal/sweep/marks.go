@@ -191,5 +191,5 @@ func (x *finder) countOwn(f *folder, all counts) {
 	}
 }
 
-// hasValues reports whether a folder's own name gives values. A point in it starts no extension.
-func hasValues(name string) bool { return params.Values(path.Base(name)+".dat") != "" }
+// HasValues reports whether a folder's own name gives values. A point in it starts no extension.
+func HasValues(name string) bool { return params.Values(path.Base(name)+".dat") != "" }

@@ -8,7 +8,10 @@
 package sweep
 
 import (
+	"cmp"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/params"
@@ -33,27 +36,27 @@ type Set struct {
 	NotStarted bool
 }
 
-// Sweep knows the set of each file. The nil Sweep knows none.
-type Sweep struct{ tree *Tree }
+// Sweep knows the set of each file. It is for one goroutine at a time.
+type Sweep struct {
+	tree     *Tree
+	isResult func(kind string) bool
+}
 
 // Of returns the set of the file with a clean name, or nil.
 func (s *Sweep) Of(name string) *Set {
-	if s == nil {
-		return nil
-	}
-	f := s.tree.folders[folderOf(name)]
+	f := s.tree.folders[FolderOf(name)]
 	if f == nil {
 		return nil
 	}
-	if run := f.runs[runKey(name)]; run != nil {
-		return run
+	if runs := s.runsIn(f); len(runs) > 0 {
+		return cmp.Or(runs[runKey(name)], f.set)
 	}
 	return f.set
 }
 
 // OfFolder returns the run that a folder is or lies in, or else what is shared there, or nil.
 func (s *Sweep) OfFolder(name string) *Set {
-	if s == nil || s.tree.folders[name] == nil {
+	if s.tree.folders[name] == nil {
 		return nil
 	}
 	return s.tree.folders[name].set
@@ -62,34 +65,30 @@ func (s *Sweep) OfFolder(name string) *Set {
 // WorkingIn returns the runs of a program whose working directory is the given
 // folder. There are none if the folder holds a sweep, since it could be any of those.
 func (s *Sweep) WorkingIn(name string) []*Set {
-	if s == nil || s.tree.folders[name] == nil {
+	if s.tree.folders[name] == nil {
 		return nil
 	}
 	f := s.tree.folders[name]
 	if f.set != nil && f.set.IsRun {
 		return []*Set{f.set}
 	}
-	if !f.isTaken || f.repeatsResult || f.hasRunFolder || len(f.runs) == 0 {
+	if !f.isTaken || f.repeatsResult || f.hasRunFolder {
 		return nil
 	}
 	// Its tables are all unlike, so one program may well be writing them all.
-	var runs []*Set
-	for _, run := range f.runs {
-		runs = append(runs, run)
-	}
-	return runs
+	return slices.Collect(maps.Values(s.runsIn(f)))
 }
 
 // IsAbove reports whether a file that runs share lies right in their folder, as
 // an input deck does, and not in another folder beside them.
 func (set *Set) IsAbove(name string) bool {
-	return !set.IsRun && folderOf(name) == set.Name
+	return !set.IsRun && FolderOf(name) == set.Name
 }
 
 // Kind returns the name that a file shares with its likes in other runs. A file
 // that is called after its folder, as water/water.out is, has # in the place of that.
 func Kind(name string) string {
-	folder := path.Base(folderOf(name))
+	folder := path.Base(FolderOf(name))
 	rest, isNamedAfter := strings.CutPrefix(path.Base(name), folder+".")
 	if isNamedAfter {
 		return "#." + params.Kind(rest)
@@ -105,5 +104,5 @@ func runKey(name string) string {
 	return "/" + path.Base(name)
 }
 
-// folderOf returns the name of the folder that holds a name. That of the top is "".
-func folderOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+// FolderOf returns the name of the folder that holds a name. That of the top is "".
+func FolderOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }

@@ -31,7 +31,7 @@ func sweepOf(names []string, depth int) *Sweep {
 	tree := NewTree()
 	for _, name := range names {
 		tree.AddFile(name)
-		for folder := folderOf(name); strings.HasPrefix(folder+"/", "r/") && strings.Count(folder, "/") >= depth; folder = folderOf(folder) {
+		for folder := FolderOf(name); strings.HasPrefix(folder+"/", "r/") && strings.Count(folder, "/") >= depth; folder = FolderOf(folder) {
 			tree.AddFolder(folder)
 		}
 		if top, _, _ := strings.Cut(name, "/"); strings.HasPrefix(top, "node") {
@@ -156,7 +156,7 @@ func TestShardsAgreeWhateverIsDeleted(t *testing.T) {
 		}
 		lots := map[string][]string{}
 		for _, name := range names {
-			lot := Lot(name, false, "r", false)
+			lot := Lot(name, false, "r")
 			lots[lot] = append(lots[lot], name)
 		}
 		for range 20 {
@@ -169,7 +169,7 @@ func TestShardsAgreeWhateverIsDeleted(t *testing.T) {
 			for _, seen := range []*Sweep{whole, sweepOf(left, 1)} {
 				lotOfRun := map[*Set]string{}
 				for _, name := range left {
-					run, lot := seen.Of(name), Lot(name, false, "r", false)
+					run, lot := seen.Of(name), Lot(name, false, "r")
 					if other, known := lotOfRun[run]; known && run.IsRun && other != lot {
 						t.Fatalf("%s: of %q, the run %s is in the lots %q and %q", layout.name, left, run.Name, other, lot)
 					}
@@ -183,19 +183,17 @@ func TestShardsAgreeWhateverIsDeleted(t *testing.T) {
 func TestLots(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		name, input       string
-		isFolder, several bool
-		want              string
+		name, top string
+		isFolder  bool
+		want      string
 	}{
-		{"r/base/post/0/f.dat", "r", false, false, "r/base"},
-		{"r/base", "r", true, false, "r/base"},
-		{"r/base/post/0/f.dat", "r/base", false, true, "r/base"},
-		{"r/base", "r/base", true, true, "r/base"},
-		{"r/T5/dump.100", "r/T5", false, false, "r/T5"},
-		{"r/job.sh", "r", false, false, "r"},
-		{"T1/out.dat", "", false, false, "T1"},
+		{"r/base/post/0/f.dat", "r", false, "r/base"},
+		{"r/base", "r", true, "r/base"},
+		{"a/r", "a/r", true, "a/r"},
+		{"r/job.sh", "r", false, "r/job.sh"},
+		{"T1/out.dat", "", false, "T1"},
 	} {
-		if got := Lot(c.name, c.isFolder, c.input, c.several); got != c.want {
+		if got := Lot(c.name, c.isFolder, c.top); got != c.want {
 			t.Errorf("%+v: the lot is %q", c, got)
 		}
 	}

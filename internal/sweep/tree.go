@@ -23,7 +23,7 @@ type folder struct {
 
 	shape
 	set  *Set
-	runs map[string]*Set // those that are files of this folder, by runKey
+	runs map[string]*Set // those that are files of this folder, once they have been found
 }
 
 type file struct{ name, kind string }
@@ -39,7 +39,7 @@ func (t *Tree) AddFile(name string) {
 	if _, known := t.kinds[kind]; !known {
 		t.kinds[kind] = kind
 	}
-	f := t.folder(folderOf(name))
+	f := t.folder(FolderOf(name))
 	f.files = append(f.files, file{name, t.kinds[kind]})
 }
 
@@ -54,7 +54,7 @@ func (t *Tree) AddBundle(name string) { t.folder(name).isBundle = true }
 func (t *Tree) folder(name string) *folder {
 	f := t.folders[name]
 	if f == nil {
-		parent := t.folder(folderOf(name))
+		parent := t.folder(FolderOf(name))
 		f = &folder{name: name, depth: parent.depth + 1}
 		parent.children = append(parent.children, f)
 		t.folders[name] = f
@@ -74,5 +74,5 @@ func (t *Tree) Sweep(isResult func(kind string) bool) *Sweep {
 	finder.anyResult = top.hasResult
 	finder.mark(top)
 	finder.assign(top, nil)
-	return &Sweep{t}
+	return &Sweep{t, isResult}
 }

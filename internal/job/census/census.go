@@ -68,14 +68,14 @@ func (c *Census) table(id ID) noted {
 // traits are shared by the tables of a kind, for as long as those that follow each other agree in them.
 type traits struct {
 	kind    *kind
-	shape   schema.Shape // by which it is judged
+	shape   schema.Shape // by which it is compared
 	ownRows int
 	footer  Footer
 	marked  bool
 	inner   bool
 }
 
-// Note remembers a table and its parameters, so that it can be judged. It has
+// Note remembers a table and its parameters, so that it can be compared. It has
 // no say in what is usual until [Census.Count] is called for it.
 func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 	if len(c.tables) == 0 {

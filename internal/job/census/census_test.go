@@ -14,10 +14,10 @@ type group struct {
 	kind        string
 	l           int64
 	marked      bool
-	want        Verdict
+	want        Result
 }
 
-func TestJudge(t *testing.T) {
+func TestCompare(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		rules  Rules
@@ -33,7 +33,7 @@ func TestJudge(t *testing.T) {
 			{count: 20, rows: 1, kind: "summary"}, {count: 19, rows: 50}, {count: 1, rows: 7, want: Short},
 		}},
 		"a small kind of its own": {groups: []group{{count: 97, rows: 50}, {count: 3, rows: 2, kind: "summary"}}},
-		"a lone file is judged by all": {groups: []group{
+		"a lone file is compared by all": {groups: []group{
 			{count: 20, rows: 50}, {count: 1, rows: 2, kind: "other", want: Short},
 		}},
 		"rows grow with L": {groups: []group{
@@ -54,7 +54,7 @@ func TestJudge(t *testing.T) {
 		"nobody has the mark": {Rules{Mark: "done"}, []group{{count: 3, rows: 50, want: Unmarked}}},
 	} {
 		var census Census
-		var want []Verdict
+		var want []Result
 		for _, g := range c.groups {
 			for i := range g.count {
 				parameters := []attr.Attr{{Name: "seed", Value: int64(len(want))}, {Name: "model", Value: "ising"}}
@@ -66,9 +66,9 @@ func TestJudge(t *testing.T) {
 			}
 		}
 		norms := census.Norms(c.rules)
-		for id, verdict := range want {
-			if got := norms.Judge(ID(id)); got.Verdict != verdict {
-				t.Errorf("%s: table %d is found to be %+v, want verdict %d", name, id, got, verdict)
+		for id, result := range want {
+			if got := norms.Compare(ID(id)); got.Result != result {
+				t.Errorf("%s: table %d is found to be %+v, want result %d", name, id, got, result)
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func TestStubsDoNotOutvoteWhatTheyReplace(t *testing.T) {
 	}
 	norms := census.Norms(Rules{})
 	for _, id := range stubs {
-		if f := norms.Judge(id); f.Verdict != Short || f.Count != 20 {
+		if f := norms.Compare(id); f.Result != Short || f.Count != 20 {
 			t.Errorf("a stub is found to be %+v", f)
 		}
 	}

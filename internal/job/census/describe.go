@@ -12,29 +12,29 @@ func (c *Census) Table(id ID) Table {
 	return Table{Kind: t.kind.name, Inner: t.inner, Shape: schema.Shape{Rows: t.ownRows, Cols: t.shape.Cols}, Marked: t.marked}
 }
 
-// A Value is what the census remembers of one parameter of a table.
-type Value struct {
-	// Number is the value itself, or if HasText something that tells it from others.
-	Number float64
-	// HasText means that the parameter is text for some table of the kind.
-	HasText bool
-	// Text is the value, if the census happens to know it.
-	Text string
-}
-
-// Params yields the parameters of a table, by name.
-func (c *Census) Params(id ID) iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
+// Params yields the parameters of a table, by name. Of a parameter that is text in
+// some table of the kind only the latest text is remembered. Its other values are [Forgotten].
+func (c *Census) Params(id ID) iter.Seq2[string, any] {
+	return func(yield func(string, any) bool) {
 		t := c.table(id)
 		for i := range t.kind.parameters {
 			p := &t.kind.parameters[i]
-			v := Value{Number: p.value(t.place), HasText: p.hasText}
-			if p.hasText && v.Number == numberOf(p.text) {
-				v.Text = p.text
-			}
-			if v.Number != absent && !yield(p.name, v) {
+			if number := p.value(t.place); number != absent && !yield(p.name, p.describe(number)) {
 				return
 			}
 		}
 	}
 }
+
+func (p *parameter) describe(number float64) any {
+	switch {
+	case !p.hasText:
+		return number
+	case number == numberOf(p.text):
+		return p.text
+	}
+	return Forgotten
+}
+
+// Forgotten stands for a value that is not remembered.
+const Forgotten = "…"

@@ -12,28 +12,28 @@ type Rules struct {
 	Mark string
 	// AcceptShort turns "unfinished" by length into a mere warning.
 	AcceptShort bool
-	// AnyShape means that the user has named the shape, so that it needs no judging.
+	// AnyShape means that the user has named the shape, so that it needs no comparing.
 	AnyShape bool
 	// Partial means that the count was cut off. Then a mere majority is enough to
-	// leave a table for the next job, which can judge better.
+	// leave a table for the next job, which can tell better.
 	Partial bool
 }
 
-// Verdict is what the census makes of a table.
-type Verdict uint8
+// Result is what the census makes of a table.
+type Result uint8
 
-// The verdicts.
+// The results.
 const (
-	Usual    Verdict = iota
-	Odd              // it is worth a warning
-	Short            // its length says that its run is unfinished
-	Unmarked         // its footer says so
+	Usual    Result = iota
+	Odd             // it is worth a warning
+	Short           // its length says that its run is unfinished
+	Unmarked        // its footer says so
 )
 
-// Finding is a verdict with its evidence.
+// Finding is a result with its evidence.
 type Finding struct {
-	Verdict Verdict
-	Shape   schema.Shape
+	Result Result
+	Shape  schema.Shape
 	// Norm is the shape that Count of Total tables have.
 	Norm         schema.Shape
 	Count, Total int
@@ -64,10 +64,11 @@ type kindNorms struct {
 	shapes
 	anyMarked bool
 	footers   map[Footer]int
-	widths    map[int]*lengths // by the number of columns
+	widths    map[int]*lengths      // by the number of columns
+	byValue   []map[float64]*shapes // for each parameter; worked out when it is first needed
 }
 
-// Norms takes stock of the counted tables. It can also judge tables that are noted later.
+// Norms takes stock of the counted tables. It can also compare tables that are noted later.
 func (c *Census) Norms(rules Rules) *Norms {
 	n := &Norms{census: c, rules: rules, kinds: map[*kind]*kindNorms{}}
 	for id := range c.tables {
@@ -108,19 +109,19 @@ func (n *Norms) of(k *kind) *kindNorms {
 	return norms
 }
 
-// Judge returns the finding for a table.
-func (n *Norms) Judge(id ID) Finding {
+// Compare returns what the others of its kind say about a table.
+func (n *Norms) Compare(id ID) Finding {
 	t := n.census.table(id)
 	own := n.of(t.kind)
 	switch {
 	case t.marked || t.inner:
 		return Finding{}
 	case n.rules.Mark != "" && (own.anyMarked || !n.anyMarked):
-		return Finding{Verdict: Unmarked, Shape: t.shape}
+		return Finding{Result: Unmarked, Shape: t.shape}
 	case n.rules.AnyShape:
 		return Finding{}
 	}
-	if f := n.judgeLength(t, own); f.Verdict == Short && !n.rules.AcceptShort {
+	if f := n.compareLength(t, own); f.Result == Short && !n.rules.AcceptShort {
 		return f
 	}
 	norm := &n.all
@@ -133,7 +134,7 @@ func (n *Norms) Judge(id ID) Finding {
 	return Finding{}
 }
 
-func (n *Norms) judgeLength(t noted, own *kindNorms) Finding {
+func (n *Norms) compareLength(t noted, own *kindNorms) Finding {
 	isUsualForKind := own.speaksForItself() && t.shape == own.usual
 	if own.speaksForItself() && own.showShort(t.shape, n.rules.Partial) {
 		return own.finding(Short, t)
@@ -146,7 +147,7 @@ func (n *Norms) judgeLength(t noted, own *kindNorms) Finding {
 		return Finding{}
 	}
 	longest := schema.Shape{Rows: peers.longest, Cols: t.shape.Cols}
-	return Finding{Verdict: Short, Shape: t.shape, Norm: longest, Count: peers.atLongest, Total: peers.total}
+	return Finding{Result: Short, Shape: t.shape, Norm: longest, Count: peers.atLongest, Total: peers.total}
 }
 
 func (k *kindNorms) speaksForItself() bool { return k.total >= enoughForKind && k.hasMajority() }
@@ -184,6 +185,6 @@ func (s *shapes) showShort(shape schema.Shape, partial bool) bool {
 	return certain && shape.Cols == s.usual.Cols && shape.Rows < s.usual.Rows
 }
 
-func (s *shapes) finding(v Verdict, t noted) Finding {
-	return Finding{Verdict: v, Shape: t.shape, Norm: s.usual, Count: s.count, Total: s.total}
+func (s *shapes) finding(v Result, t noted) Finding {
+	return Finding{Result: v, Shape: t.shape, Norm: s.usual, Count: s.count, Total: s.total}
 }

@@ -4,37 +4,55 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
 
 // collector takes the items of all inputs in order, gives their tables to the
 // writer, and keeps the ledger.
 type collector struct {
-	job       *job.Job
-	cfg       *Config
-	inputs    []source.Input
-	stdin     spool
-	earlier   *earlier
-	plainName func(clean string) string
+	job     *job.Job
+	cfg     *Config
+	reading intake.Config
+	stdin   spool
+	earlier *earlier
+	// ownsName reports whether a base name is that of one of the collection's files.
+	ownsName func(base string) bool
 
-	writer  *store.Writer
-	ledger  *job.Ledger
-	sweep   *sweep
-	lengths *lengths
-	study   *study
-	kinds   overview
-	rivals  *rivals
-	links   linkTargets
-	trial   textTrial
+	inputs    []source.Input
+	elsewhere []source.Input // those of other shards
+	problems  []source.Problem
+	first     *sample
+
+	writer *store.Writer
+	ledger *job.Ledger
+
+	// These gather facts for the verdict.
+	lengths   *lengths
+	kinds     *kinds
+	runs      *runs
+	rivals    *verdict.Rivals // nil unless the job replaces
+	occupants []occupant      // when the job began
+	busyAhead []source.Input  // those that could not be read when they were counted ahead
+	links     links
+	awaited   linkTargets
+	listed    *listed // nil until it is needed
+
+	// These gather what the report says.
+	lists    *lists
+	overview overview
+	trial    textTrial
 
 	finished int // inputs
 	open     *openInput
@@ -48,6 +66,9 @@ type openInput struct {
 	footers            []footerWarning
 	// refusedPaths are those of its members that were refused.
 	refusedPaths []string
+	// length is that of an input that is not one table or file of blocks: the rows of its pieces, or its lines.
+	length int
+	params []attr.Attr
 	// The pieces of one file are stored all or not at all, or those of two files could be mixed.
 	file struct {
 		path    string
@@ -134,7 +155,9 @@ func (c *collector) retract(extent intake.Extent) error {
 func (c *collector) add(it *intake.Item) error {
 	t := &it.Table
 	t.More = t.Source.Piece && it.NextPiece == ""
-	c.study.count(it)
+	if c.cfg.Inputs.All {
+		c.kinds.count(it, c.writer)
+	}
 	ticket, outcome, err := c.writer.Add(c.job.Abort, t)
 	if err != nil {
 		return err
@@ -142,12 +165,13 @@ func (c *collector) add(it *intake.Item) error {
 	claim := job.Claim{Ticket: ticket, Outcome: outcome, IsTable: t.Kind == schema.Numbers}
 	if claim.IsTable {
 		claim.Shape = c.lengths.note(it)
-		c.sweep.expect(ticket, t)
+		c.lists.expect(ticket, t)
 	}
 	if it.NoTable != nil {
-		c.study.suspect(ticket, it, message(c.open.Path, it.Member, it.NoTable))
+		c.kinds.noteOther(ticket, it, message(c.open.Path, it.Member, it.NoTable))
 	}
 	c.ledger.Claim(claim)
+	c.open.noteLength(it)
 	c.trial.add(it)
 
 	in := c.open
@@ -175,16 +199,21 @@ func (c *collector) add(it *intake.Item) error {
 func (c *collector) close(end *intake.Ending) error {
 	in := c.open
 	c.open = nil
-	run := c.study.finish(in.Input, end.Err)
 	if end.Err != nil {
 		return c.spoil(in.Input, end.Err)
 	}
 	c.finished++
-	c.rivals.resolve(in.Input, in.refusedPaths)
-	c.ledger.Close(job.Record{
-		Path: in.Path, Stamp: end.Stamp, Run: run, Incomplete: len(in.refusals) > 0, Temporary: in.Path == c.stdin.path,
-		Several: in.Form == source.Bundle || len(c.ledger.Open()) > 1 || c.cfg.SplitRows > 0,
-	})
+	c.resolveRival(in.Input, in.refusedPaths)
+	record := job.Record{Path: in.Path, Stamp: end.Stamp, Temporary: in.Path == c.stdin.path}
+	record.Stamp.IsContainer = in.Form == source.Bundle
+	record.Several = in.Form == source.Bundle || len(c.ledger.Open()) > 1 || c.cfg.SplitRows > 0
+	if len(in.refusals) > 0 {
+		record.State = verdict.Faulty
+	}
+	c.ledger.Close(record)
+	if end.Stamp.HidesWriters() && in.Form == source.Plain {
+		c.lengths.noteSource(in)
+	}
 	for _, m := range in.refusals {
 		c.job.Refuse(m)
 	}
@@ -210,25 +239,44 @@ func (c *collector) spoil(in source.Input, cause error) error {
 		return cause
 	case errors.Is(cause, intake.ErrYoung):
 		j.Young++
+		c.noteUnread(in, verdict.TooYoung)
 		j.Watcher.Detail("%s: passed over, as it was modified less than %v ago", in.Path, c.cfg.MinAge)
 	case errors.Is(cause, intake.ErrOurs):
-		c.rivals.resolve(in, nil)
+		c.resolveRival(in, nil)
 		j.Watcher.Detail("%s: passed over, as it is %v", in.Path, cause)
 	case isAbsent && (c.earlier.hasSource(in.Name) || c.earlier.hasSource(source.Clean(in.Path))):
-		c.rivals.resolve(in, nil)
+		c.resolveRival(in, nil)
 		j.Gone++
-	case isAbsent && c.earlier.Has(c.plainName(in.Name)): // It was stored under another path, or is still to come.
+	case isAbsent && c.earlier.Has(c.reading.PlainName(in.Name)): // It was stored under another path, or is still to come.
 		j.Gone++
 	case isAbsent:
 		j.Refuse(message(in.Path, "", cause))
 	case in.Path == c.stdin.path && c.stdin.isEmpty:
 		j.Refuse(report.Message{Path: "standard input", Reason: "it is empty"})
+	case errors.Is(cause, source.ErrOpen):
+		c.noteUnread(in, verdict.Open)
+		j.Refuse(message(in.Path, "", cause))
 	default:
-		j.Left++
+		c.noteUnread(in, verdict.Faulty)
 		j.Refuse(message(in.Path, "", cause))
 	}
 	c.finished++
 	return nil
+}
+
+// noteUnread enters an input that is there but has given nothing, since it may keep its run.
+func (c *collector) noteUnread(in source.Input, state verdict.State) {
+	record := job.Record{Path: in.Path, State: state}
+	record.Stamp.IsContainer = in.Form == source.Bundle
+	c.ledger.Close(record)
+	if c.cfg.Inputs.All && state != verdict.Faulty {
+		c.kinds.noteBusy(in)
+	}
+}
+
+// isOwnName reports whether a base name is that of a file which this job writes.
+func (c *collector) isOwnName(base string) bool {
+	return c.ownsName(base) || base == path.Base(c.stdin.path) || base == path.Base(c.cfg.MissingOut)
 }
 
 func message(path, member string, err error) report.Message {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -63,25 +61,6 @@ func (c *Config) validate() error {
 		}
 	}
 	return nil
-}
-
-// Shard is one of several parts of the inputs. The zero Shard is all of them.
-type Shard struct{ Index, Of int }
-
-// ParseShard reads "I/N".
-func ParseShard(text string) (Shard, error) {
-	index, of, _ := strings.Cut(text, "/")
-	i, err1 := strconv.Atoi(index)
-	n, err2 := strconv.Atoi(of)
-	if err1 != nil || err2 != nil || i < 0 || i >= n {
-		return Shard{}, fmt.Errorf("want I/N with I from 0 to N-1, such as 0/8")
-	}
-	return Shard{i, n}, nil
-}
-
-// has depends on the name alone, because other shards delete files meanwhile.
-func (s Shard) has(name string) bool {
-	return s.Of == 0 || xxh3.HashString(name)%uint64(s.Of) == uint64(s.Index)
 }
 
 // ParseShape reads "ROWSxCOLS", where "*" gives 0.

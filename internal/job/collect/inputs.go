@@ -12,8 +12,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
-	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -22,22 +22,23 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
-// findInputs lists the inputs of this shard, less the files that belong to the collection.
-func findInputs(j *job.Job, cfg *Config, collection *store.Collection, reading *intake.Config) (source.Found, error) {
-	found, err := j.Search("collect", collection.Exists() || cfg.Shard.Of > 0)
-	shardKey := func(in source.Input) string { return reading.PlainName(in.Name) }
+// findInputs lists the inputs, less the files that belong to the collection.
+func findInputs(j *job.Job, cfg *Config, collection *store.Collection, stdin spool) (source.Found, error) {
+	found, err := j.Search()
 	if cfg.Shard.Of > 0 && cfg.Inputs.All {
 		if err := checkShardOutput(j, found.Inputs); err != nil {
 			return found, err
 		}
-		shardKey = newRuns(found.Inputs).outermost
 	}
 	found.Inputs = slices.DeleteFunc(found.Inputs, func(in source.Input) bool {
 		base := filepath.Base(in.Path)
-		isSpool := reading.Spool != "" && base == filepath.Base(reading.Spool)
+		isSpool := stdin.path != "" && base == filepath.Base(stdin.path)
 		isOutput := !in.IsFolder() && collection.Owns(base) && inSameFolder(j.FS, in.Path, j.Output)
-		return isSpool || isOutput || !cfg.Shard.has(shardKey(in))
+		return isSpool || isOutput
 	})
+	for _, miss := range found.Unmatched { // Other shards may have taken all.
+		miss.IsDone = cfg.Shard.Of > 0
+	}
 	return found, err
 }
 
@@ -47,7 +48,7 @@ func checkShardOutput(j *job.Job, inputs []source.Input) error {
 	for _, in := range inputs {
 		// The output's lock shows whether the search has passed through its folder.
 		if strings.HasPrefix(filepath.Base(in.Path), prefix) && inSameFolder(j.FS, in.Path, j.Output) {
-			return report.Usagef("with --all the shards would collect each other's outputs; put those outside the folders")
+			return report.Usagef("with %v the shards would collect each other's outputs; put those outside the folders", flagname.All)
 		}
 	}
 	return nil
@@ -74,21 +75,41 @@ func ownFiles(j *job.Job, cfg *Config, lists []string) (map[fsys.ID]bool, error)
 		}
 	}
 	if cfg.Inputs.All {
-		addOwnSurroundings(j, own, append([]string{j.Inputs.FilesFrom, cfg.MissingOut}, lists...))
+		addOwnSurroundings(j, own, append([]string{j.Output, j.Inputs.FilesFrom, cfg.MissingOut}, lists...))
 	}
 	return own, nil
 }
 
-// addOwnSurroundings adds what only --all could take: the working directory, the
-// job's log, and the symbolic links by which the lists were named.
-func addOwnSurroundings(j *job.Job, own map[fsys.ID]bool, lists []string) {
-	for _, path := range append(lists, ".") {
-		if info, err := j.FS.Lstat(path); err == nil {
-			own[info.ID] = true
-		}
+// addOwnSurroundings adds what only a job that takes everything could take: the
+// working directory, the job's log, and the symbolic links on the way to its own files.
+func addOwnSurroundings(j *job.Job, own map[fsys.ID]bool, paths []string) {
+	if info, err := j.FS.Lstat("."); err == nil {
+		own[info.ID] = true
 	}
 	for _, id := range fsys.StandardStreams() {
 		own[id] = true
+	}
+	for _, path := range paths {
+		addLinksOnTheWay(j.FS, own, path)
+	}
+}
+
+func addLinksOnTheWay(files fsys.FS, own map[fsys.ID]bool, path string) {
+	for end := 1; end <= len(path); end++ {
+		if end < len(path) && path[end] != '/' {
+			continue
+		}
+		step := path[:end]
+		info, err := files.Lstat(step)
+		if err != nil || !info.IsLink() || own[info.ID] {
+			continue
+		}
+		own[info.ID] = true
+		target, _ := files.Readlink(step) // Without it the output cannot be written either.
+		if !filepath.IsAbs(target) {
+			target = fsys.Beside(step, target)
+		}
+		addLinksOnTheWay(files, own, target)
 	}
 }
 
@@ -106,22 +127,18 @@ type earlier struct {
 	integers integers
 }
 
-// scanEarlier reads what the collection says about its entries. more is about how many will be added.
-func scanEarlier(j *job.Job, collection *store.Collection, more int, list *sweep, lengths *lengths) (*earlier, error) {
+// scanEarlier reads what the collection says about its entries, and shows each to visit. more is about how many will be added.
+func scanEarlier(j *job.Job, collection *store.Collection, more int, visit func(*schema.Entry, store.Ticket)) (*earlier, error) {
 	found := &earlier{sources: map[uint64]struct{}{}}
 	var err error
 	found.Stored, err = collection.Scan(j.Stop, more, func(e *schema.Entry, ticket store.Ticket) {
-		if e.Kind == schema.Numbers {
-			lengths.countStored(e, ticket)
-		}
+		visit(e, ticket)
 		if !e.HasSource() {
 			return
 		}
-		lengths.study.countStored(e)
 		found.sources[xxh3.HashString(cmp.Or(e.Bundle, source.Clean(e.Filename)))] = struct{}{}
 		if e.Kind == schema.Numbers {
 			found.integers.add(e.Type.Class == element.Int || e.Type.Class == element.Uint)
-			list.countStored(e)
 		}
 	})
 	return found, err

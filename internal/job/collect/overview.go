@@ -6,6 +6,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/census"
+	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -49,8 +50,8 @@ func (o *overview) addTable(tables *census.Census, id census.ID) {
 	if k.Name == report.FurtherKinds {
 		return
 	}
-	for name, v := range tables.Params(id) {
-		k.Param(name).Add(v.Number, v.HasText, v.Text)
+	for name, value := range tables.Params(id) {
+		k.Params.Of(name).Add(value)
 	}
 }
 
@@ -77,3 +78,15 @@ func (o *overview) list() []report.Kind {
 	slices.SortStableFunc(kinds, func(a, b report.Kind) int { return cmp.Compare(b.Count, a.Count) })
 	return kinds
 }
+
+// textTrial adds up what keeping only the printed digits would save on the tables that were tried.
+type textTrial struct{ size, saved int64 }
+
+func (t *textTrial) add(it *intake.Item) {
+	if it.Tried {
+		t.size += it.Table.Size()
+		t.saved += it.TextSaving
+	}
+}
+
+func (t *textTrial) saving() float64 { return float64(t.saved) / float64(max(t.size, 1)) }

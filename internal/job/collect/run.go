@@ -9,12 +9,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
+	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
 // Run collects the inputs and fills rep, whose Watcher must be set. If ctx ends
@@ -25,7 +30,7 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	err := job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error { return collect(j, &cfg) })
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
-		return fmt.Errorf("%w; --part-size (such as 500M) writes smaller files, and frees the sources of each before the next", err)
+		return fmt.Errorf("%w; %v (such as 500M) writes smaller files, and frees the sources of each before the next", err, flagname.PartSize)
 	}
 	return err
 }
@@ -42,19 +47,19 @@ func collect(j *job.Job, cfg *Config) error {
 	}
 	defer collection.Close()
 
-	c, reading, err := prepare(j, cfg, collection, stdin)
+	c, err := prepare(j, cfg, collection, stdin)
 	if err != nil {
 		return err
 	}
 	j.Watcher.Phase("reading", len(c.inputs))
-	err = intake.Read(j.Stop, reading, c.inputs, c.enter)
+	err = intake.Read(j.Stop, c.reading, c.inputs, c.enter)
 	if errors.Is(err, job.ErrStopped) && j.Abort.Err() == nil {
 		j.Stopped = true
 		j.Unread = len(c.inputs) - c.finished
 	} else if err != nil {
 		return err
 	}
-	defer c.study.reportHeldRuns()
+	defer c.runs.reportHeld()
 	return c.publish(true)
 }
 
@@ -68,15 +73,14 @@ func storeConfig(j *job.Job, cfg *Config) store.Config {
 }
 
 // prepare finds the inputs, learns what is stored, and decides how to store the rest.
-func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool) (*collector, intake.Config, error) {
-	var none intake.Config
+func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool) (*collector, error) {
 	options, err := joinOptions(cfg, collection)
 	if err != nil {
-		return nil, none, err
+		return nil, err
 	}
-	list, err := loadSweep(j, cfg, collection, options)
+	list, err := loadLists(j, cfg, collection, options)
 	if err != nil {
-		return nil, none, err
+		return nil, err
 	}
 	reading := intake.Config{
 		FS: j.FS, Jobs: j.Jobs, Query: j.Inputs, Spool: stdin.path, Scratch: collection.Scratch,
@@ -84,40 +88,66 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 		Parse: cfg.Parse, Options: options, Rules: list.rules, ExpectShape: cfg.ExpectShape,
 	}
 	reading.Parse.AcceptShort = cfg.AcceptShort
-	found, err := findInputs(j, cfg, collection, &reading)
+	found, err := findInputs(j, cfg, collection, stdin)
 	if err != nil {
-		return nil, none, err
+		return nil, err
 	}
 	if reading.Own, err = ownFiles(j, cfg, list.paths()); err != nil {
-		return nil, none, err
+		return nil, err
+	}
+	inputs, elsewhere := cfg.Shard.split(found.Inputs, j.Inputs, reading.PlainName)
+	if cfg.Inputs.All && cfg.PartSize > 0 {
+		inputs = groupRuns(inputs)
 	}
 
-	study := newStudy(j, cfg, found)
-	lengths := newLengths(j, cfg, study)
-	earlier, err := scanEarlier(j, collection, len(found.Inputs), list, lengths)
+	occupants := findOccupants(inputs, j.Inputs)
+	runs := newRuns(j, found.Inputs, cfg.Shard.Of > 0, cfg.Inputs.All || len(occupants) > 0)
+	kinds := newKinds()
+	lengths := newLengths(cfg)
+	earlier, err := scanEarlier(j, collection, len(inputs), func(e *schema.Entry, ticket store.Ticket) {
+		lengths.countStored(e, ticket)
+		list.countStored(e)
+		noteStored(found.Unmatched, e)
+		if runs.tree != nil && e.HasSource() {
+			name := runs.nameOfStored(e)
+			runs.addStored(name, e)
+			kinds.countStored(name, e)
+		}
+	})
 	if err != nil {
-		return nil, none, err
+		return nil, err
 	}
+	j.ReportUnmatched(found.Unmatched, "collect")
 	if stdin.path != "" {
-		found.Inputs = append(found.Inputs, stdin.input(earlier))
+		inputs = append(slices.Clip(inputs), stdin.input(earlier))
 	}
-	reading.PlainKinds = study.findPlainKinds(reading, found.Inputs)
-	first := decideTypes(j.Stop, &reading, found.Inputs, earlier, lengths.needsEvidence(options))
-	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Lists: list.lists, Protects: protector(found.Scope)}
+
+	first := decideTypes(j.Stop, &reading, inputs, earlier, lengths.needsEvidence(options))
+	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Lists: list.batches, Protects: protector(found.Scope)}
 	writer, err := earlier.Begin(plan)
 	if err != nil {
-		return nil, none, report.Usagef("%s", job.Explain(err))
+		return nil, report.Usagef("%s", job.Explain(err))
 	}
 	reading.Packing = writer.Packing()
 	j.Rounding = job.Rounding(options)
 
-	ledger := j.NewLedger(writer, len(found.Inputs))
-	ledger.Replacing = cfg.Replace
-	lengths.begin(writer, ledger, reading, first)
-	study.begin(writer, ledger, reading)
-	c := &collector{
-		job: j, cfg: cfg, inputs: found.Inputs, stdin: stdin, earlier: earlier, plainName: reading.PlainName,
-		writer: writer, ledger: ledger, sweep: list, lengths: lengths, study: study, rivals: newRivals(cfg.Replace, &reading, found),
+	var rivals *verdict.Rivals
+	if cfg.Replace {
+		rivals = newRivals(options, inputs, found.Problems)
 	}
-	return c, reading, nil
+	return &collector{
+		job: j, cfg: cfg, reading: reading, stdin: stdin, earlier: earlier, ownsName: collection.Owns,
+		inputs: inputs, elsewhere: elsewhere, problems: found.Problems, first: first,
+		writer: writer, ledger: j.NewLedger(writer, len(inputs), rivals), rivals: rivals,
+		lists: list, lengths: lengths, kinds: kinds, runs: runs, occupants: occupants, links: findLinks(j, found.Inputs),
+	}, nil
+}
+
+// noteStored shows the source of an entry to the patterns that have matched nothing.
+func noteStored(unmatched source.Unmatched, e *schema.Entry) {
+	if e.Bundle != "" {
+		unmatched.NoteStoredName(e.Bundle)
+	} else if e.HasSource() {
+		unmatched.NoteStored(e.Filename)
+	}
 }

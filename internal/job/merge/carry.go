@@ -3,6 +3,7 @@ package merge
 import (
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/store"
 )
 
@@ -22,9 +23,9 @@ func (m *merger) inherit() []heir {
 	for r, claims := range m.ledger.Records() {
 		p := parts[0]
 		parts = parts[1:]
-		if len(claims) > 0 || !r.Incomplete && m.subset == nil {
+		if len(claims) > 0 || r.State == verdict.Stored && m.subset == nil {
 			heirs = append(heirs, heir{r, p})
-			bequests = append(bequests, store.Input{Path: r.Path, Root: p.root, Deleting: !r.Incomplete && !m.job.Keep, InPart: m.subset != nil})
+			bequests = append(bequests, store.Input{Path: r.Path, Root: p.root, Deleting: r.State == verdict.Stored && !m.job.Keep, InPart: m.subset != nil})
 		}
 	}
 	m.writer.TakeRoots(bequests, func(i int, what string) { m.leaveFor(heirs[i], what) })
@@ -54,6 +55,6 @@ func (m *merger) leaveFor(h heir, what string) {
 }
 
 func (m *merger) leave(h heir, reason string) {
-	h.Incomplete = true
+	h.State = verdict.Faulty
 	m.job.Refuse(report.Message{Path: h.Path, Reason: reason})
 }

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -39,13 +41,13 @@ type merger struct {
 	// These are decided by the output, or else by the first sound part.
 	options *schema.Options
 	// These are nil until there is a sound part.
-	writer *store.Writer
-	ledger *job.Ledger
+	writer   *store.Writer
+	ledger   *job.Ledger
+	verdicts []verdict.Verdict // for the ledger's records, once they are published
 
 	parts []part // in the order of the ledger's records
-	// A part that was not read might have any name, and a refused table has its own.
-	anyUnread    bool
-	refusedNames map[string]bool
+	// rivals has the names of refused tables. A part that was not read might have any.
+	rivals *verdict.Rivals
 
 	// earlierInput is a part that an earlier job merged and that this command would take too, or "".
 	earlierInput string
@@ -56,7 +58,7 @@ type merger struct {
 // Run merges the inputs and fills rep, whose Watcher must be set. If ctx ends it stops at once.
 func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	if cfg.Layout != "" && cfg.Layout != schema.Tree && cfg.Layout != schema.Stack {
-		return report.Usagef("--layout is tree or stack, not %q", cfg.Layout)
+		return report.Usagef("%v is tree or stack, not %q", flagname.Layout, cfg.Layout)
 	}
 	subset, err := newSubset(cfg.Where)
 	if err != nil {
@@ -64,16 +66,18 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	cfg.Keep = cfg.Keep || subset != nil
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
-		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), refusedNames: map[string]bool{}}
+		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), rivals: verdict.NewRivals(false, false)}
 		receipt, err := m.merge()
 		if err != nil {
 			return err
 		}
-		if err := j.Delete(receipt); err != nil {
-			return err
+		if m.ledger != nil {
+			err = m.ledger.Delete(receipt, m.verdicts)
 		}
-		m.clearLocks()
-		return nil
+		if err == nil {
+			m.clearLocks()
+		}
+		return err
 	})
 }
 
@@ -111,7 +115,7 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	if collection.Exists() {
 		layout := schema.Root{Options: m.options}.Layout()
 		if cmp.Or(m.cfg.Layout, layout) != layout {
-			return nil, report.Usagef("%s has the %s layout, so --layout %s cannot add to it", j.Output, layout, m.cfg.Layout)
+			return nil, report.Usagef("%s has the %s layout, so %s cannot add to it", j.Output, layout, flagname.Layout.With(m.cfg.Layout))
 		}
 		m.cfg.Layout = layout
 	}
@@ -124,16 +128,20 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 			return nil, err
 		}
 	}
-	found, err := j.Search("merge", collection.Exists() && m.subset == nil)
+	found, err := j.Search()
 	if err != nil {
 		return nil, err
 	}
-	m.anyUnread = len(j.Refused) > 0
 	for _, path := range schema.PathsBeside(j.Output, collection.Merged()) {
 		if m.cfg.Replace && m.earlierInput == "" && found.Scope.Covers(path) {
 			m.earlierInput = path
 		}
+		if m.subset == nil {
+			found.Unmatched.NoteStored(path)
+		}
 	}
+	j.ReportUnmatched(found.Unmatched, "merge")
+	m.rivals.CountFolder("", len(j.Refused))
 	m.stored, err = collection.Scan(j.Stop, 0, func(e *schema.Entry, ticket store.Ticket) {
 		if e.Kind == schema.Numbers {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
@@ -149,7 +157,7 @@ func (m *merger) copyParts(inputs []source.Input) error {
 		if j.Stop.Err() != nil {
 			j.Stopped = true
 			j.Unread = len(inputs) - i
-			m.anyUnread = true
+			m.rivals.CountFolder("", 1)
 			break
 		}
 		if err := m.copyPart(inputs[i:]); err != nil {
@@ -180,7 +188,10 @@ func (m *merger) publish() (commit.Receipt, error) {
 	if err := j.CheckStrict(); err != nil {
 		return commit.Receipt{}, err
 	}
-	return m.ledger.Publish(drafts, m.hold)
+	facts := m.ledger.Facts()
+	facts.HasOutput = facts.HasOutput || !drafts.IsEmpty()
+	m.verdicts = verdict.Decide(facts).Verdicts
+	return m.ledger.Publish(drafts)
 }
 
 // review reports the tables that have given way to others, and the odd shapes
@@ -193,29 +204,16 @@ func (m *merger) review() {
 			status := m.writer.Status(c.Ticket)
 			if !status.Held && !status.Orphaned {
 				m.job.Refuse(m.ledger.About(r, c, "it was salvaged, and another part has a good copy; delete this part if that will do"))
-				r.Incomplete = true
+				r.State = verdict.Faulty
 			}
 			if !status.New || !c.IsTable {
 				continue
 			}
-			if f := norms.Judge(c.Shape); f.Verdict == census.Odd {
+			if f := norms.Compare(c.Shape); f.Result == census.Odd {
 				m.job.Warn(m.ledger.About(r, c, f.Oddness()))
 			}
 		}
 	}
-}
-
-// hold keeps a part whose tables the same command, run again, might replace.
-func (m *merger) hold(_ *job.Record, claims []job.Claim) job.Hold {
-	if !m.cfg.Replace {
-		return job.NoHold
-	}
-	for _, c := range claims {
-		if m.anyUnread || m.refusedNames[m.writer.Status(c.Ticket).Name] {
-			return job.Rivalled
-		}
-	}
-	return job.NoHold
 }
 
 func (m *merger) wasMerged(path string) bool { return m.merged[schema.PathFrom(m.job.Output, path)] }

@@ -11,6 +11,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -88,7 +89,12 @@ func (m *merger) copyPart(rest []source.Input) error {
 	}
 	m.isLate = m.earlierInput != "" && !m.wasMerged(path)
 	tables, complete, err := m.copyTables(p.Reader)
-	m.ledger.Close(job.Record{Path: path, Stamp: stamp, Incomplete: !complete, Several: true, IsCollection: true})
+	record := job.Record{Path: path, Stamp: stamp, Several: true, IsCollection: true}
+	record.Stamp.IsContainer = true
+	if !complete {
+		record.State = verdict.Faulty
+	}
+	m.ledger.Close(record)
 	m.parts = append(m.parts, part{p.file.Info, p.Root, tables})
 	return err
 }
@@ -121,7 +127,7 @@ func (m *merger) refusePart(path string, cause error) error {
 	if !isAbsent {
 		j.Left++
 	}
-	m.anyUnread = true
+	m.rivals.CountFolder("", 1)
 	j.Refuse(report.Message{Path: path, Reason: strings.Replace(cause.Error(), path+" ", "it ", 1)})
 	return nil
 }
@@ -160,7 +166,7 @@ func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bo
 	refuse := func(e *schema.Entry, refusal error) {
 		name, reason := e.Name, m.explain(refusal)
 		complete = false
-		m.refusedNames[name] = true
+		m.rivals.CountFile(strings.TrimPrefix(name, schema.FilesGroup+"/"), 1)
 		m.job.Refuse(report.Message{Path: r.Path, Member: name, Reason: reason})
 	}
 	takes := func(e *schema.Entry) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/read"
@@ -27,8 +28,11 @@ func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 	if m.writer, err = m.stored.Begin(plan); err != nil {
 		return err
 	}
-	m.ledger = m.job.NewLedger(m.writer, len(inputs))
-	m.ledger.Replacing = m.cfg.Replace
+	var rivals *verdict.Rivals
+	if m.cfg.Replace {
+		rivals = m.rivals
+	}
+	m.ledger = m.job.NewLedger(m.writer, len(inputs), rivals)
 	return nil
 }
 

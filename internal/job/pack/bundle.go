@@ -13,7 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/tarball"
 )
 
-// errSpoiled says that an input was refused when part of it was written.
+// errSpoiled says that an input was refused or passed over when some of it was written.
 var errSpoiled = errors.New("the draft holds part of a refused input")
 
 // create makes a new bundle, unless it would be empty.
@@ -23,7 +23,7 @@ func (p *packer) create() (commit.Receipt, error) {
 		attempt = p.estimate
 	}
 	for {
-		// Each new attempt has one input fewer.
+		// Each new attempt has fewer inputs.
 		receipt, err := attempt()
 		if !errors.Is(err, errSpoiled) {
 			return receipt, err
@@ -44,7 +44,7 @@ func (p *packer) attempt() (commit.Receipt, error) {
 	}
 	p.Watcher.Phase("syncing", 0)
 	publication := commit.Publication{Lock: p.lock, Drafts: []*commit.Draft{draft}}
-	receipt, err := publication.Publish(p.Publishing(), verifier{p, members})
+	receipt, err := publication.Publish(p.Publishing(), newVerifier(p, members))
 	if err == nil {
 		p.Files = append(p.Files, report.File{Path: p.Output, Size: draft.Size()})
 	}
@@ -82,15 +82,18 @@ func (p *packer) write(out io.Writer) (members []*file, err error) {
 			return nil
 		}
 		err := w.Add(in.member(), in)
-		if in.fate == refused {
+		if in.state == refused {
 			return errSpoiled
 		}
-		in.fate = packed
+		in.state = packed
 		members = append(members, in.file)
 		return err
 	})
 	if err := cmp.Or(err, w.Close()); err != nil {
 		return nil, err
+	}
+	if p.decide() {
+		return nil, errSpoiled
 	}
 	return members, p.review()
 }
@@ -100,7 +103,7 @@ func (in *input) repeat(first *file) {
 	switch {
 	case in.drain() != nil:
 	case in.content() == first.content():
-		in.fate = repeated
+		in.state = repeated
 	default:
 		in.refuse(fmt.Errorf("its name in the bundle would be that of %s, which differs", first.Path))
 	}

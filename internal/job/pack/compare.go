@@ -25,14 +25,18 @@ func (p *packer) compare(old *commit.Published) (commit.Receipt, error) {
 	if err != nil {
 		return commit.Receipt{}, fmt.Errorf("%s exists and cannot be read: %w; it is never overwritten, so move it away or choose another name with -o", p.Output, err)
 	}
-	if err := p.compareInputs(filesOf(members)); err != nil {
+	held := filesOf(members)
+	if err := p.compareInputs(held); err != nil {
 		return commit.Receipt{}, err
 	}
+	p.decide()
 	if err := p.review(); err != nil || p.DryRun {
 		return commit.Receipt{}, err
 	}
 	publication := commit.Publication{Lock: p.lock, Consulted: []*commit.Published{old}}
-	return publication.Publish(p.Publishing(), verifier{packer: p})
+	v := newVerifier(p, nil)
+	v.noteFound(held)
+	return publication.Publish(p.Publishing(), v)
 }
 
 // filesOf returns the files that tar would leave, by name.
@@ -60,16 +64,19 @@ func (p *packer) compareInputs(held map[string]content) error {
 		case in.content() != want:
 			in.refuse(errDiffers)
 		default:
-			in.fate = present
+			in.state = present
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	for name := range held {
+		p.unmatched.NoteStoredName(name)
+	}
 	for i := range p.files {
 		if _, known := held[p.files[i].Name]; known && errors.Is(p.files[i].err, fs.ErrNotExist) {
-			p.files[i].fate = gone
+			p.files[i].state = gone
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func once(op, suffix string, f func(path string)) fsys.FS {
 
 // A plain archive has no checksum, so there only the comparison can notice.
 func TestCorruptionBeforeVerifying(t *testing.T) {
-	content := sweep(3)
+	content := newSweep(3)
 	for _, output := range []string{bundle, "node.tar"} {
 		enter(t, content)
 		o := options("*.dat")
@@ -52,7 +52,7 @@ func TestCorruptionBeforeVerifying(t *testing.T) {
 }
 
 func TestRivalBundleIsNotOverwritten(t *testing.T) {
-	content := sweep(2)
+	content := newSweep(2)
 	enter(t, content)
 	o := options("*.dat")
 	o.FS = once("link", bundle, func(string) { put(t, files{bundle: "theirs"}) })
@@ -83,7 +83,7 @@ func TestSourceChangesAfterItIsRead(t *testing.T) {
 }
 
 func TestOrderOfTheLastSteps(t *testing.T) {
-	enter(t, sweep(1))
+	enter(t, newSweep(1))
 	var mu sync.Mutex
 	var steps []string
 	o := options("output_0.dat")
@@ -106,7 +106,7 @@ func TestOrderOfTheLastSteps(t *testing.T) {
 }
 
 func TestStopPublishesWhatWasRead(t *testing.T) {
-	content := sweep(20)
+	content := newSweep(20)
 	enter(t, content)
 	stop, signal := context.WithCancel(t.Context())
 	defer signal()
@@ -139,7 +139,7 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 func TestEveryCallFails(t *testing.T) {
 	t.Setenv("COLLECT_H5_LOCK_TIMEOUT", "150ms")
 	for mode, content := range map[string]files{
-		"one": {"a.dat": "a", "large.dat": large[:smallFile+1]}, "all later": sweep(2), "one, when resuming": sweep(2),
+		"one": {"a.dat": "a", "large.dat": large[:smallFile+1]}, "all later": newSweep(2), "one, when resuming": newSweep(2),
 	} {
 		for n, reached := int64(1), true; reached; n++ {
 			enter(t, content)

@@ -38,11 +38,11 @@ type input struct {
 }
 
 // eachInput calls use, in order, for each file that opens, is old enough, and
-// is not one of the job's own. Files that are refused already stay so.
+// is not one of the job's own. Files that are settled stay so.
 func (p *packer) eachInput(phase string, use func(*input) error) error {
 	for i := range p.files {
-		if p.files[i].fate != refused {
-			p.files[i].fate = unread
+		if !p.files[i].isSettled() {
+			p.files[i].state = unread
 		}
 	}
 	inputs := make([]input, min(max(p.Inputs.InFlight, 1), source.DefaultInFlight))
@@ -62,7 +62,7 @@ func (p *packer) eachInput(phase string, use func(*input) error) error {
 			if p.Stop.Err() != nil {
 				return context.Cause(p.Abort)
 			}
-			if batch[i].fate == unread {
+			if batch[i].state == unread {
 				if err := cmp.Or(use(&inputs[i]), context.Cause(p.Abort)); err != nil {
 					return err
 				}
@@ -74,9 +74,9 @@ func (p *packer) eachInput(phase string, use func(*input) error) error {
 	return nil
 }
 
-// open makes in the input for f, unless it decides f's fate.
+// open makes in the input for f, unless it decides f's state.
 func (p *packer) open(in *input, f *file) {
-	if f.fate == refused {
+	if f.isSettled() {
 		return
 	}
 	*in = input{file: f, ctx: p.Abort, buf: in.buf}
@@ -87,14 +87,16 @@ func (p *packer) open(in *input, f *file) {
 	}
 	in.opened = opened.File
 	in.info = opened.Info
+	writerErr := opened.CheckWriters()
 	f.stamp = opened.Stamp
+	f.length = int(f.stamp.Size)
 	switch {
 	case p.own[f.stamp.ID]:
-		f.fate = ours
+		f.state = ours
 	case opened.IsYounger(p.minAge):
-		f.fate = young
-	case opened.CheckWriters() != nil:
-		f.refuse(source.ErrOpen)
+		f.state = young
+	case writerErr != nil:
+		f.refuse(writerErr)
 	case f.stamp.Size > smallFile:
 		in.rest = fsys.Reader(in.opened)
 	default:
@@ -113,6 +115,9 @@ func (in *input) readAhead() {
 		in.refuse(err)
 	}
 	in.rest = bytes.NewReader(whole)
+	if in.stamp.HidesWriters() && bytes.IndexByte(whole, 0) < 0 {
+		in.length = bytes.Count(whole, []byte("\n"))
+	}
 }
 
 // changedOr blames a wrong size on a writer, unless reading failed.
@@ -154,3 +159,6 @@ func (in *input) close() {
 }
 
 func (f *file) content() content { return content{f.stamp.Size, f.stamp.Sum} }
+
+// isSettled reports whether an earlier attempt has found that the file stays out of the bundle.
+func (f *file) isSettled() bool { return f.state == refused || f.state == passedOver }

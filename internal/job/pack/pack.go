@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/commit"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -38,7 +40,7 @@ func (c *Config) validate() error {
 		return report.Usagef("a bundle's name ends in .tar.gz, .tgz, .tar.zst or .tar, and %q does not", c.Output)
 	}
 	if c.Level < 0 || c.Level > 9 {
-		return report.Usagef("--level is from 0 to 9, not %d", c.Level)
+		return report.Usagef("%v is from 0 to 9, not %d", flagname.Level, c.Level)
 	}
 	if err := c.Inputs.Filter.Validate(); err != nil {
 		return report.Usagef("%w", err)
@@ -46,33 +48,36 @@ func (c *Config) validate() error {
 	return nil
 }
 
-// fate is what has become of an input.
-type fate int
+// state is what has become of an input.
+type state int
 
 const (
-	unread fate = iota
+	unread state = iota
 	packed
 	repeated // it equals another input of its name
 	present  // the bundle had it already
 	refused
 	young
-	gone // an earlier job packed and deleted it
-	ours // the bundle, or the list of inputs
+	passedOver // its run may be going
+	gone       // an earlier job packed and deleted it
+	ours       // the bundle, or the list of inputs
 )
 
-// outcomes has the fates of the inputs that the bundle holds.
-var outcomes = map[fate]store.Outcome{packed: store.Added, repeated: store.Repeated, present: store.Present}
+// outcomes has the states of the inputs that the bundle holds.
+var outcomes = map[state]store.Outcome{packed: store.Added, repeated: store.Repeated, present: store.Present}
 
 // file is an input.
 type file struct {
 	source.Input
-	stamp source.Stamp
-	fate  fate
-	err   error // why it is refused
+	stamp   source.Stamp
+	state   state
+	err     error // why it is refused
+	length  int   // its lines if it is a small text, and otherwise its bytes
+	verdict verdict.Verdict
 }
 
 func (f *file) refuse(err error) {
-	f.fate = refused
+	f.state = refused
 	f.err = fsys.Cause(err)
 }
 
@@ -89,9 +94,10 @@ type packer struct {
 	minAge time.Duration
 	level  int
 
-	lock  *commit.Lock     // nil in a dry run
-	own   map[fsys.ID]bool // files that are never inputs
-	files []file           // in natural order
+	lock      *commit.Lock     // nil in a dry run
+	own       map[fsys.ID]bool // files that are never inputs
+	files     []file           // in natural order
+	unmatched source.Unmatched
 }
 
 // Run packs the inputs and fills rep, whose Watcher must be set. If ctx ends it
@@ -124,7 +130,7 @@ func (p *packer) pack() (err error) {
 		defer old.Close() //nolint:errcheck // It is only read.
 		p.own[old.Info.ID] = true
 	}
-	if err := p.find(path, old != nil); err != nil {
+	if err := p.find(path); err != nil {
 		return err
 	}
 
@@ -137,17 +143,17 @@ func (p *packer) pack() (err error) {
 	if err != nil {
 		return err
 	}
-	p.count()
-	return p.Delete(receipt)
+	return p.Delete(receipt, p.count())
 }
 
 // find lists the inputs.
-func (p *packer) find(bundle string, exists bool) error {
-	found, err := p.Search("pack", exists)
+func (p *packer) find(bundle string) error {
+	found, err := p.Search()
 	if err != nil {
 		return err
 	}
 	p.Left += len(p.Refused)
+	p.unmatched = found.Unmatched
 	if list := p.Inputs.FilesFrom; list != "" && list != "-" {
 		if info, err := p.FS.Stat(list); err == nil {
 			p.own[info.ID] = true
@@ -167,11 +173,14 @@ func (p *packer) find(bundle string, exists bool) error {
 func (p *packer) review() error {
 	// A bundle is never added to, so one that lacked such a file could not be finished.
 	if i := slices.IndexFunc(p.files, func(f file) bool { return mayPass(f.err) }); i >= 0 {
-		return fmt.Errorf("cannot read %s: %w; nothing was packed, so run the same command again, or --exclude that file", p.files[i].Path, p.files[i].err)
+		return fmt.Errorf("cannot read %s: %w; nothing was packed, so run the same command again, or %v that file", p.files[i].Path, p.files[i].err, flagname.Exclude)
 	}
+	p.ReportUnmatched(p.unmatched, "pack")
 	for i := range p.files {
 		f := &p.files[i]
-		switch f.fate {
+		switch f.state {
+		case passedOver:
+			p.PassOver(f.Path, &f.stamp, f.verdict)
 		case unread:
 			p.Stopped = true
 			p.Unread++
@@ -189,21 +198,24 @@ func (p *packer) review() error {
 	return p.CheckStrict()
 }
 
-// count adds the inputs that the published bundle holds to the report.
-func (p *packer) count() {
+// count adds the inputs that the published bundle holds to the report, and returns those that go.
+func (p *packer) count() (going []job.Source) {
 	for i := range p.files {
 		f := &p.files[i]
-		outcome, held := outcomes[f.fate]
+		outcome, held := outcomes[f.state]
 		if !held {
 			continue
 		}
 		p.Count(f.Path, f.Name, outcome)
 		p.Bytes += f.stamp.Size
-		if p.Keep || p.DryRun {
+		if f.verdict == verdict.Goes {
+			going = append(going, job.Source{Path: f.Path, Stamp: &f.stamp, Needs: []commit.Key{keyOf(f.Name, f.content())}})
+		} else {
 			p.Kept++
 		}
 	}
 	if p.Stopped && len(p.Files) > 0 && !p.DryRun {
 		p.Watcher.Alert("%s is never added to, so pack the inputs that are left under another name", p.Output)
 	}
+	return going
 }

@@ -51,7 +51,7 @@ func put(t testing.TB, content files) {
 	}
 }
 
-func sweep(n int) files {
+func newSweep(n int) files {
 	content := files{}
 	for i := range n {
 		content[fmt.Sprintf("output_%d.dat", i)] = string(workload.Text("fixed", uint64(i), 5))
@@ -125,7 +125,7 @@ func fail(t testing.TB, o Config, want string) {
 }
 
 func TestPackAndDelete(t *testing.T) {
-	content := sweep(12)
+	content := newSweep(12)
 	content["sub/large.dat"], content["sub/empty.dat"] = large, ""
 	for _, output := range []string{bundle, "node.tar"} {
 		enter(t, content)
@@ -143,7 +143,7 @@ func TestPackAndDelete(t *testing.T) {
 }
 
 func TestKeepAndDryRun(t *testing.T) {
-	content := sweep(1)
+	content := newSweep(1)
 	enter(t, content)
 	dry, keep := options("*.dat"), options("*.dat")
 	dry.DryRun, keep.Keep = true, true
@@ -186,7 +186,7 @@ func TestOwnFilesAreNoInputs(t *testing.T) {
 }
 
 func TestStrict(t *testing.T) {
-	content := sweep(2)
+	content := newSweep(2)
 	enter(t, content)
 	o := options("*.dat", "missing")
 	o.Strict = true
@@ -238,7 +238,7 @@ func TestExistingBundle(t *testing.T) {
 }
 
 func TestDamagedBundleJustifiesNoDeletion(t *testing.T) {
-	content := sweep(3)
+	content := newSweep(3)
 	enter(t, content)
 	whole := testenv.Run(t, "", "tar", "cz", ".")
 	for _, damaged := range []string{"", whole[:len(whole)-1], whole[:len(whole)-4] + "size", strings.Repeat("text", 200)} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -15,8 +16,28 @@ import (
 // verifier is the [commit.Verifier] of a bundle.
 type verifier struct {
 	*packer
-	want []*file // the members of a new bundle
+	want  []*file // the members of a new bundle
+	found map[commit.Key]bool
 }
+
+func newVerifier(p *packer, want []*file) verifier {
+	return verifier{packer: p, want: want, found: map[commit.Key]bool{}}
+}
+
+// keyOf stands for a name with its content. A source gets its key from what was read
+// in its place, and a member from what was read in the bundle.
+func keyOf(name string, c content) commit.Key {
+	return commit.Key(xxh3.HashStringSeed(strconv.FormatInt(c.size, 10)+" "+name, c.sum))
+}
+
+// noteFound notes the files that have been read from the bundle.
+func (v verifier) noteFound(files map[string]content) {
+	for name, c := range files {
+		v.found[keyOf(name, c)] = true
+	}
+}
+
+func (v verifier) Found(key commit.Key) bool { return v.found[key] }
 
 func (v verifier) Verify(ctx context.Context, _ *commit.Draft, bundle fsys.File, _ int64) error {
 	if err := v.compareMembers(ctx, bundle); err != nil {
@@ -38,18 +59,8 @@ func (v verifier) compareMembers(ctx context.Context, bundle io.ReaderAt) error 
 			return fmt.Errorf("its copy of %s differs", f.Path)
 		}
 	}
+	v.noteFound(filesOf(members))
 	return nil
-}
-
-// Sources returns the inputs whose content was found in the bundle.
-func (v verifier) Sources() (sources []commit.Source) {
-	for i := range v.files {
-		f := &v.files[i]
-		if _, held := outcomes[f.fate]; held && !v.Keep {
-			sources = append(sources, commit.Source{Path: f.Path, Stamp: &f.stamp, Safe: true})
-		}
-	}
-	return sources
 }
 
 // A member is a file in a bundle, or a hard link to one.

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
-	"math"
-
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
@@ -15,7 +13,7 @@ type Kind struct {
 	IsTable bool
 	// Smallest and Largest have the fewest and the most rows and columns.
 	Smallest, Largest schema.Shape
-	Params            []Param
+	Params            params.Summaries
 }
 
 // FurtherKinds is the Name that stands for all kinds beyond a limit.
@@ -29,33 +27,4 @@ func (k *Kind) AddTable(shape schema.Shape) {
 	k.Count++
 	k.Smallest = schema.Shape{Rows: min(k.Smallest.Rows, shape.Rows), Cols: min(k.Smallest.Cols, shape.Cols)}
 	k.Largest = schema.Shape{Rows: max(k.Largest.Rows, shape.Rows), Cols: max(k.Largest.Cols, shape.Cols)}
-}
-
-// Param returns the parameter of a name, which it adds if need be.
-func (k *Kind) Param(name string) *Param {
-	for i := range k.Params {
-		if k.Params[i].Name == name {
-			return &k.Params[i]
-		}
-	}
-	k.Params = append(k.Params, Param{Name: name, Min: math.Inf(1), Max: math.Inf(-1)})
-	return &k.Params[len(k.Params)-1]
-}
-
-// Param describes the values that a parameter has among the tables of a kind.
-type Param struct {
-	Name     string
-	Min, Max float64
-	// HasText means that some value is no number. Then Min and Max show only
-	// whether all are equal, and Text is one of them or "".
-	HasText bool
-	Text    string
-}
-
-// Add counts a value.
-func (p *Param) Add(number float64, hasText bool, text string) {
-	p.Min = min(p.Min, number)
-	p.Max = max(p.Max, number)
-	p.HasText = p.HasText || hasText
-	p.Text = cmp.Or(text, p.Text)
 }

@@ -71,14 +71,17 @@ type Report struct {
 	// These count inputs.
 	Deleted int
 	Kept    int // stored, and not deleted because the user said so
+	Shared  int // stored, and not deleted because a run that stays may need them
 	Gone    int // absent, but stored by an earlier job
 	Young   int // passed over for --min-age
 	Unread  int // the job was stopped first
 	Left    int // refused, in whole or in part, or not deletable
+	Busy    int // those among Left whose runs may be going, which is no failure
 
 	// Folders counts those whose mode and time are in the output.
 	Folders, FoldersRemoved int
-	// HeldRuns are the runs' folders that stay whole, because of something in them.
+	// HeldRuns are the runs that stay whole because of something in them. Each is
+	// a folder, with a slash at its end, or one of the run's files.
 	HeldRuns []string
 
 	Bytes       int64 // of the inputs that gave new tables

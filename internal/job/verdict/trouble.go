@@ -13,6 +13,7 @@ type Cause uint8
 const (
 	HasFault   Cause = iota + 1 // one of its files stays
 	InUse                       // a program works in its folder, or has put something there
+	Unread                      // the job was stopped before it had read all of it
 	NotStarted                  // it has no result, and its job may be in the queue
 )
 
@@ -49,12 +50,20 @@ func findTrouble(f *Facts) *trouble {
 }
 
 func (s Source) troublesItsRun(f *Facts) bool {
-	own := s.ownVerdict()
 	if !f.WholeRuns {
-		return s.State == Open || own == Going || own == UnusualLength
+		return s.showsLife()
 	}
 	isRivalled := s.IsContested || s.MayBeContested && !f.MoreToCome
-	return own != Goes || isRivalled && !f.Keep
+	return s.ownVerdict() != Goes || isRivalled && !f.Keep
+}
+
+// ShowsLife reports whether some source shows that its run is going. If none does,
+// a job that does not take whole runs needs no sets.
+func (f *Facts) ShowsLife() bool { return slices.ContainsFunc(f.Sources, Source.showsLife) }
+
+func (s Source) showsLife() bool {
+	own := s.ownVerdict()
+	return s.State == Open || own == Going || own == UnusualLength
 }
 
 func (t *trouble) add(set *sweep.Set, cause Cause) {

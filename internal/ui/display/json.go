@@ -131,9 +131,9 @@ func jsonKinds(kinds []report.Kind) []jsonKind {
 			j.Rows = []int{k.Smallest.Rows, k.Largest.Rows}
 			j.Columns = []int{k.Smallest.Cols, k.Largest.Cols}
 		}
-		for _, p := range k.Params {
+		for _, p := range k.Params.All {
 			var values []any
-			if !p.HasText {
+			if !p.HasText() {
 				values = []any{jsonValue(p.Min), jsonValue(p.Max)}
 			}
 			j.Params[p.Name] = values

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 )
 
@@ -55,13 +56,13 @@ func describeKind(k report.Kind, showAll bool) string {
 	if k.Largest != k.Smallest {
 		shape += " to " + k.Largest.String()
 	}
-	if len(k.Params) == 0 {
+	if len(k.Params.All) == 0 {
 		return shape
 	}
 	var parts []string
-	for i, p := range k.Params {
+	for i, p := range k.Params.All {
 		if i == shownParams && !showAll {
-			parts = append(parts, fmt.Sprintf("and %d more", len(k.Params)-i))
+			parts = append(parts, fmt.Sprintf("and %d more", len(k.Params.All)-i))
 			break
 		}
 		parts = append(parts, safetext.Line(describeParam(p)))
@@ -69,17 +70,18 @@ func describeKind(k report.Kind, showAll bool) string {
 	return shape + "\t" + strings.Join(parts, " ")
 }
 
-func describeParam(p report.Param) string {
+func describeParam(p *params.Summary) string {
 	const longestText = 20
+	text, _ := p.Max.(string)
 	switch {
-	case p.HasText && p.Min == p.Max && p.Text != "" && len(p.Text) <= longestText:
-		return p.Name + "=" + p.Text
-	case p.HasText:
+	case p.HasText() && p.IsConstant() && len(text) <= longestText:
+		return p.Name + "=" + text
+	case p.HasText():
 		return p.Name + "=…"
-	case p.Min == p.Max:
-		return p.Name + "=" + number(p.Min)
+	case p.IsConstant():
+		return p.Name + "=" + number(params.Float(p.Min))
 	}
-	return p.Name + "=" + number(p.Min) + "…" + number(p.Max)
+	return p.Name + "=" + number(params.Float(p.Min)) + "…" + number(params.Float(p.Max))
 }
 
 // number spells a whole number out, as long as a float holds all its digits.

@@ -19,7 +19,9 @@ type Wording struct {
 	Verb   string // what was done to the things: "collected"
 	Thing  string // "table"
 	KeptBy string // the flag that keeps the sources, unless that is --keep
-	DryRun bool
+	// Workflow is the tool for whose sake they are kept without any flag, or "".
+	Workflow string
+	DryRun   bool
 }
 
 // Summary stops the display, and says what was stored, what was deleted, and what was left.
@@ -110,6 +112,9 @@ func (d *Display) deleted(r *report.Report, w Wording) {
 	switch {
 	case w.DryRun:
 		d.Note("Nothing was written or deleted (--dry-run).")
+	case r.Kept > 0 && w.Workflow != "":
+		d.Alert("Kept %s, because %s removes a rule's output when that fails or runs again. If %s is not the rule's output, pass --delete.",
+			plural(r.Kept, "source"), w.Workflow, w.Output)
 	case r.Kept > 0:
 		d.Note("Kept %s (%s).", plural(r.Kept, "source"), cmp.Or(w.KeptBy, "--keep"))
 	case r.FoldersRemoved > 0:
@@ -130,14 +135,31 @@ func (d *Display) left(r *report.Report) {
 	if r.Left > 0 {
 		d.Alert("Left %s in place, for the reasons above.", plural(r.Left, "input"))
 	}
-	if len(r.HeldRuns) == 0 {
+	var folders, files []string
+	for _, path := range r.HeldRuns {
+		if strings.HasSuffix(path, "/") {
+			folders = append(folders, path)
+		} else {
+			files = append(files, path)
+		}
+	}
+	d.heldRuns("the whole folder", folders)
+	d.heldRuns("all files", files)
+	if r.Shared > 0 {
+		d.Note("Stored and left %s that other runs may need.", plural(r.Shared, "shared file"))
+	}
+}
+
+// heldRuns names some runs that stay, and says what is left of each.
+func (d *Display) heldRuns(what string, runs []string) {
+	if len(runs) == 0 {
 		return
 	}
-	shown := r.HeldRuns
+	shown := runs
 	if len(shown) > shownOfCause && d.level < Verbose {
 		shown = append(slices.Clip(shown[:shownOfCause]), "… (-v lists all)")
 	}
-	d.Note("Left the whole folder of %s, for a restart: %s", plural(len(r.HeldRuns), "run"), strings.Join(shown, ", "))
+	d.Note("Left %s of %s, for a restart: %s", what, plural(len(runs), "run"), strings.Join(shown, ", "))
 }
 
 // precision says if values are rounded, or if much could be gained by that.
@@ -168,6 +190,9 @@ func (d *Display) missing(r *report.Report) {
 	if r.Young > 0 {
 		ready = ""
 		d.Alert("Some may still be running: --min-age passed over %s.", plural(r.Young, "input"))
+	} else if r.Busy > 0 {
+		ready = ""
+		d.Alert("Some may still be running, as said above.")
 	}
 	if r.Missing[0].Numbered {
 		ready = ""

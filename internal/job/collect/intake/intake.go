@@ -27,8 +27,6 @@ type Config struct {
 	Jobs int
 	// Query says whether the inputs are bundles, which of their members are tables, and how many may be open.
 	Query source.Query
-	// PlainKinds are the kinds of files that are kept as bytes without being tried as tables.
-	PlainKinds map[string]bool
 	// Own holds the files that are never inputs.
 	Own map[fsys.ID]bool
 	// Spool is the path of the input that holds standard input, or "".

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -96,6 +97,9 @@ func (r *reader) storeBytes(it *Item, c *content) error {
 	}
 	t.Rows = int(c.size)
 	t.Source.Size = c.size
+	if r.countsLines && c.isInMemory() && bytes.IndexByte(c.whole, 0) < 0 {
+		it.Lines = bytes.Count(c.whole, []byte("\n")) + 1
+	}
 	if r.Query.All {
 		t.Guesses = r.Rules.ForOther(it.Path)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/job/convert"
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
@@ -33,6 +32,8 @@ type reader struct {
 	small []byte
 	// hasParsed means that the parser has taken the latest text, whatever became of its tables.
 	hasParsed bool
+	// countsLines means that the length of the input may have to show whether it is finished.
+	countsLines bool
 
 	fetchStart time.Time // zero once the input has been fetched
 	lastFetch  time.Duration
@@ -105,6 +106,7 @@ func (r *reader) readInput(in source.Input) (source.Stamp, error) {
 		return f.Stamp, err
 	}
 	stamp := f.Stamp
+	r.countsLines = stamp.HidesWriters()
 	if in.Form == source.Bundle {
 		stamp.Sum, err = r.readBundle(in, f)
 	} else {
@@ -125,7 +127,7 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	}
 	if r.Query.All && in.Path != r.Spool {
 		o.mode = f.Info.Mode
-		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name) && !r.PlainKinds[params.Kind(in.Name)])
+		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name))
 		return c.sum, err
 	}
 	err = r.readText(o, &c)

@@ -16,10 +16,10 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// sweep is where parameters come from, and which rows of the parameter list have a result.
-type sweep struct {
-	rules *params.Rules
-	lists []params.Batch // the current one last
+// lists is where parameters come from, and which rows of the parameter list have a result.
+type lists struct {
+	rules   *params.Rules
+	batches []params.Batch // the current one last
 
 	tally   *params.Tally // nil if nobody asks for missing runs
 	pending map[store.Ticket]result
@@ -31,45 +31,45 @@ type result struct {
 	params []attr.Attr
 }
 
-// loadSweep reads the parameter lists.
-func loadSweep(j *job.Job, cfg *Config, collection *store.Collection, options schema.Options) (*sweep, error) {
-	s := &sweep{pending: map[store.Ticket]result{}}
+// loadLists reads the parameter lists.
+func loadLists(j *job.Job, cfg *Config, collection *store.Collection, options schema.Options) (*lists, error) {
+	s := &lists{pending: map[store.Ticket]result{}}
 	files, err := params.ReadLists(params.ExpandLists(cfg.Options.Params))
 	if err != nil {
 		return nil, report.Usagef("%w", err)
 	}
-	if s.lists, err = collection.Lists(); err != nil {
+	if s.batches, err = collection.Lists(); err != nil {
 		return nil, err
 	}
 	typed := len(files) > 0
 	var current params.Batch
 	if recorded := collection.Recorded(); recorded != nil && len(recorded.Params) > 0 {
 		// Even beside a new list, since the first release recorded only the path.
-		current, err = job.RecordedList(cfg.Output, *recorded, s.lists, !typed)
+		current, err = job.RecordedList(cfg.Output, *recorded, s.batches, !typed)
 	}
 	switch {
 	case err != nil && !typed:
 		return nil, report.Usagef("%w; %s was made with it, so name the list with --params", err, cfg.Output)
 	case current != nil:
-		s.lists = params.Join(s.lists, current)
+		s.batches = params.Join(s.batches, current)
 	}
 	if typed {
-		s.lists = params.Join(s.lists, files)
+		s.batches = params.Join(s.batches, files)
 	}
 	switch {
-	case len(s.lists) == 0 && cfg.MissingOut != "":
+	case len(s.batches) == 0 && cfg.MissingOut != "":
 		return nil, report.Usagef("--missing-out needs --params")
-	case len(s.lists) == 0 && len(options.ParamNames) > 0:
+	case len(s.batches) == 0 && len(options.ParamNames) > 0:
 		return nil, report.Usagef("--param-names names the columns of --params; without a list, use --pattern")
 	}
-	if s.rules, err = options.Naming(s.lists).Rules(); err != nil {
+	if s.rules, err = options.Naming(s.batches).Rules(); err != nil {
 		return nil, report.Usagef("%w", err)
 	}
 	if stray := s.rules.StrayList(files, options.ParamNames, j.Inputs.Args); stray != "" && typed {
 		return nil, report.Usagef("%s looks like more of the parameter list, but stands among the inputs; "+
 			"quote the glob, as in --params 'params.0*', or repeat --params. If it is a result, name it with --files-from", stray)
 	}
-	if len(s.lists) > 0 && cfg.Shard.Of == 0 {
+	if len(s.batches) > 0 && cfg.Shard.Of == 0 {
 		s.tally = s.rules.NewTally()
 	}
 	if err := s.checkMissingOut(j, cfg.MissingOut); err != nil {
@@ -79,19 +79,19 @@ func loadSweep(j *job.Job, cfg *Config, collection *store.Collection, options sc
 }
 
 // paths returns those of all parameter lists, which need not be there any more.
-func (s *sweep) paths() (paths []string) {
-	for _, list := range s.lists {
+func (s *lists) paths() (paths []string) {
+	for _, list := range s.batches {
 		paths = append(paths, list.Paths()...)
 	}
 	return paths
 }
 
 // checkMissingOut fails if writing the missing rows to path would destroy something.
-func (s *sweep) checkMissingOut(j *job.Job, path string) error {
+func (s *lists) checkMissingOut(j *job.Job, path string) error {
 	if path == "" {
 		return nil
 	}
-	lists := append([]string{j.Inputs.FilesFrom}, s.lists[len(s.lists)-1].Paths()...)
+	lists := append([]string{j.Inputs.FilesFrom}, s.batches[len(s.batches)-1].Paths()...)
 	if err := s.tally.CheckTarget(path, lists, slices.Concat(j.Inputs.Args, j.Inputs.Filter.Include)); err != nil {
 		return err
 	}
@@ -102,21 +102,21 @@ func (s *sweep) checkMissingOut(j *job.Job, path string) error {
 }
 
 // countStored counts a table of an earlier job.
-func (s *sweep) countStored(e *schema.Entry) {
-	if s.tally != nil {
+func (s *lists) countStored(e *schema.Entry) {
+	if s.tally != nil && e.Kind == schema.Numbers && e.HasSource() {
 		s.tally.Add(source.Clean(e.Filename), s.rules.WithoutGuesses(e.Path(), e.Header, e.Params))
 	}
 }
 
 // expect notes a table that the writer has accepted.
-func (s *sweep) expect(ticket store.Ticket, t *encode.Table) {
+func (s *lists) expect(ticket store.Ticket, t *encode.Table) {
 	if s.tally != nil {
 		s.pending[ticket] = result{source.Clean(t.Filename), t.Params}
 	}
 }
 
 // countHeld counts the expected tables that have not been taken back.
-func (s *sweep) countHeld(w *store.Writer) {
+func (s *lists) countHeld(w *store.Writer) {
 	for ticket, r := range s.pending {
 		if w.Status(ticket).Held {
 			s.tally.Add(r.path, r.params)
@@ -126,7 +126,7 @@ func (s *sweep) countHeld(w *store.Writer) {
 }
 
 // reportMissing finds the rows that have no result, and writes them to path unless that is "".
-func (s *sweep) reportMissing(j *job.Job, path string) error {
+func (s *lists) reportMissing(j *job.Job, path string) error {
 	if s.tally == nil {
 		return nil
 	}
