@@ -246,7 +246,7 @@ func TestARunThatStaysKeepsWhatItNeeds(t *testing.T) {
 		Check(t, os.Symlink("../../A", filepath.Join(dir, "runs/T2/seed2/shared")))
 		texts["runs/T2/seed2/shared"] = ""
 		Run(t, dir, "--all", parts, "runs").Expect(t, 3, "runs/T2/seed2/energy.dat: the file is empty")
-		expectOnlyBelow(t, dir, texts, "runs/T2/seed2/", "runs/T2/deck.in", "runs/A/")
+		expectOnlyBelow(t, dir, texts, "runs/T2/seed2/", "runs/T2/deck.in", "runs/A/", "runs/README")
 	}
 }
 
@@ -404,7 +404,7 @@ func TestACompressedTwinComesBackToo(t *testing.T) {
 
 func TestAFileNamedLikeAFolderMarkStays(t *testing.T) {
 	t.Parallel()
-	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a.dat": TableText(1, 2), "runs/.this-folder": ""})
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"runs/a_1.dat": TableText(1, 2), "runs/a_2.dat": TableText(2, 2), "runs/.this-folder": ""})
 	Run(t, dir, "--all", "runs").Expect(t, 3, "rename the file")
 	ExpectFiles(t, dir, "collect.h5", "runs/.this-folder")
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -29,6 +30,9 @@ type jobFlags struct {
 	delete               bool
 	cpuProfile           string
 }
+
+// workflowTool names the tool that this process runs under, if any.
+var workflowTool = sync.OnceValue(procs.WorkflowTool)
 
 // newJobFlags returns the flags that fill in s, and gives s what comes from no flag.
 func (a *app) newJobFlags(s *job.Settings) *jobFlags {
@@ -96,7 +100,7 @@ func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Rep
 		return report.Usagef("--keep and --delete contradict each other")
 	}
 	if !f.Keep && !f.delete && wording.KeptBy == "" {
-		wording.Workflow = procs.WorkflowTool()
+		wording.Workflow = workflowTool()
 		f.Keep = wording.Workflow != ""
 	}
 	signal.Ignore(syscall.SIGPIPE) // A closed log must not end the job.

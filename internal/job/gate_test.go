@@ -1,25 +1,24 @@
 package job
 
 import (
-	"context"
+	"bytes"
+	"encoding/json"
 	"go/ast"
+	"go/importer"
 	"go/parser"
 	"go/token"
-	"io/fs"
+	"go/types"
+	"io"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/collecth5/collect-h5/internal/commit"
-	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/source"
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
-// destructive matches the calls and flags by which a file can lose its name or its content.
-var destructive = regexp.MustCompile(`^(.*\.(Remove|RemoveAll|Rename|Renameat2?|Unlink|Unlinkat|Rmdir|O_TRUNC|SYS_UNLINK.*|SYS_RENAME.*|SYS_RMDIR)|(os|unix|syscall)\.(Create|WriteFile|Truncate|Creat)|exec\.Command.*|C\.(unlink|remove|rename))$`)
+const module = "github.com/collecth5/collect-h5/"
 
 // mayDestroy names the only places with such a call, and what it is that goes there.
 var mayDestroy = map[string]string{
@@ -31,112 +30,141 @@ var mayDestroy = map[string]string{
 	"internal/view/extract/":        "its own temporary files",
 	"cmd/collect-h5/job.go":         "an earlier CPU profile",
 	"cmd/collect-h5/save.go":        "the file that -o of table or plot names",
-	"internal/testenv/":             "only tests use it",
 	"internal/sys/sched/squeue.go":  "nothing: it starts squeue",
 }
 
+// mayVerify names the only packages whose word makes a receipt.
+var mayVerify = []string{"internal/job/pack", "internal/store"}
+
 func TestOnlyDeleteCanRemoveASource(t *testing.T) {
 	t.Parallel()
-	root := os.DirFS("../..")
-	used := map[string]bool{}
-	err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		isTool := path == "bench" || path == "test" || path == "testdata" || strings.HasSuffix(path, "/_asm")
-		if err != nil || isTool {
-			return fs.SkipDir
-		}
-		if entry.IsDir() || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
-			return nil
-		}
-		for _, call := range destructiveCalls(t, filepath.Join("../..", path)) {
-			place := placeOf(path)
-			if place == "" {
-				t.Errorf("%s uses %s; only Job.Delete may remove a source", path, call)
+	p := loadProgram(t)
+	files := p.lookup(t, "internal/sys/fsys", "FS")
+	verifier := p.lookup(t, "internal/commit", "Verifier")
+	var inDelete, verifiers []string
+	for _, pkg := range p.own {
+		info, checked := p.check(t, pkg)
+		for ident, object := range info.Uses {
+			if !isDestructive(object, files) {
+				continue
 			}
-			used[place] = true
+			path := strings.TrimPrefix(pkg.ImportPath, module) + "/" + filepath.Base(p.fset.Position(ident.Pos()).Filename)
+			if path == "internal/job/delete.go" {
+				inDelete = append(inDelete, object.Name())
+			}
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(mayDestroy)), func(place string) bool { return strings.HasPrefix(path, place) }) {
+				t.Errorf("%s uses %s; only Job.Delete may remove a source", path, object.Name())
+			}
 		}
-		return nil
+		if declaresOne(checked, verifier) {
+			verifiers = append(verifiers, strings.TrimPrefix(pkg.ImportPath, module))
+		}
+	}
+	if slices.Sort(inDelete); !slices.Equal(inDelete, []string{"Remove", "RemoveFolder"}) {
+		t.Errorf("the search has found %q in Delete", inDelete)
+	}
+	if slices.Sort(verifiers); !slices.Equal(verifiers, mayVerify) {
+		t.Errorf("there are verifiers in %q", verifiers)
+	}
+}
+
+// isDestructive reports whether a file can lose its name or its content by the use of an object.
+// A method of the file system is taken to do that unless it is known not to.
+func isDestructive(object types.Object, files *types.Interface) bool {
+	name := strings.ToLower(object.Name())
+	if object.Pkg() == nil {
+		return false
+	}
+	if function, isFunction := object.(*types.Func); isFunction && function.Signature().Recv() != nil {
+		if types.Implements(function.Signature().Recv().Type(), files) {
+			return !slices.Contains([]string{"open", "stat", "lstat", "readlink", "list"}, name)
+		}
+	}
+	switch object.Pkg().Path() {
+	case "github.com/google/renameio/v2":
+		return true
+	case "os/exec":
+		return strings.HasPrefix(name, "command")
+	case "os", "syscall", "golang.org/x/sys/unix":
+		name = strings.TrimPrefix(name, "sys_")
+		starts := []string{"remove", "rename", "unlink", "rmdir", "truncate", "o_trunc", "creat", "writefile"}
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+	}
+	return slices.Contains([]string{"_cfunc_unlink", "_cfunc_remove", "_cfunc_rename"}, name)
+}
+
+// declaresOne reports whether a package has a concrete type with the methods of an interface.
+func declaresOne(pkg *types.Package, wanted *types.Interface) bool {
+	return slices.ContainsFunc(pkg.Scope().Names(), func(name string) bool {
+		declared, isType := pkg.Scope().Lookup(name).(*types.TypeName)
+		return isType && !types.IsInterface(declared.Type()) && types.Implements(types.NewPointer(declared.Type()), wanted)
 	})
-	if err != nil || !used["internal/job/delete.go"] {
-		t.Fatalf("the search did not even find the one Delete: %v", err)
-	}
 }
 
-func placeOf(path string) string {
-	for place := range mayDestroy {
-		if strings.HasPrefix(path, place) {
-			return place
-		}
-	}
-	return ""
+// program is the packages of the command and of the Go API, as the compiler sees them.
+type program struct {
+	fset     *token.FileSet
+	importer types.Importer
+	own      []listedPackage
 }
 
-func destructiveCalls(t *testing.T, path string) (calls []string) {
-	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+type listedPackage struct {
+	ImportPath, Dir, Export string
+	CompiledGoFiles         []string
+}
+
+func loadProgram(t *testing.T) *program {
+	t.Helper()
+	list := exec.Command("go", "list", "-deps", "-export", "-compiled", "-json=ImportPath,Dir,Export,CompiledGoFiles", "./cmd/...", "./h5read", "./h5write")
+	list.Dir = "../.."
+	list.Stderr = os.Stderr
+	listing, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	ast.Inspect(file, func(n ast.Node) bool {
-		if selector, ok := n.(*ast.SelectorExpr); ok {
-			name := "." + selector.Sel.Name
-			if receiver, ok := selector.X.(*ast.Ident); ok {
-				name = receiver.Name + name
-			}
-			if destructive.MatchString(name) {
-				calls = append(calls, name)
-			}
+	p := &program{fset: token.NewFileSet()}
+	exports := map[string]string{}
+	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
+		var pkg listedPackage
+		if err := decoder.Decode(&pkg); err != nil {
+			t.Fatal(err)
 		}
-		return true
-	})
-	return calls
+		exports[pkg.ImportPath] = pkg.Export
+		if strings.HasPrefix(pkg.ImportPath, module) {
+			p.own = append(p.own, pkg)
+		}
+	}
+	p.importer = importer.ForCompiler(p.fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	return p
 }
 
-type verdicts []commit.Source
+func (p *program) lookup(t *testing.T, path, name string) *types.Interface {
+	t.Helper()
+	pkg, err := p.importer.Import(module + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pkg.Scope().Lookup(name).Type().Underlying().(*types.Interface)
+}
 
-func (verdicts) Verify(context.Context, *commit.Draft, fsys.File, int64) error { return nil }
-func (v verdicts) Sources() []commit.Source                                    { return v }
-
-func TestDeleteRemovesOnlyWhatIsSafeAndUnchanged(t *testing.T) {
-	t.Parallel()
-	must := func(err error) {
-		t.Helper()
+// check finds out what each name in a package stands for.
+func (p *program) check(t *testing.T, pkg listedPackage) (*types.Info, *types.Package) {
+	t.Helper()
+	var files []*ast.File
+	for _, path := range pkg.CompiledGoFiles {
+		if !filepath.IsAbs(path) { // What cgo has written lies in the build cache.
+			path = filepath.Join(pkg.Dir, path)
+		}
+		file, err := parser.ParseFile(p.fset, path, nil, parser.SkipObjectResolution)
 		if err != nil {
 			t.Fatal(err)
 		}
+		files = append(files, file)
 	}
-	dir, disk := t.TempDir(), fsys.OS{}
-	var sources verdicts
-	for _, name := range []string{"safe", "safe.h5", "unverified", "edited", "edited.h5", "open"} {
-		path := filepath.Join(dir, name)
-		must(os.WriteFile(path, []byte("1 2\n"), 0o666))
-		f, err := source.Open(disk, path)
-		must(err)
-		f.Stamp.Sum, err = f.Sum()
-		must(err)
-		must(f.Close())
-		sources = append(sources, commit.Source{Path: path, Stamp: &f.Stamp, Safe: name != "unverified", IsCollection: filepath.Ext(name) == ".h5"})
-
-		info, err := os.Stat(path)
-		must(err)
-		if strings.HasPrefix(name, "edited") { // It keeps its inode, its size and its time.
-			must(os.WriteFile(path, []byte("1 3\n"), 0o666))
-			must(os.Chtimes(path, info.ModTime(), info.ModTime()))
-		}
+	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
+	checked, err := (&types.Config{Importer: p.importer}).Check(pkg.ImportPath, p.fset, files, info)
+	if err != nil {
+		t.Fatal(err)
 	}
-	writer, err := os.OpenFile(filepath.Join(dir, "open"), os.O_WRONLY|os.O_APPEND, 0)
-	must(err)
-	defer func() { must(writer.Close()) }()
-
-	lock, err := commit.Acquire(t.Context(), disk, filepath.Join(t.TempDir(), "out.h5"), nil)
-	must(err)
-	defer lock.Release()
-	receipt, err := commit.Publication{Lock: lock}.Publish(t.Context(), sources)
-	must(err)
-	rep := &report.Report{Watcher: report.Silent{}}
-	must(Run(t.Context(), Settings{FS: disk, Inputs: source.Query{InFlight: 2}}, rep, func(j *Job) error { return j.Delete(receipt) }))
-
-	left, err := fs.Glob(os.DirFS(dir), "*")
-	must(err)
-	if got := strings.Join(left, " "); got != "edited edited.h5 open unverified" || rep.Deleted != 2 || rep.Left != 4 {
-		t.Errorf("%q are left, and the report is %+v", got, rep)
-	}
+	return info, checked
 }

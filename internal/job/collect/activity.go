@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
@@ -38,10 +39,10 @@ func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant)
 	if len(folders) == 0 {
 		return nil
 	}
-	others := procs.Others()
+	others := sync.OnceValue(procs.Others)
 	words := map[string]bool{}
-	for _, p := range others {
-		for word := range strings.SplitSeq(p.Dir, "/") {
+	for _, dir := range procs.WorkingDirs() {
+		for word := range strings.SplitSeq(dir, "/") {
 			words[word] = true
 		}
 	}
@@ -52,7 +53,7 @@ func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant)
 			continue
 		}
 		location := source.RealPath(typed)
-		for _, p := range others {
+		for _, p := range others() {
 			if p.Dir == location || q.All && strings.HasPrefix(p.Dir, location+"/") {
 				occupants = append(occupants, occupant{p, name, p.Dir != location})
 			}

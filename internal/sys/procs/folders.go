@@ -21,6 +21,14 @@ func (p Process) String() string { return fmt.Sprintf("process %d (%s)", p.PID, 
 // so a file server that is down does not make it wait.
 func Others() []Process { return othersThan(self()) }
 
+// WorkingDirs returns the working folders of all processes, which is quicker to find out than [Others].
+func WorkingDirs() (dirs []string) {
+	for _, pid := range all() {
+		dirs = append(dirs, readLink(pid, "cwd"))
+	}
+	return dirs
+}
+
 func othersThan(us int) (others []Process) {
 	pids := all()
 	ours := family(us, pids)
