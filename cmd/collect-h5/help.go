@@ -32,7 +32,7 @@ var headings = []struct{ text, flags string }{
 	{"Choosing inputs", "include exclude files-from null shard"},
 	{"Unfinished runs", "min-age finished expect-shape accept-short"},
 	{"Names and parameters", "params param-names missing-out pattern group-by flat attr"},
-	{"Safety", "strict replace part-size thorough"},
+	{"Safety", "strict replace delete part-size thorough"},
 	{"What is stored", "layout precision dtype level ndmin"},
 	{"Bundles", "store-other salvage"},
 	{"Reading the text", "delimiter decimal comments skip-rows widths wrap missing split-rows"},

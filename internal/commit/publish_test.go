@@ -17,7 +17,6 @@ import (
 type trusting struct{ Verifier }
 
 func (trusting) Verify(context.Context, *Draft, fsys.File, int64) error { return nil }
-func (trusting) Sources() []Source                                      { return nil }
 
 // add appends text to the file at path, as a job would, and returns the narrowings.
 func add(t *testing.T, files fsys.FS, path, text string, audience fsys.Audience) (narrowings []Narrowing, err error) {
