@@ -51,6 +51,9 @@ func (b Block) IsAboutCrash(w Warning) bool { return w == b.crashWarning }
 // ParseAll reads all tables of a text, which it does not change. The blocks are
 // valid until the next call on p, but their strings stay valid.
 func (p *Parser) ParseAll(text []byte) ([]Block, error) {
+	if blocks := p.readNamed(text); blocks != nil {
+		return blocks, nil
+	}
 	return p.findBlocks(source{text: text})
 }
 

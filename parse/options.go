@@ -50,6 +50,10 @@ type Options struct {
 	// AcceptShort takes a text that seems to end inside its last value or its last
 	// block, with a warning in place of the refusal.
 	AcceptShort bool
+
+	// NamedNumbers has [Parser.ParseAll] read a text whose lines are all like "energy = -1.5"
+	// or "E=-1.1 M=0.1" as a table with these names.
+	NamedNumbers bool
 }
 
 // MaxWrap is the limit on Options.Wrap.

@@ -86,6 +86,9 @@ func expectTablesOfNumpy(t *testing.T, texts map[string]string, dir, rows string
 		"rows": nil, "per-run": {"--per-run"}, "by": {"--by", "L,T"}, "both": {"--per-run", "--by", "L,T"},
 	} {
 		args := []string{"table", "collect.h5", "--rows", rows, "-o", filepath.Join(out, form+".csv")}
+		if strings.HasPrefix(rows, "-") { // The runs end at different times.
+			args = append(args, "--align", "row")
+		}
 		Run(t, dir, append(args, flags...)...).Expect(t, 0)
 	}
 	testenv.Python(t, WriteFiles(t, t.TempDir(), texts), numpyTables, out, rows)
@@ -173,7 +176,7 @@ func TestTextParameterMakesNoNewKind(t *testing.T) {
 	dir := collected(t, map[string]string{"r_model=a_L1.dat": "1 2\n3 4\n", "r_model=ising_L1.dat": "5 6\n7 8\n"})
 	Run(t, dir, "table", "collect.h5", "--by", "model").Expect(t, 0)
 	Run(t, dir, "plot", "collect.h5", "-o", "-").Expect(t, 0)
-	Run(t, dir, "table", "collect.h5", "--by", "L").Expect(t, 1, "'r_model=ising_L*.dat'")
+	Run(t, dir, "table", "collect.h5", "--by", "L").Expect(t, 1, "--by L,model")
 }
 
 func TestWhereKnowsRowsAndColumns(t *testing.T) {

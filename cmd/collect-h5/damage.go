@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/store/read"
@@ -51,13 +50,3 @@ func (a *app) sayRemedy() {
 	}
 	a.complain(fmt.Sprintf("`collect-h5 extract %s` gives back all that is whole, and `collect-h5 merge -o new.h5 %[1]s` makes a sound collection of it%s", path, others))
 }
-
-// shellWord quotes a path only if a shell needs that.
-func shellWord(path string) string {
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return shellQuote(path)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./=+-]+$`)

@@ -36,7 +36,8 @@ var headings = []struct{ text, flags string }{
 	{"What is stored", "layout precision dtype level ndmin"},
 	{"Bundles", "store-other salvage"},
 	{"Reading the text", "delimiter decimal comments skip-rows widths wrap missing split-rows"},
-	{"What is drawn", "x y rows per-run by color-by"},
+	{"What is drawn", "x y color-by"},
+	{"Observables and averages", "blocks rows compute per-run by over align"},
 	{"Axes and labels", "logx logy title xlabel ylabel"},
 	{"Resources and messages", "jobs in-flight quiet verbose json cpuprofile version help"},
 }

@@ -42,6 +42,7 @@ func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 // app is what commands know of the world.
 type app struct {
 	fs             fsys.FS
+	args           []string // as they were typed, without the program
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	// ctx ends with SIGINT. stop ends with that, or with any signal that asks
@@ -79,6 +80,7 @@ func (a *app) newRootCommand() *cobra.Command {
 }
 
 func (a *app) run(args []string) int {
+	a.args = args
 	root := a.newRootCommand()
 	a.yieldToInput(root, args)
 	root.SetArgs(append([]string{}, args...))

@@ -29,20 +29,21 @@ func (a *app) newPlotCommand() *cobra.Command {
   collect-h5 plot collect.h5 --by L -y energy -o -       mean and error band, in the terminal
   collect-h5 plot collect.h5 --rows 200: --per-run --by L,T -x T -y energy -o energy.png`,
 		Annotations: map[string]string{"after": "A COLUMN is a name from the header, or a number from 1; 0 is the row's number.\n" +
-			"With --per-run or --by it may be any column that the command table gives, such as a parameter.\n" + selectionHelp},
+			"With --per-run or --by it may be any column that the command table gives, such as a parameter.\n" + computeHelp + selectionHelp},
 		Args: needsCollection,
-		RunE: func(_ *cobra.Command, args []string) error { return withRemedy(a.plot(&f, args)) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.withQueryRemedy(a.plot(&f, args)) },
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.StringVarP(&f.output, "output", "o", "", "write to `FIGURE`, whose name ends in .png, .svg or .pdf, or with - to the terminal")
 	set.StringVarP(&f.X, "x", "x", "", "the `COLUMN` along the x axis (default: the first; with --per-run, the last parameter of --by)")
-	set.StringSliceVarP(&f.Y, "y", "y", nil, "the `COLUMN` to draw, or several with commas (default: the second)")
+	set.StringSliceVarP(&f.Y, "y", "y", nil, "the `COLUMN` to draw, or several with commas (default: the last of --compute, or the second)")
 	f.add(set)
 	set.BoolVar(&f.LogX, "logx", false, "make the x axis logarithmic")
 	set.BoolVar(&f.LogY, "logy", false, "make the y axis logarithmic")
-	set.StringVar(&f.ColorBy, "color-by", "", "colour runs by the parameter `NAME` (default, for many runs: the one with the fewest values)")
-	set.StringVar(&f.Title, "title", "", "put `TEXT` above the figure (default: what the runs have in common)")
+	set.StringVar(&f.ColorBy, "color-by", "", "colour runs by the parameter or computed number `NAME` (default, for many runs: the parameter with the fewest values)")
+	set.Var(valueOf(&f.Title, func(text string) (*string, error) { return &text, nil }), "title",
+		"put `TEXT` above the figure, or nothing if it is empty (default: what the runs have in common)")
 	set.StringVar(&f.XLabel, "xlabel", "", "label the x axis with `TEXT` (default: the column's name)")
 	set.StringVar(&f.YLabel, "ylabel", "", "label the y axis with `TEXT` (default: the column's name)")
 	f.jobs = addJobsFlag(set)
@@ -74,22 +75,18 @@ func (a *app) plot(f *plotFlags, args []string) error {
 	if err != nil && f.output != toTerminal {
 		return report.Usagef("%w", err)
 	}
-	query, err := f.finish()
-	if err != nil {
-		return err
-	}
-	paths, names := a.splitArgs(args)
-	collection, selection, err := a.openSelected(paths, names, f.where)
+	collection, query, err := a.openQuery(&f.queryFlags, args)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = collection.Close() }()
 
-	drawing, err := plot.Draw(a.stop, collection, selection, query, f.Options)
+	drawing, err := plot.Draw(a.stop, collection, query, f.Options)
 	if err != nil {
 		return err
 	}
-	a.warnOfOmissions(drawing)
+	a.sayRemarks(drawing.Table, query)
+	a.warnOfOmissions(drawing, query.Averages())
 	if f.output == toTerminal {
 		return drawing.Figure.WriteText(a.stdout, a.screen())
 	}
@@ -100,18 +97,17 @@ func (a *app) plot(f *plotFlags, args []string) error {
 	return a.save(f.output, image.Bytes(), nil)
 }
 
-func (a *app) warnOfOmissions(d *plot.Drawing) {
-	if d.Drawn < d.Runs {
-		a.say("warning: drew a random %d of the %d runs; --where selects fewer", d.Drawn, d.Runs)
+func (a *app) warnOfOmissions(d *plot.Drawing, averaged bool) {
+	if d.Drawn < d.Curves {
+		a.say("warning: drew a random %d of the %d curves; --where selects fewer", d.Drawn, d.Curves)
 	}
-	a.warnOfEmpty(d.Empty, d.Runs)
 	notPositive, notFinite := d.Figure.LeftOut()
 	if notPositive > 0 {
 		a.say("warning: left out what is not positive on a logarithmic axis (points: %d)", notPositive)
 	}
 	// A gap in a run's own curve speaks for itself, but a mean that is missing may not.
-	if notFinite > 0 && d.Averaged {
-		a.say("warning: left out what is NaN or infinite (points: %d); table --per-run shows which runs are", notFinite)
+	if notFinite > 0 && averaged {
+		a.say("warning: left out what is NaN or infinite (points: %d)", notFinite)
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 // This file holds what the commands that look into a collection have in common.
 
 const selectionHelp = `A NAME is a dataset, a group or a quoted glob. --where compares a parameter, rows or columns
-by = != < <= > >=; L=6,8 takes either value, and several --where must all hold.`
+by = != < <= > >=; L=6,8 takes either value, column=E the tables with that column, and several must all hold.`
 
 func addWhereFlag(set *pflag.FlagSet, where *[]string) {
 	set.StringArrayVar(where, "where", nil, "take only runs for which `EXPR` holds, such as L=8 or 'T>0.5'; may be repeated")

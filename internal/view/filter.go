@@ -71,7 +71,8 @@ func (s *Selection) meetsConditions(e *schema.Entry) bool {
 	return meets
 }
 
-// extent returns the size of a table for the keys "rows" and "columns", or else nil.
+// extent returns the size of a table for the keys "rows" and "columns", the names of its
+// columns for "column", or else nil.
 func extent(e *schema.Entry, key string) any {
 	switch {
 	case e.Kind != schema.Numbers:
@@ -80,6 +81,8 @@ func extent(e *schema.Entry, key string) any {
 		return int64(e.Rows)
 	case key == "columns":
 		return int64(e.Cols)
+	case key == "column":
+		return e.Columns
 	}
 	return nil
 }

@@ -91,14 +91,24 @@ func (r Run) Footprint() int {
 	return perEntry + perItem*items + len(r.Header) + len(r.Footer) + len(r.Difference)
 }
 
-// Bare returns r without the texts around its values, which may be long. Its values
-// can still be read.
-func (r Run) Bare() Run {
-	e := *r.Entry
-	e.Header = ""
-	e.Footer = ""
-	e.Notes = nil
-	e.Difference = ""
-	r.Entry = &e
-	return r
+// A Bookmark finds a [Run] again, and takes much less memory.
+type Bookmark struct {
+	Name string
+
+	collection *Collection
+	file       *file
+}
+
+// Bookmark returns that of r.
+func (r Run) Bookmark() Bookmark { return Bookmark{r.Name, r.collection, r.file} }
+
+// Run looks up the entry called b.Name in the bookmark's file.
+func (b Bookmark) Run() (Run, error) {
+	run := Run{collection: b.collection, file: b.file}
+	err := b.collection.use(b.file, func(reader *read.Reader) (err error) {
+		run.foundBy = reader
+		run.Entry, err = reader.Lookup(b.Name)
+		return err
+	})
+	return run, err
 }

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"context"
+	"encoding/binary"
 	"errors"
 	"math"
 	"strconv"
@@ -41,6 +41,20 @@ func ParseSlice(text string) (Slice, error) {
 
 var errSlice = errors.New("want a slice as in Python, such as 200: or :50 or -1: or ::10")
 
+// ParseIndex reads a slice, or one index, which picks a single item.
+func ParseIndex(text string) (Slice, error) {
+	if strings.Contains(text, ":") {
+		return ParseSlice(text)
+	}
+	s, err := ParseSlice(text + ":")
+	if err != nil || text == "" {
+		return Slice{}, errors.New("want an index or a slice as in Python, such as -1 for the last or : for all")
+	}
+	s.stop = s.start + 1
+	s.hasStop = s.start != -1
+	return s, nil
+}
+
 // FromEnd reports whether the slice's start is counted from the end of each table.
 func (s Slice) FromEnd() bool { return s.start < 0 }
 
@@ -54,6 +68,11 @@ func spanOf(first, end, step int) Span {
 
 // Row returns the number of the span's i-th row.
 func (s Span) Row(i int) int { return s.First + i*s.Step }
+
+// Has reports whether a row is in the span.
+func (s Span) Has(row int) bool {
+	return row >= s.First && row < s.Row(s.Count) && (row-s.First)%s.Step == 0
+}
 
 // Of returns the rows that s picks from a table that has so many.
 func (s Slice) Of(rows int) Span {
@@ -80,12 +99,25 @@ type Block struct {
 // At returns the block's i-th row, with whatever follows it.
 func (b *Block) At(i int) []byte { return b.data[i*b.stride:] }
 
-// Read passes the rows that s picks to emit, in blocks that are valid during the
-// call. It reads all of the table, since the checksum is of the whole.
-func (s Slice) Read(ctx context.Context, run Run, rowSize int, emit func(*Block) error) error {
-	left := s.Of(run.Rows) // to be passed on
-	end := 0               // of the rows that were read
-	return run.ReadTable(ctx, func(rows []byte) error {
+// Floats fills values with a field of numbers, one for each of the block's rows.
+func (b *Block) Floats(f *Field, values []float64) {
+	data, kind, stride := b.data[f.Offset:], f.Kind, b.stride
+	for i := range values {
+		values[i] = toFloat(kind, binary.LittleEndian.Uint64(data[i*stride:]))
+	}
+}
+
+// Part returns the block's rows from the from-th up to, but without, the to-th.
+func (b *Block) Part(from, to int) *Block {
+	return &Block{Span{b.Row(from), to - from, b.Step}, b.At(from), b.stride}
+}
+
+// Cutter returns a function that is to be given all rows of a table that has so many, in
+// pieces. It passes those that s picks to emit, in blocks that are valid during the call.
+func (s Slice) Cutter(tableRows, rowSize int, emit func(*Block) error) func(rows []byte) error {
+	left := s.Of(tableRows) // to be passed on
+	end := 0                // of the rows that were given
+	return func(rows []byte) error {
 		start := end
 		end += len(rows) / rowSize
 		count := min(spanOf(left.First, end, left.Step).Count, left.Count)
@@ -95,10 +127,10 @@ func (s Slice) Read(ctx context.Context, run Run, rowSize int, emit func(*Block)
 		block := Block{
 			Span:   Span{left.First, count, left.Step},
 			data:   rows[(left.First-start)*rowSize:],
-			stride: min(left.Step, run.Rows) * rowSize,
+			stride: min(left.Step, tableRows) * rowSize,
 		}
 		left.First = left.Row(count)
 		left.Count -= count
 		return emit(&block)
-	})
+	}
 }

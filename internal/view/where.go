@@ -62,6 +62,16 @@ func parseCondition(text string) (*condition, error) {
 	return c, nil
 }
 
+// ParseCondition reads a condition such as "U>0.5", for a value that no entry stores. It
+// returns the name of that value, and the test for it.
+func ParseCondition(text string) (key string, holds func(value any) bool, err error) {
+	c, err := parseCondition(text)
+	if err != nil {
+		return "", nil, err
+	}
+	return c.key, c.holds, nil
+}
+
 func unquote(text string) (inside string, quoted bool) {
 	for _, quote := range []string{`"`, `'`} {
 		if rest, opened := strings.CutPrefix(text, quote); opened {
@@ -108,6 +118,9 @@ func (c *condition) holds(value any) bool {
 }
 
 func (c *condition) equalsAny(value any) bool {
+	if names, isList := value.([]string); isList {
+		return slices.ContainsFunc(names, func(name string) bool { return c.equalsAny(name) })
+	}
 	for _, wanted := range c.values {
 		if order, comparable := compare(value, wanted); comparable && order == 0 {
 			return true

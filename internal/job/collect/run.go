@@ -88,6 +88,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 		Parse: cfg.Parse, Options: options, Rules: list.rules, ExpectShape: cfg.ExpectShape,
 	}
 	reading.Parse.AcceptShort = cfg.AcceptShort
+	reading.Parse.NamedNumbers = !cfg.Inputs.All // Among all files of a run, such lines are as often its input.
 	found, err := findInputs(j, cfg, collection, stdin)
 	if err != nil {
 		return nil, err

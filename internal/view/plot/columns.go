@@ -17,11 +17,14 @@ type column struct {
 	number int    // from 1 among the runs' own columns, or else 0
 	isText bool
 
-	index      int // among the fields of a run or the cells of a line, or counted
+	isComputed bool
+
+	index      int // among the cells of a line, or counted
+	offset     int // is added to the cell
 	errorIndex int // of the cell with its standard error, or 0
 }
 
-// counted is the index of a column that is not stored, but counts rows or runs from 1.
+// counted is the index of a column that is not stored, but counts runs or groups from 1.
 const counted = -1
 
 // dataColumn returns the runs' own column of this number, which may have no name.
@@ -71,8 +74,13 @@ func (c *catalogue) choose(x string, ys []string) (axes, error) {
 	return a, err
 }
 
-// defaultY returns the first column of numbers that is free.
+// defaultY returns the last computed column, or else the first column of numbers, that is free.
 func (c *catalogue) defaultY(numbers []column, x column) (column, error) {
+	for _, y := range slices.Backward(numbers) {
+		if y.isComputed && y != x {
+			return y, nil
+		}
+	}
 	showsMeans := c.defaultX != nil
 	if showsMeans && x.number == 0 && len(numbers) > 1 {
 		numbers = numbers[1:] // The first is mostly the time, whose mean is of no interest.
@@ -145,13 +153,16 @@ func (c *catalogue) describeData() string {
 	if len(c.data) == 0 {
 		return "no column holds numbers"
 	}
-	first, last := c.data[0], c.data[len(c.data)-1]
-	if unnamed := first.label != first.name; unnamed || len(c.data) > maxNamed {
-		return fmt.Sprintf("the columns are numbered 1 to %d", last.number)
-	}
 	var names []string
 	for _, column := range c.data {
-		names = append(names, strconv.Itoa(column.number)+" "+column.label)
+		switch {
+		case column.isComputed:
+			names = append(names, column.label)
+		case column.label != column.name || len(c.data) > maxNamed:
+			names = []string{"numbered 1 to " + strconv.Itoa(column.number)}
+		default:
+			names = append(names, strconv.Itoa(column.number)+" "+column.label)
+		}
 	}
 	return "the columns are " + strings.Join(names, ", ")
 }

@@ -3,6 +3,7 @@ package plot
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -24,7 +25,7 @@ func catalogueOf(t *table.Table) catalogue {
 			c.data = append(c.data, next)
 		case from.Role == table.Parameter:
 			c.params = append(c.params, next)
-		case from.Role == table.Counter && from.Name == "row":
+		case from.Role == table.Counter && from.Name == table.RowColumn:
 			c.counter = next
 		default:
 			c.derived = append(c.derived, next)
@@ -37,8 +38,8 @@ func catalogueOf(t *table.Table) catalogue {
 }
 
 func columnFor(c table.Column) column {
-	if c.Role != table.Value {
-		return column{name: c.Name, label: c.Given}
+	if c.Role != table.Value || c.Computed {
+		return column{name: c.Name, label: c.Given, isComputed: c.Computed}
 	}
 	if unnamed := dataColumn(c.Field, ""); unnamed.name == c.Given {
 		return unnamed
@@ -80,12 +81,12 @@ func (r *lineReader) value(c column) float64 {
 	if c.index == counted {
 		return float64(r.lines)
 	}
-	return r.cells[c.index].Float()
+	return r.cells[c.index].Float() + float64(c.offset)
 }
 
 // seriesOf describes the lines that have these keys in the given columns.
-func seriesOf(t *table.Table, keys []view.Cell, columns []column) figure.Series {
-	s := figure.Series{Name: "the others", Params: t.Common()}
+func seriesOf(common []attr.Attr, keys []view.Cell, columns []column) figure.Series {
+	s := figure.Series{Name: "the others", Params: slices.Clip(common)}
 	for _, c := range columns {
 		if key := keys[c.index]; key.Present && attr.Get(s.Params, c.label) == nil {
 			s.Params = append(s.Params, attr.Attr{Name: c.label, Value: key.Param()})
@@ -96,9 +97,11 @@ func seriesOf(t *table.Table, keys []view.Cell, columns []column) figure.Series 
 
 var errTooManySeries = fmt.Errorf("that would be more than %d curves; group the runs by fewer parameters", figure.MaxSeries)
 
-// meanOf says what a figure of averages over runs shows.
-func meanOf(t *table.Table) string {
-	return fmt.Sprintf("mean ± standard error, from %s", runsText(t.Runs-t.Empty))
+// describeMeans says what a figure of averages over runs shows. What they were averaged
+// over stands apart from the title, which the user may change.
+func describeMeans(t *table.Table, options *figure.Options) {
+	options.Subject = "mean ± standard error, from " + runsText(t.Runs)
+	options.Caption = t.DescribeAverage()
 }
 
 func runsText(n int) string {
@@ -117,15 +120,16 @@ func drawBands(ctx context.Context, t *table.Table, o Options) (*figure.Figure, 
 	}
 	var series []figure.Series
 	var lengths []int
-	for keys, lines := range t.Groups {
+	common := t.Common()
+	for keys, lines := range t.Series {
 		if len(series) == figure.MaxSeries {
 			return nil, errTooManySeries
 		}
-		series = append(series, seriesOf(t, keys, c.params))
+		series = append(series, seriesOf(common, keys, c.params))
 		lengths = append(lengths, lines)
 	}
 	options := o.forFigure(a)
-	options.Subject = meanOf(t)
+	describeMeans(t, &options)
 	f, err := figure.New(series, options)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-// Package plot draws the selected runs, or the table that package table makes of them.
+// Package plot draws the table that package table makes of the selected runs.
 package plot
 
 import (
@@ -14,43 +14,43 @@ import (
 // row's number. Labels that are empty become the columns' names.
 type Options struct {
 	X              string   // if empty, the first column of numbers
-	Y              []string // if empty, the next one
-	Title, ColorBy string
+	Y              []string // if empty, the last computed one, or else the next
+	Title          *string  // if nil, one is made up
+	ColorBy        string
 	XLabel, YLabel string
 	LogX, LogY     bool
 }
 
 // A Drawing is a figure, and what went into it.
 type Drawing struct {
-	Figure   *figure.Figure
-	Averaged bool
+	Figure *figure.Figure
+	Table  *table.Table // the first, if runs with different columns were overlaid
 
-	Runs  int // that are selected
-	Drawn int // fewer than Runs if they were too many, and a sample was drawn
-	Empty int // that have no row in the slice
+	Curves int // that single runs would give
+	Drawn  int // fewer than Curves if they were too many, and a sample was drawn
 }
 
-// Draw fails with a [view.MixError] rather than overlay tables of different kinds
-// that were not asked for.
-func Draw(ctx context.Context, c *view.Collection, s *view.Selection, q table.Query, o Options) (*Drawing, error) {
-	if !q.PerRun && len(q.By) == 0 {
-		return drawRuns(ctx, c, s, q.Rows, o)
-	}
+// Draw fails as [table.Open] does, and with a [table.MixError] rather than overlay tables
+// of different kinds that were not asked for.
+func Draw(ctx context.Context, c *view.Collection, q table.Query, o Options) (*Drawing, error) {
 	q.OneKind = true
-	t, err := table.Open(ctx, c, s, q)
+	if q.Computes(o.ColorBy) {
+		q.AsParameter = o.ColorBy
+	}
+	if !q.Averages() {
+		return drawRuns(ctx, c, q, o)
+	}
+	t, err := table.Open(ctx, c, q)
 	if err != nil {
 		return nil, err
 	}
-	var f *figure.Figure
+	d := &Drawing{Table: t}
 	if q.PerRun {
-		f, err = drawPoints(ctx, t, len(q.By) > 0, o)
+		d.Figure, err = drawPoints(ctx, t, len(q.By) > 0, o)
 	} else {
-		f, err = drawBands(ctx, t, o)
+		d.Figure, err = drawBands(ctx, t, o)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &Drawing{Figure: f, Averaged: true, Runs: t.Runs, Drawn: t.Runs, Empty: t.Empty}, nil
+	return d, err
 }
 
 func (o Options) forFigure(a axes) figure.Options {

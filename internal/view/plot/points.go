@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/plot/figure"
 	"github.com/collecth5/collect-h5/internal/view/table"
@@ -25,14 +26,14 @@ func drawPoints(ctx context.Context, t *table.Table, grouped bool, o Options) (*
 	}
 
 	options := o.forFigure(a)
-	clouds := cloudSet{table: t, columns: len(a.ys), index: map[string]*cloud{}}
+	clouds := cloudSet{common: t.Common(), columns: len(a.ys), index: map[string]*cloud{}}
 	if grouped {
 		options.Style = figure.JoinedPoints
-		options.Subject = meanOf(t)
-		clouds.splitBy = curveColumns(c.params, a.x, o.ColorBy)
+		describeMeans(t, &options)
+		clouds.splitBy = curveColumns(c.params, along(t, c.params, a.x), o.ColorBy)
 	} else {
 		options.Style = figure.Points
-		options.Subject = "means of " + runsText(t.Runs-t.Empty)
+		options.Subject = "means of " + runsText(t.Runs)
 		clouds.splitBy = colorColumn(t, c.params, a.x, o.ColorBy)
 	}
 	if err := t.Write(ctx, &lineReader{axes: a, onStart: clouds.start, onPoint: clouds.add}); err != nil {
@@ -51,6 +52,16 @@ func lastOfNumbers(columns []column) *column {
 	return nil
 }
 
+// along returns the parameter that changes along x. If x is computed from parameters, as 1/T is, that is the last of them.
+func along(t *table.Table, params []column, x column) column {
+	for _, p := range slices.Backward(params) {
+		if x.isComputed && slices.ContainsFunc(t.Columns[x.index].From, p.isCalled) {
+			return p
+		}
+	}
+	return x
+}
+
 // curveColumns returns the parameters that tell one curve of groups from another.
 // The one along x does so only if it is also to decide the colour.
 func curveColumns(params []column, x column, colorBy string) []column {
@@ -64,7 +75,8 @@ func curveColumns(params []column, x column, colorBy string) []column {
 // wanted one, or else that with the fewest values.
 func colorColumn(t *table.Table, params []column, x column, wanted string) []column {
 	var best []column
-	fewest := table.FewValues + 1
+	const fewValues = 8 // as many as people can tell apart by colour
+	fewest := fewValues + 1
 	for _, p := range params {
 		values := t.Columns[p.index].Values
 		switch {
@@ -80,7 +92,7 @@ func colorColumn(t *table.Table, params []column, x column, wanted string) []col
 
 // A cloudSet sorts points into series by the values of some parameters.
 type cloudSet struct {
-	table   *table.Table
+	common  []attr.Attr
 	splitBy []column
 	columns int
 
@@ -104,7 +116,7 @@ func (s *cloudSet) start(keys []view.Cell) error {
 		if len(s.all) == figure.MaxSeries {
 			return errTooManySeries
 		}
-		s.index[id] = &cloud{seriesOf(s.table, keys, s.splitBy), make([][]figure.Point, s.columns)}
+		s.index[id] = &cloud{seriesOf(s.common, keys, s.splitBy), make([][]figure.Point, s.columns)}
 		s.all = append(s.all, s.index[id])
 	}
 	s.current = s.index[id]

@@ -1,198 +1,260 @@
 package table
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/table/formula"
+	"github.com/collecth5/collect-h5/internal/view/table/stats"
+	"github.com/collecth5/collect-h5/parse"
 )
 
-// maxAverageBytes bounds the memory for averages row by row. If they need more, the
-// runs are read in several passes.
-const maxAverageBytes = 128 << 20
+// maxAverageBytes bounds the lines that are being averaged row by row, and again those that wait
+// to be written. If they need more, the runs are read several times.
+const maxAverageBytes = 48 << 20
 
-// averages holds some lines that are being averaged over runs. Each has a slot.
+// averages holds some lines that are being averaged over runs.
 type averages struct {
-	width   int       // columns in a line
-	runs    []int64   // by slot
-	moments []moments // by slot, then by column
+	width   int             // columns in a line
+	runs    []int64         // by line
+	moments []stats.Moments // by line, then by column
 }
 
-func newAverages(slots, width int) *averages {
-	return &averages{width: width, runs: make([]int64, slots), moments: make([]moments, slots*width)}
+func newAverages(lines, width int) *averages {
+	return &averages{width: width, runs: make([]int64, lines), moments: make([]stats.Moments, lines*width)}
 }
 
-// addRun counts another run for a slot, and returns where its values go and its number.
-func (a *averages) addRun(slot int) (columns []moments, n float64) {
-	a.runs[slot]++
-	return a.moments[slot*a.width:][:a.width], float64(a.runs[slot])
+func (a *averages) line(line int) []stats.Moments { return a.moments[line*a.width:][:a.width] }
+
+// addRun counts another run for a line, and returns where its values go and its number.
+func (a *averages) addRun(line int) (columns []stats.Moments, n float64) {
+	a.runs[line]++
+	return a.line(line), float64(a.runs[line])
+}
+
+// addMeans takes the means of the blocks of one run as that run's values, and empties them.
+func (a *averages) addMeans(blocks *averages) {
+	for line, count := range blocks.runs {
+		if count == 0 {
+			continue
+		}
+		columns, n := a.addRun(line)
+		for i, m := range blocks.line(line) {
+			columns[i].Add(m.Mean, n)
+		}
+	}
+	clear(blocks.runs)
+	clear(blocks.moments)
 }
 
 // appendLine appends each column's mean and standard error, and the count of runs.
-func (a *averages) appendLine(cells []view.Cell, slot int) []view.Cell {
-	runs := a.runs[slot]
-	for _, m := range a.moments[slot*a.width:][:a.width] {
-		cells = append(cells, view.FloatCell(m.mean), view.FloatCell(m.standardError(float64(runs))))
+func (a *averages) appendLine(cells []view.Cell, line int) []view.Cell {
+	runs := a.runs[line]
+	for _, m := range a.line(line) {
+		cells = append(cells, view.FloatCell(m.Mean), view.FloatCell(m.StandardError(float64(runs))))
 	}
 	return append(cells, view.IntCell(runs))
 }
 
-// writeAveragedRuns gives a line for each group, from the means of its runs.
-func (t *Table) writeAveragedRuns(ctx context.Context, sink Sink) error {
-	groups := &t.survey.groups
-	lines := newAverages(len(groups.all), len(t.survey.numeric))
-	err := t.eachDigest(ctx, false, func(d *digest) error {
-		g, err := groups.find(d.run)
-		if err != nil {
-			return err
-		}
-		if d.rows == 0 {
-			return nil
-		}
-		columns, n := lines.addRun(g.place)
-		for i := range columns {
-			columns[i].add(d.mean(i), n)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, g := range groups.all {
-		if lines.runs[g.place] == 0 {
-			continue
-		}
-		if err := sink.Start(g.keys); err != nil {
-			return err
-		}
-		if err := sink.Line(lines.appendLine(nil, g.place)); err != nil {
-			return err
-		}
-	}
-	return nil
+// A StepsError says that rows of the same number are not of the same step or time.
+type StepsError struct {
+	Column string
+	Align  string // what names that column in a Query
+	Row    int
+	Tables [2]string
+	Values [2]float64
 }
 
-// An alignment says which rows of different runs are averaged, by giving them the
-// same slot. Runs are aligned at their starts, or at their ends if the slice is
-// counted from there.
-type alignment struct{ slice view.Slice }
-
-// slots returns how many a table of so many rows needs.
-func (a alignment) slots(rows int) int {
-	span := a.slice.Of(rows)
-	if a.slice.FromEnd() {
-		return rows - span.First
-	}
-	return span.Count
+func (e *StepsError) Error() string {
+	return fmt.Sprintf("the rows do not match: in row %d, %s is %v in %s and %v in %s",
+		e.Row, e.Column, e.Values[0], e.Tables[0], e.Values[1], e.Tables[1])
 }
 
-// slot returns the slot for a row of a table that has so many, in a group of so many slots.
-func (a alignment) slot(row, rows, slots int) int {
-	if a.slice.FromEnd() {
-		return slots - (rows - row)
-	}
-	span := a.slice.Of(rows)
-	return (row - span.First) / span.Step
+// A window is some consecutive slots of a group, as many as can be averaged at once.
+type window struct {
+	*group
+	from, to int
+	lines    *averages // nil until they are averaged
+
+	// firsts has, for each line, the first column of the table that came first.
+	firsts   []firstValue
+	mismatch *StepsError
 }
 
-// row returns the number for a slot's line, which is negative if counted from the end.
-func (a alignment) row(slot, slots int) int {
-	if a.slice.FromEnd() {
-		return slot - slots
-	}
-	return a.slice.Of(math.MaxInt / 2).Row(slot)
-}
-
-// A pass averages some consecutive lines of the result. The slots of all groups, one
-// group after the other, are numbered through.
-type pass struct {
-	*Table
-	align      alignment
-	firstSlots []int // by the place of a group
-	from, to   int
-	lines      *averages
+type firstValue struct {
+	in    *input
+	value float64
 }
 
 // writeAveragedRows gives a line for each row of each group.
 func (t *Table) writeAveragedRows(ctx context.Context, sink Sink, maxBytes int) error {
-	p := pass{Table: t, align: alignment{t.query.Rows}}
-	total := 0
-	for _, g := range t.survey.groups.all {
-		p.firstSlots = append(p.firstSlots, total)
-		total += g.slots
+	const bytesPerLine, bytesPerValue = 24, 16
+	maxLines := max(maxBytes/(bytesPerLine+bytesPerValue*len(t.values)), 1)
+	var windows []*window
+	for _, g := range t.groups {
+		for from := 0; from < g.slots; from += maxLines {
+			windows = append(windows, &window{group: g, from: from, to: min(from+maxLines, g.slots)})
+		}
 	}
-	width := len(t.survey.numeric)
-	const bytesPerCount, bytesPerMoments = 8, 16
-	slotsPerPass := max(maxBytes/(bytesPerCount+bytesPerMoments*width), 1)
-	p.lines = newAverages(min(slotsPerPass, total), width)
-	for p.from = 0; p.from < total; p.from = p.to {
-		p.to = min(p.from+slotsPerPass, total)
-		clear(p.lines.runs)
-		clear(p.lines.moments)
-		if err := t.eachSource(ctx, func(s source) error { return p.add(ctx, s) }); err != nil {
+	if t.query.Align == "" {
+		if err := t.checkSteps(ctx, windows, maxLines); err != nil {
 			return err
 		}
-		for _, g := range t.survey.groups.all {
-			if err := p.write(sink, g); err != nil {
+	}
+	for _, w := range windows {
+		if w.lines == nil {
+			if err := t.average(ctx, w); err != nil {
 				return err
 			}
+		}
+		if err := t.writeWindow(sink, w); err != nil {
+			return err
+		}
+		w.lines = nil
+	}
+	return nil
+}
+
+// checkSteps fails with a [StepsError] if the first column rises in every run, and differs in a row that
+// two of a group have. It must see all runs before a line is written, and keeps as many as it may.
+func (t *Table) checkSteps(ctx context.Context, windows []*window, maxLines int) error {
+	var mismatch *StepsError
+	for _, w := range windows {
+		if err := t.average(ctx, w); err != nil {
+			return err
+		}
+		mismatch = cmp.Or(mismatch, w.mismatch)
+		if maxLines -= w.to - w.from; maxLines < 0 {
+			w.lines = nil
+		}
+	}
+	if mismatch != nil && t.hasSteps() {
+		return mismatch
+	}
+	return nil
+}
+
+func (t *Table) average(ctx context.Context, w *window) error {
+	w.lines = newAverages(w.to-w.from, len(t.values))
+	w.firsts = make([]firstValue, w.to-w.from)
+	defer func() { w.firsts = nil }()
+	var blocks *averages
+	for _, of := range w.runs {
+		into := w.lines
+		if len(of.tables) > 1 {
+			if blocks == nil {
+				blocks = newAverages(w.to-w.from, len(t.values))
+			}
+			into = blocks
+		}
+		err := t.withReader(ctx, of, t.program.Passes, func(r *reader) error {
+			for _, in := range of.tables {
+				if err := r.read(ctx, in, func(*view.Block) error { t.addRows(w, into, r, in); return nil }); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if into == blocks {
+			w.lines.addMeans(blocks)
 		}
 	}
 	return nil
 }
 
-// share returns the range of a group's own slots that this pass covers. It may be empty.
-func (p *pass) share(g *group) (from, to int) {
-	first := p.firstSlots[g.place]
-	return max(p.from-first, 0), min(p.to-first, g.slots)
-}
-
-// line returns the index in p.lines for a group's own slot.
-func (p *pass) line(g *group, slot int) int { return p.firstSlots[g.place] + slot - p.from }
-
-func (p *pass) add(ctx context.Context, s source) error {
-	g, err := p.survey.groups.find(s.Run)
-	if err != nil {
-		return err
+// addRows adds those of the reader's rows that lie in the window.
+func (t *Table) addRows(w *window, into *averages, r *reader, in *input) {
+	type place struct {
+		row, line int
+		n         float64
 	}
-	from, to := p.share(g)
-	if from >= to {
-		return nil
-	}
-	return p.query.Rows.Read(ctx, s.Run, s.rowSize, func(block *view.Block) error {
-		for i := range block.Count {
-			slot := p.align.slot(block.Row(i), s.Rows, g.slots)
-			if slot < from || slot >= to {
-				continue
-			}
-			columns, n := p.lines.addRun(p.line(g, slot))
-			row := block.At(i)
-			for j, field := range p.survey.numeric {
-				columns[j].add(s.fields[field].Float(row), n)
-			}
+	var buffer [formula.MaxRows]place
+	places := buffer[:0]
+	first := t.watchedField(in)
+	for i := range r.block.Count {
+		slot := t.slotOf(w.group, r.block, i, in)
+		if slot < w.from || slot >= w.to {
+			continue
 		}
-		return nil
-	})
+		_, n := into.addRun(slot - w.from)
+		places = append(places, place{i, slot - w.from, n})
+		if first != nil {
+			t.compareFirst(w, slot, firstValue{in, first.Float(r.block.At(i))})
+		}
+	}
+	if len(places) == 0 {
+		return
+	}
+	for j := range t.values {
+		values := r.floats(&t.values[j], 0)
+		for _, p := range places {
+			into.moments[p.line*into.width+j].Add(values[p.row], p.n)
+		}
+	}
 }
 
-func (p *pass) write(sink Sink, g *group) error {
-	from, to := p.share(g)
-	if from == 0 && to > 0 {
-		if err := sink.Start(g.keys); err != nil {
+// slotOf says which line of its group the i-th row of a block belongs to.
+func (t *Table) slotOf(g *group, block *view.Block, i int, in *input) int {
+	if t.aligned == noField {
+		return byNumber{t.query.Rows}.slot(block.Row(i), in.rows, g.slots)
+	}
+	slot, _ := slices.BinarySearch(g.steps, in.layout.ordered[t.aligned].Float(block.At(i)))
+	return slot
+}
+
+func (t *Table) compareFirst(w *window, slot int, next firstValue) {
+	switch first := &w.firsts[slot-w.from]; {
+	case first.in == nil:
+		*first = next
+	case first.value != next.value && w.mismatch == nil:
+		w.mismatch = &StepsError{
+			Column: t.fieldName(0), Row: byNumber{t.query.Rows}.row(slot, w.slots),
+			Tables: [2]string{first.in.Name, next.in.Name}, Values: [2]float64{first.value, next.value},
+		}
+		w.mismatch.Align = t.alignName()
+	}
+}
+
+func (t *Table) writeWindow(sink Sink, w *window) error {
+	if w.from == 0 {
+		if err := sink.Start(w.keys); err != nil {
 			return err
 		}
 	}
+	name := t.describe(w.group)
 	var cells []view.Cell
-	for slot := from; slot < to; slot++ {
-		line := p.line(g, slot)
-		if p.lines.runs[line] == 0 {
+	for line, runs := range w.lines.runs {
+		if runs == 0 {
 			continue
 		}
-		cells = append(cells[:0], view.IntCell(int64(p.align.row(slot, g.slots))))
-		cells = p.lines.appendLine(cells, line)
+		for i, m := range w.lines.line(line) {
+			if math.IsNaN(m.Mean) {
+				tallyFor(&t.Remarks.NaN, t.values[i].column.Given).add(name)
+			}
+		}
+		cells = append(cells[:0], t.slotCell(w.group, w.from+line))
+		cells = w.lines.appendLine(cells, line)
 		if err := sink.Line(cells); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// slotCell returns what a slot stands for: the number of a row, or a value of the aligned column.
+func (t *Table) slotCell(g *group, slot int) view.Cell {
+	switch {
+	case t.aligned == noField:
+		return view.IntCell(int64(byNumber{t.query.Rows}.row(slot, g.slots)))
+	case t.fields[t.aligned].Kind == parse.Float64:
+		return view.FloatCell(g.steps[slot])
+	}
+	return view.IntCell(int64(g.steps[slot]))
 }

@@ -56,17 +56,19 @@ func unevenRuns(t *testing.T) *view.Collection {
 
 func TestSeveralPassesGiveWhatOneGives(t *testing.T) {
 	collection := unevenRuns(t)
-	for _, text := range []string{":", "3::2", "-9::2"} {
+	for text, align := range map[string]string{":": "", "3::2": "", "-9::2": RowColumn, "1:": "c1"} {
 		rows, err := view.ParseSlice(text)
 		check(t, err)
-		table, err := Open(t.Context(), collection, &view.Selection{}, Query{Rows: rows, By: []string{"L"}, Jobs: 1})
+		table, err := Open(t.Context(), collection, Query{Rows: rows, By: []string{"L"}, Align: align, Jobs: 1})
 		check(t, err)
 		var want transcript
 		check(t, table.Write(t.Context(), &want))
 		if groups := strings.Count(want.String(), "start"); groups != 4 {
 			t.Errorf("%s: %d groups, want three for L and one without it", text, groups)
 		}
-		table.survey.kept = nil // With many runs, each pass must also find them anew.
+		for _, in := range tablesOf(table.runs) {
+			in.entry = nil // With many runs, each pass must also find them anew.
+		}
 		for _, maxBytes := range []int{1, 130, 1000} {
 			var got transcript
 			check(t, table.writeAveragedRows(t.Context(), &got, maxBytes))

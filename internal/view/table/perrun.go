@@ -1,106 +1,217 @@
 package table
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/collecth5/collect-h5/internal/view"
+	"github.com/collecth5/collect-h5/internal/view/table/stats"
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// A digest is one run reduced to a few numbers for each column of numbers.
+// A digest is one run reduced to a few numbers for each of the table's values.
 type digest struct {
-	run     view.Run
-	rows    int
-	columns []columnDigest
+	run      *run
+	rows     int
+	means    []float64
+	extremes []extremes // only if they were wanted
 }
-
-type columnDigest struct {
-	sum      sum
-	min, max float64
-}
-
-func (d *digest) mean(column int) float64 { return d.columns[column].sum.value() / float64(d.rows) }
 
 // eachDigest reads the runs on all CPUs, and calls visit for each in stored order.
 func (t *Table) eachDigest(ctx context.Context, withExtremes bool, visit func(*digest) error) error {
-	batch := view.Batch[source, *digest]{
-		Jobs: t.query.Jobs,
-		Work: func(s source) (*digest, error) { return t.digest(ctx, s, withExtremes) },
-		Done: visit,
+	// The last reductions can share their pass with the means, unless a column needs them.
+	passes := max(t.program.Passes-1, 0)
+	for _, o := range t.program.Outputs {
+		if o.PerRow {
+			passes = max(passes, o.Passes)
+		}
 	}
-	err := t.eachSource(ctx, func(s source) error {
-		const bytesPerField = 80 // for its description and its digest
-		return batch.Add(s, s.Footprint()+bytesPerField*len(s.fields))
-	})
-	if err != nil {
-		return err
+	batch := view.Batch[*run, *digest]{
+		Jobs: t.query.Jobs,
+		Work: func(of *run) (*digest, error) {
+			d := &digest{run: of}
+			if withExtremes {
+				d.extremes = make([]extremes, len(t.values))
+			}
+			return d, t.withReader(ctx, of, passes, func(r *reader) error { return t.digest(ctx, r, d) })
+		},
+		Done: func(d *digest) error {
+			t.remarkOnNaN(d)
+			return visit(d)
+		},
+	}
+	for _, r := range t.runs {
+		const bytesPerValue = 80
+		if err := batch.Add(r, bytesPerValue*len(t.values)); err != nil {
+			return err
+		}
 	}
 	return batch.Flush()
 }
 
-func (t *Table) digest(ctx context.Context, s source, withExtremes bool) (*digest, error) {
-	d := &digest{run: s.Run, columns: make([]columnDigest, len(t.survey.numeric))}
-	for i := range d.columns {
-		d.columns[i].min = math.Inf(1)
-		d.columns[i].max = math.Inf(-1)
-	}
-	allFloats := !slices.ContainsFunc(s.fields, func(f view.Field) bool { return f.Kind != parse.Float64 })
-	err := t.query.Rows.Read(ctx, s.Run, s.rowSize, func(block *view.Block) error {
+func (t *Table) digest(ctx context.Context, r *reader, d *digest) error {
+	sums := make([]stats.Sum, len(t.values))
+	hasAllFields := len(t.values) >= len(t.fields) && len(t.fields) > 0 && t.values[len(t.fields)-1].field == len(t.fields)-1
+	err := r.readAll(ctx, func(block *view.Block) error {
 		d.rows += block.Count
 		summed := 0
-		if allFloats && block.Step == 1 {
-			summed = addInBulk(d.columns, block.At(0)[:block.Count*s.rowSize])
+		if hasAllFields && r.layout.allFloats && block.Step == 1 {
+			summed = stats.AddRows(sums[:len(t.fields)], block.At(0)[:block.Count*r.layout.rowSize])
 		}
-		for i, field := range t.survey.numeric {
-			d.columns[i].addToSum(block, &s.fields[field], summed)
-			if withExtremes {
-				d.columns[i].addToExtremes(block, &s.fields[field])
+		for i := range t.values {
+			switch v := &t.values[i]; {
+			case v.isOnePerRun():
+				continue
+			case v.output != nil:
+				sums[i] = sums[i].PlusAll(r.floats(v, 0))
+			case summed < block.Count:
+				sums[i] = sums[i].PlusAll(r.floats(v, summed))
+			}
+			if d.extremes != nil {
+				d.extremes[i].add(r, &t.values[i])
 			}
 		}
 		return nil
 	})
-	return d, err
-}
-
-// addToSum takes the rows of a block from the first-th on.
-func (c *columnDigest) addToSum(block *view.Block, field *view.Field, first int) {
-	total := c.sum
-	for i := first; i < block.Count; i++ {
-		total = total.plus(field.Float(block.At(i)))
+	d.means = make([]float64, len(t.values))
+	for i := range t.values {
+		d.means[i] = sums[i].Value() / float64(d.rows)
+		if v := &t.values[i]; v.isOnePerRun() && err == nil {
+			d.means[i] = r.evaluator.Number(v.output)
+		}
 	}
-	c.sum = total
+	return err
 }
 
-// addToExtremes lets a NaN win, as numpy does.
-func (c *columnDigest) addToExtremes(block *view.Block, field *view.Field) {
+func (t *Table) remarkOnNaN(d *digest) {
+	for i, mean := range d.means {
+		if math.IsNaN(mean) && d.rows > 0 {
+			tallyFor(&t.Remarks.NaN, t.values[i].column.Given).add(d.run.name)
+		}
+	}
+}
+
+// extremes have the type of their column, so that integers keep their digits.
+type extremes struct{ least, greatest view.Cell }
+
+// add takes the rows at hand. A NaN wins, as in numpy.
+func (e *extremes) add(r *reader, v *value) {
+	var field *view.Field
+	if v.output == nil {
+		field = r.layout.ordered[v.field]
+	}
+	var least, greatest view.Cell
+	switch {
+	case field != nil && field.Kind == parse.Int64:
+		least, greatest = integerExtremes[int64](r.block, field)
+	case field != nil && field.Kind == parse.Uint64:
+		least, greatest = integerExtremes[uint64](r.block, field)
+	default:
+		least, greatest = floatExtremes(r.floats(v, 0))
+	}
+	if !e.least.Present || beats(least, e.least, -1) {
+		e.least = least
+	}
+	if !e.greatest.Present || beats(greatest, e.greatest, +1) {
+		e.greatest = greatest
+	}
+}
+
+// beats reports whether a lies beyond b in a direction, or is NaN.
+func beats(a, b view.Cell, direction int) bool {
+	order := cmp.Compare(a.Float(), b.Float())
+	switch {
+	case math.IsNaN(a.Float()) || math.IsNaN(b.Float()):
+		return math.IsNaN(a.Float())
+	case order == 0 && a.Kind != parse.Float64 && b.Kind != parse.Float64:
+		order = cmp.Compare(int64(a.Bits-b.Bits), 0) // They are too close for a float64 to tell.
+	}
+	return order == direction
+}
+
+func floatExtremes(values []float64) (least, greatest view.Cell) {
+	low, high := values[0], values[0]
+	for _, x := range values {
+		if x < low || math.IsNaN(x) {
+			low = x
+		}
+		if x > high || math.IsNaN(x) {
+			high = x
+		}
+	}
+	return view.FloatCell(low), view.FloatCell(high)
+}
+
+func integerExtremes[T int64 | uint64](block *view.Block, field *view.Field) (least, greatest view.Cell) {
+	least = field.Cell(block.At(0))
+	low, high := T(least.Bits), T(least.Bits)
 	for i := range block.Count {
-		x := field.Float(block.At(i))
-		if x < c.min || math.IsNaN(x) {
-			c.min = x
-		}
-		if x > c.max || math.IsNaN(x) {
-			c.max = x
-		}
+		n := T(binary.LittleEndian.Uint64(block.At(i)[field.Offset:]))
+		low = min(low, n)
+		high = max(high, n)
 	}
+	greatest = least
+	least.Bits = uint64(low)
+	greatest.Bits = uint64(high)
+	return least, greatest
 }
 
 // writeRuns gives a line for each run.
 func (t *Table) writeRuns(ctx context.Context, sink Sink) error {
-	var values []view.Cell
+	var cells []view.Cell
 	return t.eachDigest(ctx, true, func(d *digest) error {
-		values = values[:0]
-		for i, c := range d.columns {
-			if d.rows == 0 {
-				c.min, c.max = math.NaN(), math.NaN()
+		cells = cells[:0]
+		for i, v := range t.values {
+			cells = append(cells, view.FloatCell(d.means[i]))
+			switch {
+			case v.isOnePerRun():
+			case d.rows == 0 && v.column.Kind == parse.Float64:
+				cells = append(cells, view.FloatCell(math.NaN()), view.FloatCell(math.NaN()))
+			default:
+				cells = append(cells, d.extremes[i].least, d.extremes[i].greatest)
 			}
-			values = append(values, view.FloatCell(d.mean(i)), view.FloatCell(c.min), view.FloatCell(c.max))
 		}
-		values = append(values, view.IntCell(int64(d.rows)))
+		cells = append(cells, view.IntCell(int64(d.rows)))
 		if err := sink.Start(t.keysOf(d.run)); err != nil {
 			return err
 		}
-		return sink.Line(values)
+		return sink.Line(cells)
 	})
+}
+
+// writeAveragedRuns gives a line for each group, from the means of its runs.
+func (t *Table) writeAveragedRuns(ctx context.Context, sink Sink) error {
+	lines := newAverages(len(t.groups), len(t.values))
+	lineOf := make(map[*run]int, len(t.runs))
+	for line, g := range t.groups {
+		for _, r := range g.runs {
+			lineOf[r] = line
+		}
+	}
+	err := t.eachDigest(ctx, false, func(d *digest) error {
+		if d.rows > 0 {
+			columns, n := lines.addRun(lineOf[d.run])
+			for i := range columns {
+				columns[i].Add(d.means[i], n)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for line, g := range t.groups {
+		if lines.runs[line] == 0 {
+			continue
+		}
+		if err := sink.Start(g.keys); err != nil {
+			return err
+		}
+		if err := sink.Line(lines.appendLine(nil, line)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -51,8 +51,14 @@ func (l *layout) draw(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	c = draw.Crop(c, 10, -14, 8, -10)
-	const titleHeight = 22
-	body := l.drawLegend(draw.Crop(c, 0, 0, 0, -titleHeight))
+	var titleHeight, captionHeight vg.Length
+	if l.title != "" {
+		titleHeight = 20
+	}
+	if l.caption != "" {
+		captionHeight = 15
+	}
+	body := l.drawLegend(draw.Crop(c, 0, 0, 0, -titleHeight-captionHeight-2))
 
 	plots := make([][]*plot.Plot, len(l.panels))
 	for i, p := range l.panels {
@@ -63,11 +69,17 @@ func (l *layout) draw(c draw.Canvas) {
 		plots[i][0].Draw(tiles[i][0])
 	}
 
-	heading := style(13)
-	heading.XAlign = draw.XCenter
-	heading.YAlign = draw.YTop
 	top := plots[0][0].DataCanvas(tiles[0][0])
-	c.FillText(heading, vg.Point{X: top.Center().X, Y: c.Max.Y}, fit(l.title, heading, c.Size().X*0.7))
+	middle := top.Center().X
+	drawHeading(c, l.title, 13, vg.Point{X: middle, Y: c.Max.Y})
+	drawHeading(c, l.caption, 10, vg.Point{X: middle, Y: c.Max.Y - titleHeight})
+}
+
+func drawHeading(c draw.Canvas, heading string, size vg.Length, top vg.Point) {
+	sty := style(size)
+	sty.XAlign = draw.XCenter
+	sty.YAlign = draw.YTop
+	c.FillText(sty, top, fit(heading, sty, c.Size().X*0.7))
 }
 
 // drawLegend draws at the right of c, and returns what is left.
@@ -81,8 +93,9 @@ func (l *layout) drawLegend(c draw.Canvas) draw.Canvas {
 	legend.Left = true
 	legend.Padding = 5
 	legend.ThumbnailWidth = 18
-	for _, e := range l.legend {
-		legend.Add(fit(e.label, legend.TextStyle, 150), &plotter.Line{LineStyle: draw.LineStyle{Color: e.color, Width: 2.5}})
+	labels := shortenApart(l.legend, func(label string) string { return fit(label, legend.TextStyle, 150) })
+	for i, e := range l.legend {
+		legend.Add(labels[i], &plotter.Line{LineStyle: draw.LineStyle{Color: e.color, Width: 2.5}})
 	}
 	width := legend.Rectangle(c).Size().X
 	legend.Draw(draw.Crop(c, c.Size().X-width, 0, 0, -4))

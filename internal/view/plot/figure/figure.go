@@ -29,8 +29,9 @@ const (
 
 // Options say what a figure looks like.
 type Options struct {
-	Title      string // if empty, Subject and the parameters that all series share
-	Subject    string // if empty, the name of the one series, or how many runs they are
+	Title      *string // if nil, Subject and the parameters that all series share
+	Caption    string  // stands in small print above the panels
+	Subject    string  // if empty, the name of the one series, or how many runs they are
 	XLabel     string
 	YLabels    []string // one per column drawn
 	LogX, LogY bool

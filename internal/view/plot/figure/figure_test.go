@@ -157,7 +157,7 @@ func TestNoCharacterVanishes(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
-	f, _ := line(t, Options{Title: "<b>&$x^$\x1b\xff", XLabel: "β (x"}, 1, 2)
+	f, _ := line(t, Options{Title: new("<b>&$x^$\x1b\xff"), XLabel: "β (x"}, 1, 2)
 	var doc struct {
 		Text []string `xml:"g>text"`
 	}

@@ -8,11 +8,12 @@ import (
 
 // A layout is a figure ready to draw: a panel per column, over one x axis.
 type layout struct {
-	title  string
-	xLabel string
-	x      axis
-	panels []*panel
-	legend []entry
+	title   string
+	caption string
+	xLabel  string
+	x       axis
+	panels  []*panel
+	legend  []entry
 }
 
 // A panel holds the curves that share a y axis.
@@ -26,7 +27,7 @@ type panel struct {
 }
 
 func (f *Figure) layOut() (*layout, error) {
-	l := &layout{title: f.title(), xLabel: f.options.XLabel, x: newAxis(f.options.LogX), legend: f.scheme.legend}
+	l := &layout{title: f.title(), caption: f.options.Caption, xLabel: f.options.XLabel, x: newAxis(f.options.LogX), legend: f.scheme.legend}
 	for column, curves := range f.curves {
 		l.panels = append(l.panels, &panel{label: f.options.YLabels[column], curves: curves, colors: f.scheme.colors})
 	}
@@ -52,8 +53,8 @@ func (f *Figure) layOut() (*layout, error) {
 }
 
 func (f *Figure) title() string {
-	if f.options.Title != "" {
-		return f.options.Title
+	if f.options.Title != nil {
+		return *f.options.Title
 	}
 	var subject string
 	switch {

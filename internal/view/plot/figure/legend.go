@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/params"
@@ -148,11 +149,7 @@ func distinctLabels(series []Series, varying []variable) []string {
 // byValue gives the series that share a value of v one colour.
 func (s *scheme) byValue(series []Series, v variable) {
 	shades := colors(len(v.values))
-	labels := make([]string, len(v.values))
-	for i, value := range v.values {
-		labels[i] = assignment(v.name, value)
-	}
-	s.legend = legendOf(labels, shades)
+	s.legend = legendOf(v.labels(), shades)
 	for _, one := range series {
 		c := grey
 		if value := params.Lookup(one.Params, v.name); value != nil {
@@ -164,6 +161,25 @@ func (s *scheme) byValue(series []Series, v variable) {
 	if slices.Contains(s.colors, grey) {
 		s.legend = append(s.legend, entry{"no " + v.name, grey})
 	}
+}
+
+// labels returns one for each value. A number with many digits, as a computed one
+// has, keeps only as many as tell it from the others.
+func (v variable) labels() []string {
+	const fewDigits, manyDigits, allDigits = 4, 12, 17
+	labels := make([]string, len(v.values))
+	for digits := fewDigits; digits <= allDigits; digits++ {
+		for i, value := range v.values {
+			if x, isFloat := value.(float64); isFloat && len(attr.Format(x)) > manyDigits {
+				value = strconv.FormatFloat(x, 'g', digits, 64)
+			}
+			labels[i] = assignment(v.name, value)
+		}
+		if len(equalLabels(labels)) == 0 {
+			break
+		}
+	}
+	return labels
 }
 
 // legendOf returns a legend of all labels, or of evenly spaced ones that serve as a colour scale.

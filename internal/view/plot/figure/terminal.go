@@ -44,8 +44,10 @@ func (f *Figure) WriteText(w io.Writer, screen Screen) error {
 	s := &sketch{layout: l, screen: screen}
 	legend := s.legendLines()
 
-	// The title and the x axis take four lines, and each panel one for its label.
-	panelLines := (screen.Lines-4-len(legend))/len(l.panels) - 1
+	headings := slices.DeleteFunc([]string{l.title, l.caption}, func(heading string) bool { return heading == "" })
+
+	// The x axis takes three lines, and each panel one for its label.
+	panelLines := (screen.Lines-3-len(headings)-len(legend))/len(l.panels) - 1
 	panelLines = min(max(panelLines, minPanelLines), maxPanelLines)
 	yTicks := max(panelLines/3, 3)
 	for _, p := range l.panels {
@@ -55,7 +57,9 @@ func (f *Figure) WriteText(w io.Writer, screen Screen) error {
 	}
 	s.gridColumns = screen.Columns - s.margin - 3
 
-	s.addCentred(l.title)
+	for _, heading := range headings {
+		s.addCentred(heading)
+	}
 	for _, p := range l.panels {
 		s.addPanel(p, panelLines, yTicks)
 	}
@@ -187,8 +191,9 @@ func (s *sketch) legendLines() []string {
 	const between = "   "
 	var lines []string
 	room := 0
-	for _, e := range s.legend {
-		label := shorten(e.label, s.screen.Columns-len(between)-3)
+	labels := shortenApart(s.legend, func(label string) string { return shorten(label, s.screen.Columns-len(between)-3) })
+	for i, e := range s.legend {
+		label := labels[i]
 		needed := len(between) + 2 + width(label)
 		if needed > room {
 			lines = append(lines, "")

@@ -24,7 +24,7 @@ const (
 	valuesPerBatch = 8 << 10
 )
 
-// A parquetWriter writes typed columns. Only those of parameters can hold nulls.
+// A parquetWriter writes typed columns.
 type parquetWriter struct {
 	columns []table.Column
 	out     *parquet.GenericWriter[any]
@@ -37,12 +37,18 @@ func newParquetWriter(w io.Writer, columns []table.Column) (*parquetWriter, erro
 	if len(columns) > maxParquetColumns {
 		return nil, fmt.Errorf("the table has %d columns, and the limit for Parquet is %d; write it as CSV", len(columns), maxParquetColumns)
 	}
-	out := parquet.NewGenericWriter[any](w,
+	options := []parquet.WriterOption{
 		parquet.NewSchema("table", newOrderedGroup(columns)),
 		parquet.Compression(&parquet.Snappy),
-		parquet.MaxRowsPerRowGroup(int64(valuesPerRowGroup/len(columns))),
+		parquet.MaxRowsPerRowGroup(int64(valuesPerRowGroup / len(columns))),
 		parquet.PageBufferSize(min(bytesInPages/len(columns), parquet.DefaultPageBufferSize)),
-	)
+	}
+	for _, c := range columns {
+		if mayBeNaN(c) {
+			options = append(options, parquet.SkipPageBounds(validText(c.Name)), parquet.SkipPageStatistics(validText(c.Name)))
+		}
+	}
+	out := parquet.NewGenericWriter[any](w, options...)
 	return &parquetWriter{columns: columns, out: out}, nil
 }
 
@@ -77,10 +83,34 @@ func nodeFor(c table.Column) parquet.Node {
 	default:
 		node = parquet.Leaf(parquet.DoubleType)
 	}
+	if mayBeNaN(c) {
+		node = parquet.Leaf(unboundedDouble{parquet.DoubleType})
+	}
 	if c.Role == table.Parameter {
-		return parquet.Optional(parquet.Encoded(node, &parquet.RLEDictionary))
+		node = parquet.Encoded(node, &parquet.RLEDictionary)
+	}
+	if c.MayBeEmpty() {
+		return parquet.Optional(node)
 	}
 	return node
+}
+
+// mayBeNaN reports whether a column must go without a least and a greatest value. For a page of only
+// NaN the library would give NaN as both, which the format forbids, and readers that trust it skip rows.
+func mayBeNaN(c table.Column) bool { return c.Kind == parse.Float64 && c.Role != table.Parameter }
+
+// An unboundedDouble says in the index of its pages that each may hold any value. The
+// library writes that index even without bounds, and would put zeros there.
+type unboundedDouble struct{ parquet.Type }
+
+func (t unboundedDouble) NewColumnIndexer(sizeLimit int) parquet.ColumnIndexer {
+	return unboundedIndexer{t.Type.NewColumnIndexer(sizeLimit)}
+}
+
+type unboundedIndexer struct{ parquet.ColumnIndexer }
+
+func (i unboundedIndexer) IndexPage(values, nulls int64, _, _ parquet.Value) {
+	i.ColumnIndexer.IndexPage(values, nulls, parquet.DoubleValue(math.Inf(-1)), parquet.DoubleValue(math.Inf(1)))
 }
 
 func (p *parquetWriter) Start(keys []view.Cell) (err error) {
@@ -121,7 +151,7 @@ func (p *parquetWriter) appendValues(values []parquet.Value, cells []view.Cell, 
 				column.Name, cell.AppendNumber(nil), column.Kind)
 		}
 		definitionLevel := 0
-		if cell.Present && column.Role == table.Parameter {
+		if cell.Present && column.MayBeEmpty() {
 			definitionLevel = 1
 		}
 		values = append(values, value.Level(0, definitionLevel, first+i))

@@ -1,0 +1,201 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/view"
+)
+
+// A source is a selected file, or one of the pieces that a user had cut from a file.
+type source struct {
+	name   string // of its dataset, or of the group of its blocks
+	file   string // that name without the number of a piece
+	kind   string // such as output_#_#.dat
+	bundle string // the name of the bundle that it came in, without folder and ending
+	place  int    // in selection.sources
+	asked  bool   // by the name of its file, rather than with all in a folder
+
+	// inputs are the selected tables in their order, or the one entry of a file that is kept as bytes.
+	inputs []*input
+	// found has the number after each text that the expressions look for, or nothing.
+	found []view.Cell
+}
+
+// An input is an entry of the collection.
+type input struct {
+	view.Bookmark
+	entry *view.Run // nil if there are too many to keep; the bookmark then finds it
+
+	params setting
+	block  int // its number in the file, or noBlock
+	rows   int
+	layout *layout // nil while it is only bytes
+	data   []byte  // its rows, if they are not the stored values
+
+	steps      stepShape // of its first column, once that was read
+	superseded []int     // the rows that a later one repeats, in order
+}
+
+const noBlock = -1
+
+// maxKeptBytes bounds the entries that are kept, which saves finding them again.
+const maxKeptBytes = 32 << 20
+
+func (s *source) isTable() bool { return s.inputs[0].layout != nil }
+
+func (in *input) open() (view.Run, error) {
+	if in.entry != nil {
+		return *in.entry, nil
+	}
+	return in.Run()
+}
+
+// read passes all rows to emit, in pieces. The checksum is of the whole, so none can be skipped.
+func (in *input) read(ctx context.Context, emit func(rows []byte) error) error {
+	if in.data != nil {
+		return emit(in.data)
+	}
+	run, err := in.open()
+	if err != nil {
+		return err
+	}
+	if run.Rows != in.rows || in.entry == nil && !hasFields(run, in.layout.fields) {
+		return view.ErrChanged
+	}
+	return run.ReadTable(ctx, emit)
+}
+
+func hasFields(run view.Run, want []view.Field) bool {
+	fields, _ := run.Fields()
+	return slices.Equal(fields, want)
+}
+
+// A finder sorts the selected entries into sources.
+type finder struct {
+	*selection
+	picked    *view.Selection
+	seen      map[xxh3.Uint128]bool
+	ofBlocks  map[fileVersion]*source
+	paths     map[string]string // the absolute ones of the collection's files
+	key       []byte
+	keptBytes int
+}
+
+// A fileVersion is what the blocks of one file have in common.
+type fileVersion struct {
+	path     string
+	sum      uint64
+	modified int64
+}
+
+// findSources walks the collection once.
+func (s *selection) findSources(ctx context.Context, picked *view.Selection) error {
+	f := finder{selection: s, picked: picked, seen: map[xxh3.Uint128]bool{}, ofBlocks: map[fileVersion]*source{}, paths: map[string]string{}}
+	if err := s.collection.Walk(ctx, picked, f.add); err != nil {
+		return err
+	}
+	for _, src := range f.ofBlocks {
+		slices.SortFunc(src.inputs, func(a, b *input) int { return cmp.Compare(a.block, b.block) })
+	}
+	return picked.Err()
+}
+
+func isTable(e *schema.Entry) bool { return e.Kind == schema.Numbers && e.Rows*e.Cols > 0 }
+
+func isFile(e *schema.Entry) bool {
+	return e.Kind == schema.Bytes && e.Source != nil && !e.Source.Link && !e.IsFolder()
+}
+
+func (f *finder) add(run view.Run, err error) error {
+	if err != nil || !isTable(run.Entry) && !isFile(run.Entry) {
+		return err
+	}
+	in := &input{Bookmark: run.Bookmark(), params: f.params.settingOf(run.Params), block: noBlock, rows: run.Rows}
+	if run.Source != nil && run.Source.IsBlock() {
+		number, _ := strconv.Atoi(path.Base(run.Name))
+		in.block = max(number, 0)
+	}
+	if f.isCopy(run, in) {
+		f.copies = append(f.copies, in)
+		return nil
+	}
+	if f.keptBytes += run.Footprint(); f.keptBytes <= maxKeptBytes {
+		in.entry = &run
+	}
+	src := f.sourceOf(run, in)
+	src.inputs = append(src.inputs, in)
+	src.asked = src.asked || f.picked.AsksFor(run.Entry)
+	if !isTable(run.Entry) {
+		return nil
+	}
+	in.layout = f.layouts.of(run)
+	// Column names are used here, so they must be the stored ones.
+	return run.CheckText()
+}
+
+// isCopy reports whether an earlier entry had the same base name, parameters, bytes and time.
+func (f *finder) isCopy(run view.Run, in *input) bool {
+	key := in.params.appendKey(f.key[:0], f.params.all)
+	switch source := run.Source; {
+	case source == nil: // Of another program's dataset, nothing is known but its place.
+		if f.paths[run.File()] == "" {
+			f.paths[run.File()], _ = filepath.Abs(run.File())
+		}
+		key = append(append(key, f.paths[run.File()]...), run.Name...)
+	case source.Sum == 0: // It came from no file.
+		key = binary.LittleEndian.AppendUint64(append(key, run.Name...), source.Values)
+	default:
+		file := fileOf(run)
+		key = append(key, run.Name[len(file)-len(path.Base(file)):]...)
+		key = binary.LittleEndian.AppendUint64(key, source.Sum)
+		key = binary.LittleEndian.AppendUint64(key, uint64(source.Modified))
+	}
+	f.key = key
+	id := xxh3.Hash128(key)
+	isCopy := f.seen[id]
+	f.seen[id] = true
+	return isCopy
+}
+
+// fileOf returns the name of a run's dataset, or of the group that it is a piece of.
+func fileOf(run view.Run) string {
+	if view.IsPiece(run.Entry) && strings.Contains(run.Name, "/") {
+		return path.Dir(run.Name)
+	}
+	return run.Name
+}
+
+// sourceOf returns the source that an entry belongs to, which it makes if need be.
+func (f *finder) sourceOf(run view.Run, in *input) *source {
+	var version fileVersion
+	if in.block != noBlock {
+		version = fileVersion{run.Path(), run.Source.Sum, run.Source.Modified}
+		if src := f.ofBlocks[version]; src != nil {
+			return src
+		}
+	}
+	src := &source{name: run.Name, file: fileOf(run), kind: kindOf(run), place: len(f.sources)}
+	f.sources = append(f.sources, src)
+	if run.Bundle != "" {
+		src.bundle, _, _ = strings.Cut(run.Origin(), "/")
+	}
+	switch {
+	case in.block != noBlock:
+		src.name = src.file
+		f.ofBlocks[version] = src
+	case run.Kind == schema.Bytes:
+		src.name = strings.TrimPrefix(run.Name, schema.FilesGroup+"/")
+		src.file = src.name
+	}
+	return src
+}
