@@ -24,10 +24,15 @@ func (d *damage) noteFile(path string) {
 	}
 }
 
-// noteError notes the file that an error says is damaged, if it does.
-func (d *damage) noteError(err error) {
-	if damaged, is := errors.AsType[*read.DamageError](err); is {
-		d.noteFile(damaged.Path)
+// noteDamage notes the file that an error says is damaged, if it does.
+func (a *app) noteDamage(err error) {
+	damaged, is := errors.AsType[*read.DamageError](err)
+	if !is {
+		return
+	}
+	// A draft that has failed its verification is gone, and needs no remedy.
+	if _, err := a.fs.Stat(damaged.Path); err == nil {
+		a.damage.noteFile(damaged.Path)
 	}
 }
 

@@ -85,7 +85,7 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	someUnread := false
 	lister := list.Lister{Selection: selection, Tally: tally, Add: printer.Add, Complain: func(err error) {
 		a.complain(safetext.Line(err.Error()))
-		a.damage.noteError(err)
+		a.noteDamage(err)
 		someUnread = true
 	}}
 	listed, err := lister.List(a.stop, collection)

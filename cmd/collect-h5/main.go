@@ -95,7 +95,7 @@ func (a *app) run(args []string) int {
 	root.SetVersionTemplate("collect-h5 {{.Version}} (libhdf5 {{libhdf5}})\n")
 
 	cmd, err := root.ExecuteC()
-	a.damage.noteError(err)
+	a.noteDamage(err)
 	defer a.sayRemedy()
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)

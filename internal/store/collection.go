@@ -115,7 +115,7 @@ func (c *Collection) include(f *file) error {
 	c.recorded = cmp.Or(c.recorded, f.root.Options)
 	c.cube = cmp.Or(c.cube, f.root.Cube)
 	if f.root.OptionsChanged {
-		return fmt.Errorf("%s is damaged: %w", f.path, schema.ErrOptionsChanged)
+		return read.Damaged(f.path, schema.ErrOptionsChanged)
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection err
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case h5.IsDamage(err) && isHere && s.state == stored && !s.isCopied:
-		return withRemedy(ReplaceDamaged, fmt.Errorf("%s is damaged: %s: %w", c.file.path, b.Name, err))
+		return withRemedy(ReplaceDamaged, read.Damaged(c.file.path, fmt.Errorf("%s: %w", b.Name, err)))
 	case err != nil:
 		return c.fail(b.Name, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native"
-	"github.com/collecth5/collect-h5/internal/h5/native/format"
+	"github.com/collecth5/collect-h5/internal/h5/native/format/formattest"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -38,65 +37,6 @@ func specimen(t testing.TB) []byte {
 		root = append(root, attr.Attr{Name: fmt.Sprint(i), Value: opaque(text(1), 1)})
 	}
 	return buildNative(t, calls, root...)
-}
-
-// A seal is the checksum of one structure.
-type seal struct {
-	start, end int // of the bytes that it covers
-	at         int
-}
-
-var (
-	sealedSignature = regexp.MustCompile(`HDF\r|OHDR|OCHK|FRHP|FHIB|FHDB|BTHD|BTIN|BTLF`)
-	anySignature    = regexp.MustCompile(sealedSignature.String() + "|TREE|GCOL")
-)
-
-// sealsOf finds the checksums of a sound file by trying, so it needs no reader.
-func sealsOf(file []byte) []seal { return sealsAt(file, sealedSignature.FindAllIndex(file, -1)) }
-
-// sealsAt is sealsOf for the structures that have their signatures here.
-func sealsAt(file []byte, signatures [][]int) (seals []seal) {
-	for _, match := range signatures {
-		start := match[0]
-		var candidates []seal
-		if string(file[start:match[1]]) == "FHDB" {
-			for size := 512; size <= 8192; size *= 2 {
-				candidates = append(candidates, seal{start, start + size, start + 17}, seal{start, start + size, start + 18})
-			}
-		} else {
-			if start == 1 { // The signature of the file starts with a byte that is no text.
-				start = 0
-			}
-			for end := start + 6; end < start+3000; end++ {
-				candidates = append(candidates, seal{start, end, end})
-			}
-		}
-		i := slices.IndexFunc(candidates, func(s seal) bool {
-			return max(s.end, s.at+4) <= len(file) && s.sum(file) == binary.LittleEndian.Uint32(file[s.at:])
-		})
-		if i >= 0 {
-			seals = append(seals, candidates[i])
-		}
-	}
-	return seals
-}
-
-func (s seal) sum(file []byte) uint32 {
-	covered := file[s.start:s.end]
-	if s.at < s.end {
-		covered = slices.Clone(covered)
-		clear(covered[s.at-s.start:][:4])
-	}
-	return format.Checksum(covered)
-}
-
-// reseal corrects the checksum that covers a byte, as if a writer had made the fault.
-func reseal(file []byte, seals []seal, offset int) {
-	for _, s := range seals {
-		if s.start <= offset && offset < s.end {
-			binary.LittleEndian.PutUint32(file[s.at:], s.sum(file))
-		}
-	}
 }
 
 // everything is all that a job compares with what it meant to write.
@@ -125,7 +65,7 @@ func readNatively(file []byte, fallback func() (h5.Reader, error)) (everything, 
 // The faults that pass stay in the file, where libhdf5 meets them all at once.
 func TestAFaultInAnyByteIsNoticedOrHarmless(t *testing.T) {
 	sound := specimen(t)
-	seals := sealsOf(sound)
+	seals := formattest.SealsOf(sound)
 	want, err := readNatively(sound, nil)
 	check(t, err)
 	for _, mask := range []byte{0x01, 0x80} {
@@ -138,7 +78,7 @@ func TestAFaultInAnyByteIsNoticedOrHarmless(t *testing.T) {
 			for _, offset := range distinctOffsets(sound) {
 				flip := func() {
 					file[offset] ^= mask
-					reseal(file, seals, offset)
+					formattest.Reseal(file, seals, offset)
 				}
 				flip()
 				if got, err := readNatively(file, nil); err != nil || !reflect.DeepEqual(want, got) {
@@ -157,7 +97,7 @@ func TestAFaultInAnyByteIsNoticedOrHarmless(t *testing.T) {
 // others: in a structure that starts like an earlier one, far into a long one, or in padding.
 func distinctOffsets(file []byte) (offsets []int) {
 	const likeness, farIn, padding = 12, 400, 24
-	starts := anySignature.FindAllIndex(file, -1)
+	starts := formattest.AnySignature.FindAllIndex(file, -1)
 	met := map[string]int{}
 	for i, match := range starts {
 		start, end := max(0, match[0]-1), len(file)
@@ -182,13 +122,13 @@ func TestAWrongChecksumIsDamageAndNeverGoesToTheFallback(t *testing.T) {
 	t.Parallel()
 	file := specimen(t)
 	kinds := map[string]bool{}
-	for _, s := range sealsOf(file) {
-		signature := string(file[s.start:][:4])
+	for _, s := range formattest.SealsOf(file) {
+		signature := string(file[s.Start:][:4])
 		kinds[signature] = true
-		for _, offset := range []int{s.at, s.end - 1, (s.start + s.end) / 2} {
+		for _, offset := range []int{s.At, s.End - 1, (s.Start + s.End) / 2} {
 			file[offset] ^= 0x10
 			if _, err := readNatively(file, forbidden(t)); !h5.IsDamage(err) {
-				t.Errorf("a fault at %d of %q gives %v", offset-s.start, signature, err)
+				t.Errorf("a fault at %d of %q gives %v", offset-s.Start, signature, err)
 			}
 			file[offset] ^= 0x10
 		}
@@ -208,10 +148,10 @@ func FuzzReader(f *testing.F) {
 		load(f, "../../../testdata/v1/stack.h5"),
 		edited(f, usualEdits),
 	}
-	seals := make([][]seal, len(files))
+	seals := make([][]formattest.Seal, len(files))
 	for i, file := range files {
-		seals[i] = sealsOf(file)
-		for _, match := range anySignature.FindAllIndex(file, 40) {
+		seals[i] = formattest.SealsOf(file)
+		for _, match := range formattest.AnySignature.FindAllIndex(file, 40) {
 			edit := binary.LittleEndian.AppendUint32(nil, uint32(match[0]+9)|1<<24)
 			f.Add(uint8(i), edit)
 		}
@@ -223,7 +163,7 @@ func FuzzReader(f *testing.F) {
 		for ; len(edits) >= 4; edits = edits[4:] {
 			offset := int(binary.LittleEndian.Uint32(edits)&(1<<24-1)) % len(file)
 			file[offset] = edits[3]
-			reseal(file, seals[i], offset)
+			formattest.Reseal(file, seals[i], offset)
 		}
 
 		var before, after runtime.MemStats

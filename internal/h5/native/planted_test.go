@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
+	"github.com/collecth5/collect-h5/internal/h5/native/format/formattest"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
@@ -38,7 +39,7 @@ func after(marker string, offset int) spot {
 // it away from the first dataset, which libhdf5 always reads.
 func inMessage(t format.MessageType, offset int) spot {
 	return func(file []byte) int {
-		for _, match := range slices.Backward(sealedSignature.FindAllIndex(file, -1)) {
+		for _, match := range slices.Backward(formattest.SealedSignature.FindAllIndex(file, -1)) {
 			size, err := format.HeaderSize(file[match[0]:])
 			if err != nil {
 				continue
@@ -174,10 +175,10 @@ func TestAFaultInAnyStructureStopsTheJobBeforeItDeletes(t *testing.T) {
 				t.Errorf("%s: the draft has no such structure", name)
 				return
 			}
-			before := sealedSignature.FindAllIndex(draft[:offset], -1)
-			seals := sealsAt(draft, before[len(before)-1:])
+			before := formattest.SealedSignature.FindAllIndex(draft[:offset], -1)
+			seals := formattest.SealsAt(draft, before[len(before)-1:])
 			draft[offset] ^= 1
-			reseal(draft, seals, offset)
+			formattest.Reseal(draft, seals, offset)
 		})
 		if err == nil || !strings.Contains(err.Error(), "verification failed") {
 			t.Fatalf("%s: the job ends with %v", name, err)

@@ -3,6 +3,7 @@ package native
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
@@ -49,7 +50,6 @@ type Remains struct {
 
 	reader     *reader
 	structures *structures
-	ranks      map[int]int // how many datasets have each
 }
 
 // ErrForeign is the error for an object in a damaged file that may be sound, but is of a kind that no collection has.
@@ -62,7 +62,7 @@ var ErrForeign = h5.Damagef("only libhdf5 can read it, which needs a sound file"
 // It keeps some hundred bytes for each dataset, and fails only if r does or ctx ends.
 func Search(ctx context.Context, r io.ReaderAt, size int64, rootAttr string) (*Remains, error) {
 	f := openDamaged(r, size)
-	remains := &Remains{Groups: map[string]bool{}, ranks: map[int]int{}}
+	remains := &Remains{Groups: map[string]bool{}}
 	remains.reader = &reader{file: f, openFallback: func() (h5.Reader, error) { return nil, ErrForeign }}
 	s := remains.reader.borrow()
 	defer remains.reader.giveBack(s)
@@ -77,7 +77,7 @@ func Search(ctx context.Context, r io.ReaderAt, size int64, rootAttr string) (*R
 	if err := remains.findNames(s); err != nil {
 		return nil, err
 	}
-	return remains, remains.countRanks(s)
+	return remains, nil
 }
 
 func (r *Remains) findRoot(s *scanner, rootAttr string) error {
@@ -117,23 +117,6 @@ func (s *scanner) groupAttrs(address uint64) (holder h5.Dataset, err error) {
 	return holder, err
 }
 
-// countRanks is needed only if there are leaves of chunk indexes that might have to be told apart.
-func (r *Remains) countRanks(s *scanner) error {
-	if len(r.structures.chunkLeaves) == 0 {
-		return nil
-	}
-	for _, address := range r.structures.datasets {
-		o, err := s.readObject(address)
-		if err != nil {
-			return err
-		}
-		if s.shape, err = format.DecodeDataspace(s.shape, o.dataspace); err == nil {
-			r.ranks[len(s.shape)]++
-		}
-	}
-	return nil
-}
-
 // Dataset describes the dataset of a find, under the given name. Attributes
 // that cannot be read are in its Lost, and chunks that cannot be found fail when they are read.
 func (r *Remains) Dataset(address uint64, name string) (*h5.Dataset, error) {
@@ -149,7 +132,24 @@ func (r *Remains) Dataset(address uint64, name string) (*h5.Dataset, error) {
 	if err := r.findChunks(s, &d.values); err != nil {
 		return nil, err
 	}
+	if !d.values.arePossible() {
+		return nil, h5.Damagef("its values are lost")
+	}
 	return d.handOut(r.reader, name), nil
+}
+
+// arePossible reports whether the file has room for a chunk of the values, or for
+// all if they have none. So reading them takes no more memory than the file warrants.
+func (v *values) arePossible() bool {
+	if v.spec.Chunk == nil {
+		size, _ := format.Dataspace(v.spec.Shape).Bytes(v.spec.Type.Size) // decodeStorage has seen that it fits.
+		return size <= largestGuess || uint64(size) <= v.file.cut
+	}
+	const bestRatio = 1032 // of deflate
+	size, _ := format.Dataspace(v.spec.Chunk).Bytes(v.spec.Type.Size)
+	return size <= largestGuess || slices.ContainsFunc(v.chunks, func(c chunk) bool {
+		return uint64(c.size) <= v.file.cut && size/bestRatio <= int(c.size)
+	})
 }
 
 // Newest returns the highest address of a dataset's header and chunks. A later

@@ -21,9 +21,8 @@ func (r *Remains) findChunks(s *scanner, v *values) error {
 		return err
 	}
 	nodes := []uint64{v.address}
-	// A leaf does not say whose it is, but its keys fit only datasets of one rank.
-	if r.ranks[len(v.spec.Shape)] == 1 {
-		nodes = append(nodes, r.structures.chunkLeaves...)
+	if len(v.spec.Shape) == stackRank {
+		nodes = append(nodes, r.structures.stackLeaves...)
 	}
 	chunks, err := s.gatherChunks(&v.spec, nodes)
 	v.chunks = append(v.onlyChunk[:0], chunks...)

@@ -66,7 +66,7 @@ type structures struct {
 	groups      []uint64
 	linkBlocks  map[uint64][]linkBlock // by the address of their heap
 	nameIndexes []uint64
-	chunkLeaves []uint64 // only of indexes that have several
+	stackLeaves []uint64 // of the chunk index of a stack
 }
 
 // linkBlock is a sound direct block of a heap of links.
@@ -85,7 +85,7 @@ func (s *scanner) scan(ctx context.Context) (*structures, error) {
 		{format.HeaderStart, found.noteObject},
 		{format.DirectBlockStart, found.noteLinkBlock},
 		{format.NameIndexStart, found.noteNameIndex},
-		{format.ChunkLeafStart, found.noteChunkLeaf},
+		{format.ChunkLeafStart, found.noteStackLeaf},
 	}
 	// Windows overlap, so that no start is cut in two.
 	const overlap = 8
@@ -160,14 +160,6 @@ func (found *structures) noteNameIndex(s *scanner, address uint64) error {
 	_, err := s.openTree(address, format.LinkNames)
 	if err == nil {
 		found.nameIndexes = append(found.nameIndexes, address)
-	}
-	return err
-}
-
-func (found *structures) noteChunkLeaf(s *scanner, address uint64) error {
-	node, err := s.readChunkNode(format.ChunkTree{K: s.file.chunkTreeK}, address)
-	if err == nil && (node.Left != format.Undefined || node.Right != format.Undefined) {
-		found.chunkLeaves = append(found.chunkLeaves, address)
 	}
 	return err
 }

@@ -37,12 +37,15 @@ func (m *merger) carry(drafts *store.Drafts, h heir) error {
 	if m.subset != nil { // It may be about any of the runs.
 		return nil
 	}
+	if h.tables == nil { // It was searched, and libhdf5 cannot be trusted with it.
+		return nil
+	}
 	p, err := open(m.job.FS, h.Path)
+	defer p.close()
 	if err != nil {
 		m.leave(h, err.Error())
 		return nil
 	}
-	defer p.close()
 	if !p.file.Info.Same(h.info) {
 		m.leave(h, errChanged.Error())
 		return nil

@@ -16,7 +16,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
-	"github.com/collecth5/collect-h5/internal/view"
 )
 
 // Config describes a job. Most fields are the flags of the same names. Stop
@@ -46,6 +45,8 @@ type merger struct {
 	verdicts []verdict.Verdict // for the ledger's records, once they are published
 
 	parts []part // in the order of the ledger's records
+	// damaged has the collections of which some file had to be searched.
+	damaged map[string]bool
 	// rivals has the names of refused tables. A part that was not read might have any.
 	rivals *verdict.Rivals
 
@@ -66,7 +67,7 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	cfg.Keep = cfg.Keep || subset != nil
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
-		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), rivals: verdict.NewRivals(false, false)}
+		m := &merger{job: j, cfg: &cfg, subset: subset, merged: map[string]bool{}, damaged: map[string]bool{}, shapes: job.NewShapes(cfg.Replace), rivals: verdict.NewRivals(false, false)}
 		receipt, err := m.merge()
 		if err != nil {
 			return err
@@ -121,12 +122,7 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	}
 	for _, path := range collection.Merged() {
 		m.merged[path] = true
-	}
-	if m.subset != nil {
-		var err error
-		if j.Inputs.Args, err = view.WithParts(j.FS, j.Inputs.Args); err != nil {
-			return nil, err
-		}
+		m.merged[collectionOf(path)] = true // It may have had nothing but parts.
 	}
 	found, err := j.Search()
 	if err != nil {
@@ -147,7 +143,10 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
 		}
 	})
-	return found.Inputs, err
+	if err != nil {
+		return nil, err
+	}
+	return m.withParts(found.Inputs)
 }
 
 func (m *merger) copyParts(inputs []source.Input) error {
@@ -175,6 +174,7 @@ func (m *merger) publish() (commit.Receipt, error) {
 		return commit.Receipt{}, err
 	}
 	m.review()
+	m.keepDamaged()
 	heirs := m.inherit()
 	drafts, err := m.writer.Finish(j.Publishing(), "merged")
 	if err != nil {

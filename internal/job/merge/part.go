@@ -16,6 +16,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/rescue"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/store/verify"
@@ -26,7 +27,7 @@ import (
 type part struct {
 	info   fsys.Info // of the version that was read
 	root   schema.Root
-	tables *rewrite.Copied
+	tables *rewrite.Copied // nil if it is damaged
 }
 
 // openPart is an input that is being read.
@@ -40,22 +41,28 @@ var (
 	errChanged = errors.New("it changed after it was read; run again")
 )
 
-func open(files fsys.FS, path string) (*openPart, error) {
-	file, err := commit.Open(files, path)
-	if file == nil {
-		return nil, cmp.Or(err, errAbsent)
+// open returns a part that needs closing even with an error. If only its contents are at fault, it has a file.
+func open(files fsys.FS, path string) (p *openPart, err error) {
+	p = new(openPart)
+	if p.file, err = commit.Open(files, path); p.file == nil {
+		return p, cmp.Or(err, errAbsent)
 	}
-	reader, err := read.NewReader(file, file.Info.Size, path)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return &openPart{reader, file}, nil
+	p.Reader, err = read.NewReader(p.file, p.file.Info.Size, path)
+	return p, err
 }
 
 // close cannot fail in a way that matters, since the part was only read.
 func (p *openPart) close() {
-	_ = p.Close()
-	_ = p.file.Close()
+	p.closeReader()
+	if p.file != nil {
+		_ = p.file.Close()
+	}
+}
+
+func (p *openPart) closeReader() {
+	if p.Reader != nil {
+		_ = p.Close()
+	}
 }
 
 // copyPart copies the first of the parts that are still to do. It fails only for what ends the job.
@@ -63,11 +70,10 @@ func (m *merger) copyPart(rest []source.Input) error {
 	j, path := m.job, rest[0].Path
 	stamp, stampErr := m.stamp(path)
 	p, err := open(j.FS, path)
-	if err != nil {
-		return m.refusePart(path, err)
-	}
 	defer p.close()
 	switch {
+	case err != nil && !read.IsDamaged(err):
+		return m.refusePart(path, err)
 	case m.stored.Is(p.file.Info.ID):
 		j.Watcher.Detail("%s: passed over, as it is the output", path)
 		return nil
@@ -75,10 +81,18 @@ func (m *merger) copyPart(rest []source.Input) error {
 		return m.refusePart(path, fsys.Cause(stampErr))
 	case stamp.ID != p.file.Info.ID:
 		return m.refusePart(path, errChanged)
+	case err == nil:
+		err = m.admit(p.Reader)
 	}
-	if err := m.admit(p.Reader); err != nil {
+	var found *rescue.File
+	damage := err
+	if read.IsDamaged(damage) {
+		found, err = m.searchPart(p, path, damage)
+	}
+	if err != nil {
 		return m.refusePart(path, err)
 	}
+
 	if m.writer == nil {
 		if err := m.begin(p.Reader, rest); err != nil {
 			return err
@@ -88,7 +102,13 @@ func (m *merger) copyPart(rest []source.Input) error {
 		j.Rounding = cmp.Or(j.Rounding, job.Rounding(*p.Options))
 	}
 	m.isLate = m.earlierInput != "" && !m.wasMerged(path)
-	tables, complete, err := m.copyTables(p.Reader)
+	var tables *rewrite.Copied
+	complete := false
+	if found == nil {
+		tables, complete, err = m.copyTables(p.Reader)
+	} else {
+		err = m.copyFound(found, damage)
+	}
 	record := job.Record{Path: path, Stamp: stamp, Several: true, IsCollection: true}
 	record.Stamp.IsContainer = true
 	if !complete {
@@ -128,20 +148,21 @@ func (m *merger) refusePart(path string, cause error) error {
 		j.Left++
 	}
 	m.rivals.CountFolder("", 1)
-	j.Refuse(report.Message{Path: path, Reason: strings.Replace(cause.Error(), path+" ", "it ", 1)})
+	j.Refuse(report.Message{Path: path, Reason: aboutIt(cause, path)})
 	return nil
 }
 
 // admit checks a part before any of it is copied, so that a damaged one does not stop the others.
 func (m *merger) admit(r *read.Reader) error {
-	if d := m.differences(r); len(d) > 0 {
-		return fmt.Errorf("it was made %s, and %s %s", d[0].Is, m.job.Output, d[0].Was)
+	// Options that are damaged differ for that reason.
+	if err := m.checkOptions(r); err != nil && !r.OptionsChanged {
+		return err
 	}
 	var damage error
 	var changed []report.Message
 	err := verify.File(m.job.Abort, r, m.job.Jobs, m.cfg.Thorough, func(v verify.Result) {
 		if v.Err != nil && damage == nil {
-			damage = fmt.Errorf("it is damaged: %s: %w", v.Name, v.Err)
+			damage = r.Fail(v.Name, v.Err)
 		}
 		if v.Warning != "" {
 			changed = append(changed, report.Message{Path: r.Path, Member: v.Name, Reason: v.Warning})
@@ -152,6 +173,13 @@ func (m *merger) admit(r *read.Reader) error {
 	}
 	for _, warning := range changed {
 		m.job.Warn(warning)
+	}
+	return nil
+}
+
+func (m *merger) checkOptions(r *read.Reader) error {
+	if d := m.differences(r); len(d) > 0 {
+		return fmt.Errorf("it was made %s, and %s %s", d[0].Is, m.job.Output, d[0].Was)
 	}
 	return nil
 }

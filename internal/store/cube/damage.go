@@ -95,8 +95,9 @@ func Reassemble(found []*h5.Dataset) *Remains {
 			r.lost = append(r.lost, name)
 			continue
 		}
-		d.Name = name
-		r.add(newVariableReader(d, true))
+		named := *d
+		named.Name = name
+		r.add(newVariableReader(&named, true))
 	}
 	return &Remains{r}
 }
@@ -120,6 +121,14 @@ func (r *Remains) At(layer int) (d *h5.Dataset, isNamed bool, err error) {
 	isNamed = r.names != nil && err == nil
 	d, err = r.describe(layer, name)
 	return d, isNamed, err
+}
+
+// LayersAmong returns the length of the variable that has the layers' checksums, or 0 if it is not among the datasets.
+func LayersAmong(found []*h5.Dataset) int {
+	if d := firstThat(found, func(d *h5.Dataset) bool { return d.Name == schema.AttrInfo && len(d.Shape) == 1 }); d != nil {
+		return d.Shape[0]
+	}
+	return 0
 }
 
 // HasDimensions reports whether the layers' dataset names its dimensions, as that of every cube does.

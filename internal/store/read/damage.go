@@ -15,6 +15,11 @@ type DamageError struct {
 func (e *DamageError) Error() string { return e.Err.Error() }
 func (e *DamageError) Unwrap() error { return e.Err }
 
+// Damaged returns the error for the file at path, which is damaged as cause says.
+func Damaged(path string, cause error) error {
+	return &DamageError{path, fmt.Errorf("%s is damaged: %w", path, cause)}
+}
+
 // IsDamaged reports whether err is or wraps a [*DamageError].
 func IsDamaged(err error) bool {
 	_, is := errors.AsType[*DamageError](err)

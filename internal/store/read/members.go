@@ -62,7 +62,7 @@ func (f *memberFinder) find(paths []string) (all Members, err error) {
 		all.Missing = append(all.Missing, members.Missing...)
 
 		// Whoever names several parts of a collection means all of them.
-		whole, _ := cutPartNumber(path)
+		whole := WholeOf(path)
 		namedParts[whole]++
 		if whole != "" && namedParts[whole] == 2 && !isNamed[absolute(whole)] {
 			if members, err = f.membersOf(whole); err != nil {
@@ -82,6 +82,12 @@ func absolute(path string) string {
 }
 
 var partName = regexp.MustCompile(`^(.*)\.(\d{4,9})(\.[^./]*)?$`)
+
+// WholeOf returns the collection of which path is named like a part, or "".
+func WholeOf(path string) string {
+	whole, _ := cutPartNumber(path)
+	return whole
+}
 
 // cutPartNumber is the opposite of [PartPath]. It returns "" for a path that no part has.
 func cutPartNumber(path string) (whole string, n int) {

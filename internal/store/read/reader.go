@@ -26,6 +26,8 @@ type Reader struct {
 	File     io.ReaderAt
 	Datasets h5.Reader
 	Layers   *cube.Reader // the same as Datasets, or nil for a tree
+	// Searched means that Datasets is what was found in a damaged file, which libhdf5 must not be given.
+	Searched bool
 
 	owned io.Closer // nil if the caller closes File
 }
@@ -84,7 +86,7 @@ func (r *Reader) Fail(name string, err error) error {
 		name += ": "
 	}
 	if h5.IsDamage(err) {
-		return &DamageError{r.Path, fmt.Errorf("%s is damaged: %s%w", r.Path, name, err)}
+		return Damaged(r.Path, fmt.Errorf("%s%w", name, err))
 	}
 	return fmt.Errorf("cannot read %s: %s%w", r.Path, name, fsys.Cause(err))
 }

@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -9,7 +10,10 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native"
 	"github.com/collecth5/collect-h5/internal/store/cube"
+	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 // describeLayers puts a cube together from the datasets that are no tables, if
@@ -18,17 +22,20 @@ func (f *File) describeLayers(ctx context.Context, others []other) (layers []ent
 	if f.Options != nil && f.Options.Layout != schema.Stack {
 		return nil, nil
 	}
-	remains := cube.Reassemble(partsOfCube(others))
+	parts := partsOfCube(others)
+	remains := cube.Reassemble(parts)
 	if remains == nil || f.Options == nil && !remains.HasDimensions() {
-		return nil, nil
+		if remains, err = f.guessCube(parts); remains == nil {
+			return nil, err
+		}
 	}
 	f.datasets.cube = remains
 	f.Layers = remains.Reader
 	f.Cube = remains.Layer()
 	f.Options = cmp.Or(f.Options, &schema.Options{Layout: schema.Stack})
 
-	// Each layer has a chunk, so a number beyond this is not that of a cube of ours.
-	count := min(int64(remains.Layers()), f.Size)
+	const smallestLayer = 16 // Each has a chunk, and a key in the index.
+	count := min(int64(remains.Layers()), f.Size/smallestLayer)
 	taken := map[string]bool{}
 	for layer := 1; layer <= int(count) && ctx.Err() == nil; layer++ {
 		d, isNamed, err := remains.At(layer)
@@ -47,6 +54,57 @@ func (f *File) describeLayers(ctx context.Context, others []other) (layers []ent
 		layers = append(layers, e)
 	}
 	return layers, ctx.Err()
+}
+
+// guessCube is for a cube whose /data has lost its header, and with it the type
+// of the values. It tries each until a layer gives the bytes of its source.
+func (f *File) guessCube(parts []*h5.Dataset) (*cube.Remains, error) {
+	layers := cube.LayersAmong(parts)
+	if layers == 0 {
+		return nil, nil
+	}
+	for _, t := range []element.Type{element.Float64, element.Int64, element.Float32, element.Int32} {
+		for _, unshuffled := range []bool{false, true} {
+			data, err := f.datasets.remains.GuessStack(layers, t, unshuffled)
+			if err != nil {
+				return nil, err
+			}
+			if data == nil {
+				continue
+			}
+			if remains := cube.Reassemble(append([]*h5.Dataset{data}, parts...)); anyPrintsBack(remains) {
+				return remains, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+// anyPrintsBack tries some layers from all over a cube.
+func anyPrintsBack(remains *cube.Remains) bool {
+	const tries = 16
+	var restorer reprint.Restorer
+	for layer := remains.Layers(); layer > 0; layer -= 1 + remains.Layers()/tries {
+		d, _, err := remains.At(layer)
+		if err != nil {
+			continue
+		}
+		e, err := schema.NewEntry(d)
+		if err == nil && !isAllZeros(e) && (read.Text{Entries: []*schema.Entry{e}}).Check(&restorer) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isAllZeros reports whether the values of e would be the same in any type.
+func isAllZeros(e *schema.Entry) bool {
+	all := true
+	_, _ = read.Values(e, func(rows []byte) error { // If they cannot be read, they do not print back either.
+		all = all && bytes.Count(rows, []byte{0}) == len(rows)
+		return nil
+	})
+	return all
 }
 
 // partsOfCube returns the datasets that were or may have been in the root group, the surest first.

@@ -107,6 +107,7 @@ func (d *datasets) describe(e *entry) (*h5.Dataset, error) {
 	if attr.Get(dataset.Attrs, schema.AttrInfo) == nil {
 		return nil, errNoSums
 	}
+	dataset.Names = 1 // Its other names may be lost, so each that is left stands for itself.
 	return dataset, d.remains.GuessChunks(dataset)
 }
 
@@ -121,6 +122,9 @@ func check(d *h5.Dataset) error {
 	if !hasSums {
 		e.Source = &schema.Source{Text: e.TextSum()}
 		e.Difference = ""
+	}
+	if d.Chunk != nil && !e.HasOurChunks() {
+		return native.ErrForeign
 	}
 	sum, err := read.Values(e, func([]byte) error { return nil })
 	switch {

@@ -51,7 +51,7 @@ func (g Gaps) Describe(failed int) string {
 		text = "no table or file is lost"
 	}
 	if g.Foreign > 0 {
-		text += fmt.Sprintf("; the search passed over %s that other programs added", english.Plural(g.Foreign, "object", ""))
+		text += fmt.Sprintf("; the search leaves out %s that other programs added without a checksum", english.Plural(g.Foreign, "object", ""))
 	}
 	return text
 }
@@ -75,7 +75,7 @@ func Open(ctx context.Context, files fsys.FS, path string) (*File, error) {
 
 // Search is Open for a file that is open already, and that the caller closes.
 func Search(ctx context.Context, file io.ReaderAt, size int64, path string) (*File, error) {
-	f := &File{Reader: &read.Reader{Path: path, Size: size, File: file}}
+	f := &File{Reader: &read.Reader{Path: path, Size: size, File: file, Searched: true}}
 	remains, err := native.Search(ctx, file, size, schema.RootMark)
 	if err != nil {
 		return nil, f.Fail("", err)
@@ -180,4 +180,29 @@ func (f *File) entryOf(found native.Find, d *h5.Dataset, newest uint64) entry {
 	e.sourceSum = stored.Source.Sum
 	e.params = schema.AttrsDigest(stored.Params, false)
 	return e
+}
+
+// Divert makes the walk give only entries. It calls failed in place of giving an error
+// for damage, and lost for each attribute that an entry which it gives has lost.
+func (f *File) Divert(failed func(name string, err error), lost func(attribute string)) {
+	f.Datasets = diverted{f.datasets, failed, lost}
+}
+
+type diverted struct {
+	h5.Reader
+	failed func(name string, err error)
+	lost   func(attribute string)
+}
+
+func (r diverted) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) error) error {
+	return r.Reader.Walk(top, f, func(d *h5.Dataset, err error) error {
+		if h5.IsDamage(err) {
+			r.failed(d.Name, err)
+			return nil
+		}
+		for _, attribute := range d.Lost {
+			r.lost(attribute)
+		}
+		return visit(d, err)
+	})
 }

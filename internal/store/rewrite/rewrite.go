@@ -141,7 +141,7 @@ func (c *Copier) readAs(e *schema.Entry, as element.Type, w io.Writer) error {
 // becoming the float64 as which it is shown. Only libhdf5 tells the types, but
 // it need not be asked twice about datasets of one form.
 func (c *Copier) keepAttrTypes(t *encode.Table, d *h5.Dataset) {
-	if t.IsLayer() || d.Layer > 0 || c.usualForms[d.Form] {
+	if t.IsLayer() || d.Layer > 0 || c.from.Searched || c.usualForms[d.Form] {
 		return
 	}
 	exact, err := c.exactAttrs(d)
