@@ -32,7 +32,9 @@ func (q *quirkyFS) mount(t *testing.T, texts map[string]string) {
 	q.backing = WriteFiles(t, t.TempDir(), texts)
 	q.mountPoint = t.TempDir()
 	q.layouts = map[uint64]string{}
-	root := &quirkyNode{&fs.LoopbackNode{RootData: &fs.LoopbackRoot{Path: q.backing}}, q}
+	var top syscall.Stat_t // With its device, the inode numbers are those of the folder.
+	Check(t, syscall.Stat(q.backing, &top))
+	root := &quirkyNode{&fs.LoopbackNode{RootData: &fs.LoopbackRoot{Path: q.backing, Dev: top.Dev}}, q}
 	options := &fuse.MountOptions{DirectMount: true, DisabledCapabilities: fuse.CAP_PASSTHROUGH}
 	server, err := fuse.NewServer(tapeReads{fs.NewNodeFS(root, &fs.Options{}), q}, q.mountPoint, options)
 	if err != nil {
@@ -156,6 +158,25 @@ func TestWhereEveryLinkIsSymbolic(t *testing.T) {
 func TestFilesOnTape(t *testing.T) {
 	t.Parallel()
 	(&quirkyFS{onTape: true}).expectEachJobToWork(t)
+}
+
+func TestTheLayoutOfAnEmptyOutputIsKept(t *testing.T) {
+	t.Parallel()
+	var q quirkyFS
+	q.mount(t, Union(TableSet(0, 3), map[string]string{"collect.h5": "", "rest.tar": ""}))
+	layoutOf := func(name, unlessItHasOne string) string {
+		var stat syscall.Stat_t
+		Check(t, syscall.Stat(filepath.Join(q.backing, name), &stat))
+		return q.giveLayout(stat.Ino, unlessItHasOne)
+	}
+	layoutOf("collect.h5", "8 stripes")
+	layoutOf("rest.tar", "4 stripes")
+
+	q.run(t, `"$0" output_0.dat && "$0" output_1.dat && "$0" pack -o rest.tar --exclude '*.h5' '*'`).Expect(t, 0)
+	ExpectFiles(t, q.backing, "collect.h5", "rest.tar")
+	ExpectStored(t, q.backing, TableSet(0, 2))
+	ExpectSame(t, layoutOf("collect.h5", "none"), "8 stripes")
+	ExpectSame(t, layoutOf("rest.tar", "none"), "4 stripes")
 }
 
 // Each call that waits for the file system takes a thread, and each thread takes addresses.

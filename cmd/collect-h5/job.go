@@ -151,7 +151,10 @@ func tuneRuntime(jobs int) (undo func()) {
 	// early keeps that one small, and a block that is never touched, and so
 	// takes no memory, keeps the others from being collected all the time.
 	percent := debug.SetGCPercent(15)
-	ballast := make([]byte, 64<<20)
+	var ballast []byte
+	if limit, isLimited := sched.MemoryLimit(); !isLimited || limit > 1<<30 { // It does take addresses, which ulimit -v counts.
+		ballast = make([]byte, 64<<20)
+	}
 	return func() {
 		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)

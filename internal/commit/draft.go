@@ -142,7 +142,7 @@ func (d *Draft) touch(start, end int64) {
 // purpose too.
 func (d *Draft) grant(audience fsys.Audience) error {
 	rights := d.rights
-	if d.isNew || audience.IsDeliberate() {
+	if d.isNew || audience.IsDeliberate(d.lock.usual) {
 		rights = rights.Within(audience)
 	}
 	if !d.isNew && rights.Mode() != d.rights.Mode() {

@@ -144,6 +144,10 @@ func (d *deletion) removeCollection(i int) {
 		return
 	}
 	defer file.Close() //nolint:errcheck // It is only read.
+	if file.Info.IsWriteProtected() {
+		d.record(i, errors.New("it is write-protected"))
+		return
+	}
 	d.removeUnless(i, cmp.Or(d.check(i), lock.Check()))
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -45,6 +46,8 @@ type Job struct {
 	// Abort ends the job at once, with everything in its source or in the output. Stop ends with it.
 	Abort context.Context
 	Signs *Signs
+	// Audience is who may read all that goes into the output besides the sources, such as their folders.
+	Audience fsys.Audience
 }
 
 // ErrStopped is the error of work that [Settings.Stop] has ended.
@@ -119,7 +122,27 @@ func (j *Job) Search() (source.Found, error) {
 	for _, p := range found.Problems {
 		j.Refuse(report.Message{Path: p.Path, Reason: p.Reason})
 	}
+	j.Audience = j.Audience.And(j.audienceOfFolders(found.Folders))
 	return found, err
+}
+
+// audienceOfFolders leaves out the folder of the output, which hides that as well as it hides the sources.
+func (j *Job) audienceOfFolders(folders []string) (all fsys.Audience) {
+	if len(folders) == 0 {
+		return all
+	}
+	home, _ := j.FS.Stat(fsys.Dir(j.Output)) // Without that folder there will be no output.
+	var mu sync.Mutex
+	_ = parallel.Each(len(folders), j.Inputs.InFlight, func(i int) error { // The caller notices an abort by itself.
+		if info, err := j.FS.Stat(folders[i]); err == nil && info.ID != home.ID {
+			audience := fsys.AudienceOf(folders[i], info)
+			mu.Lock()
+			defer mu.Unlock()
+			all = all.And(audience)
+		}
+		return j.Abort.Err()
+	})
+	return all
 }
 
 // ReportUnmatched refuses the patterns and folders that gave no input, but for those

@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // This file gives the verdict its facts, and carries it out. The steps are Facts,
@@ -69,6 +70,7 @@ func (l *Ledger) Withhold(verdicts []verdict.Verdict) error {
 // Publish verifies and publishes the drafts, and reports what they hold.
 func (l *Ledger) Publish(drafts *store.Drafts) (commit.Receipt, error) {
 	j := l.job
+	drafts.Audience = l.audience()
 	receipt, written, err := drafts.Publish(j.Publishing())
 	for _, f := range written {
 		j.Files = append(j.Files, report.File(f))
@@ -83,6 +85,19 @@ func (l *Ledger) Publish(drafts *store.Drafts) (commit.Receipt, error) {
 		r.isCounted = true
 	}
 	return receipt, nil
+}
+
+// audience returns who may read all that the drafts gain.
+func (l *Ledger) audience() fsys.Audience {
+	all := l.job.Audience
+	isAdded := func(c Claim) bool { return c.Outcome != store.Present && l.writer.Status(c.Ticket).Held }
+	for r, claims := range l.Records() {
+		// A collection brings its history and attributes even without a new table.
+		if !r.isCounted && (r.IsCollection || slices.ContainsFunc(claims, isAdded)) {
+			all = all.And(r.Stamp.Audience)
+		}
+	}
+	return all
 }
 
 // count adds a source's tables to the report.

@@ -124,6 +124,9 @@ func (f *finder) addFolderItself(folder Input, l listing) {
 	if len(l.names) == 0 {
 		folder.Form = EmptyFolder
 	}
+	if l.err == nil {
+		f.folders = append(f.folders, folder.Path)
+	}
 	if l.err == nil && folder.Name != "" { // "." and ".." have no name to be stored under.
 		f.inputs = append(f.inputs, folder)
 	}

@@ -35,6 +35,8 @@ type Stamp struct {
 	Sum uint64
 	// IsContainer means that it is a bundle or a collection, whose end has been checked.
 	IsContainer bool
+	// Audience is who may read it, if it is a file.
+	Audience fsys.Audience
 
 	form Form // Plain, unless it is of a link or a folder itself
 	link bool
@@ -81,6 +83,7 @@ func Open(files fsys.FS, path string) (File, error) {
 	default:
 		recent := time.Since(time.Unix(0, info.Changed)) < timeResolution
 		stamp := Stamp{ID: info.ID, Size: info.Size, Modified: info.Modified, Changed: info.Changed, link: link, recent: recent}
+		stamp.Audience = fsys.AudienceOf(path, info)
 		return File{f, info, stamp}, nil
 	}
 	_ = f.Close() // Nothing was read.

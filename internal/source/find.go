@@ -17,7 +17,8 @@ import (
 
 // Found is the answer to a [Query].
 type Found struct {
-	Inputs    []Input // in natural order, each directory entry once
+	Inputs    []Input  // in natural order, each directory entry once
+	Folders   []string // the paths of those that were searched as a whole, and had something in them to take
 	Problems  []Problem
 	Unmatched Unmatched
 	Scope     *Scope
@@ -53,7 +54,7 @@ func Search(ctx context.Context, files fsys.FS, q Query) (Found, error) {
 	slices.SortFunc(f.inputs, compareInputs)
 	inputs := distinct(ctx, files, f.inputs, q.InFlight)
 	packPaths(inputs)
-	return Found{Inputs: inputs, Problems: f.problems, Unmatched: f.unmatched, Scope: f.scope}, context.Cause(ctx)
+	return Found{Inputs: inputs, Folders: f.folders, Problems: f.problems, Unmatched: f.unmatched, Scope: f.scope}, context.Cause(ctx)
 }
 
 // Find is [Search] for those who need no [Scope].
@@ -97,6 +98,7 @@ type finder struct {
 
 	scope     *Scope
 	inputs    []Input
+	folders   []string
 	problems  []Problem
 	unmatched Unmatched
 }
@@ -160,6 +162,7 @@ func (f *finder) addFolder(dir string) {
 // walk follows no links to folders, and like a glob it passes over hidden
 // entries: .snapshot folders hold old copies of everything.
 func (f *finder) walk(dir string) {
+	inputsBefore := len(f.inputs)
 	f.list(dir, func(base string, kind fs.FileMode) {
 		if isHidden(base) {
 			return
@@ -174,6 +177,9 @@ func (f *finder) walk(dir string) {
 			f.inputs = append(f.inputs, Input{Path: path, Name: name, Form: f.query.formOfFiles()})
 		}
 	})
+	if len(f.inputs) > inputsBefore {
+		f.folders = append(f.folders, dir)
+	}
 }
 
 // list is a [glob.Lister]. It visits what may be a folder only after it has

@@ -91,6 +91,11 @@ func (w *Writer) edit(ctx context.Context, f *file) (*draft, error) {
 
 // lockDraft gives f a draft without storage. A part has a lock of its own, since it can be written or merged under its own name too.
 func (w *Writer) lockDraft(ctx context.Context, f *file) (d *draft, err error) {
+	if f.exists() {
+		if err := f.old.CheckWritable(); err != nil { // A dry run should say so too.
+			return nil, err
+		}
+	}
 	d = newDraft()
 	d.lock = w.collection.lock
 	f.draft = d

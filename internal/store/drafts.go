@@ -10,12 +10,16 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // Drafts are the next versions of a collection's files, with all their tables
 // in place. Nothing is visible before Publish. After that the writer may go on
 // with the next part.
 type Drafts struct {
+	// Audience is who may read all that they gain. Nobody else gets to read them.
+	Audience fsys.Audience
+
 	w    *Writer
 	verb string // for the history: what this job did with its tables
 }
@@ -129,7 +133,8 @@ func (d *Drafts) Publish(ctx context.Context) (commit.Receipt, []Written, error)
 }
 
 func (d *Drafts) publication() commit.Publication {
-	p := commit.Publication{Lock: d.w.collection.lock}
+	p := commit.Publication{Lock: d.w.collection.lock, Audience: d.Audience}
+	p.Narrowed = func(n commit.Narrowing) { d.w.cfg.Watcher.Alert("%v", n) }
 	for _, f := range d.w.collection.files {
 		if f.draft != nil {
 			p.Drafts = append(p.Drafts, f.draft.storage)

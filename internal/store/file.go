@@ -71,7 +71,7 @@ func (s *shelf) reader(f *file) (*read.Reader, error) {
 }
 
 func (s *shelf) load(f *file) error {
-	old, err := commit.Open(s.fs, f.path)
+	old, err := commit.OpenOutput(s.fs, f.path)
 	if err != nil || old == nil && !f.exists() {
 		return err
 	}

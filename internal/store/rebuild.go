@@ -13,6 +13,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -56,6 +57,8 @@ type Revision struct {
 	// Options and Lists, if set, take the places of the file's own.
 	Options *schema.Options
 	Lists   *[]params.Batch
+	// Audience is who may read the files that those lists come from.
+	Audience fsys.Audience
 	// Attrs are set on the root group. One whose value is nil is removed.
 	Attrs []attr.Attr
 	// History, if set, is what the job did.
@@ -118,7 +121,7 @@ func (f File) rebuild(ctx context.Context, rev Revision, cfg Config) (Written, e
 	if cfg.DryRun {
 		return Written{Path: f.Path, Size: d.estimate, Before: old.Size}, nil
 	}
-	_, written, err := (&Drafts{w: w}).Publish(ctx)
+	_, written, err := (&Drafts{w: w, Audience: rev.Audience}).Publish(ctx)
 	if err != nil {
 		return Written{}, err
 	}

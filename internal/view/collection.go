@@ -114,9 +114,7 @@ func (c *Collection) Files() int { return len(c.files) }
 // Audience returns who may read all of the files that exist.
 func (c *Collection) Audience() (audience fsys.Audience) {
 	for _, f := range c.files {
-		if info, err := c.fs.Stat(f.path); err == nil {
-			audience = audience.And(fsys.AudienceOf(f.path, info))
-		}
+		audience = audience.And(fsys.AudienceOfAll(c.fs, f.path))
 	}
 	return audience
 }

@@ -34,7 +34,9 @@ type result struct {
 // loadLists reads the parameter lists.
 func loadLists(j *job.Job, cfg *Config, collection *store.Collection, options schema.Options) (*lists, error) {
 	s := &lists{pending: map[store.Ticket]result{}}
-	files, err := params.ReadLists(params.ExpandLists(cfg.Options.Params))
+	paths := params.ExpandLists(cfg.Options.Params)
+	j.Audience = j.Audience.And(fsys.AudienceOfAll(j.FS, paths...))
+	files, err := params.ReadLists(paths)
 	if err != nil {
 		return nil, report.Usagef("%w", err)
 	}

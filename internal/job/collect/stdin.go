@@ -43,7 +43,7 @@ func takeStdin(j *job.Job) (spool, error) {
 	if j.DryRun {
 		path = filepath.Join(os.TempDir(), name)
 	}
-	f, err := j.FS.Open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := j.FS.Open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, spoolMode(j.Inputs.Stdin))
 	if err != nil {
 		return spool{}, fmt.Errorf("cannot save standard input in %s: %w", path, fsys.Cause(err))
 	}
@@ -60,6 +60,16 @@ func takeStdin(j *job.Job) (spool, error) {
 		return s, fmt.Errorf("cannot save all of standard input in %s: %w", path, fsys.Cause(err))
 	}
 	return s, err
+}
+
+// spoolMode leaves a file that the shell has opened as private as it was.
+func spoolMode(stdin io.Reader) os.FileMode {
+	if f, isFile := stdin.(*os.File); isFile {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Mode()&0o066 | 0o600
+		}
+	}
+	return 0o666
 }
 
 // copyStdin reads on another goroutine, because a signal does not end a read from a pipe.

@@ -69,14 +69,15 @@ func (p *openPart) closeReader() {
 func (m *merger) copyPart(rest []source.Input) error {
 	j, path := m.job, rest[0].Path
 	stamp, stampErr := m.stamp(path)
+	if stampErr == nil && m.isOutput(stamp) {
+		j.Watcher.Detail("%s: passed over, as it is the output", path)
+		return nil
+	}
 	p, err := open(j.FS, path)
 	defer p.close()
 	switch {
 	case err != nil && !read.IsDamaged(err):
 		return m.refusePart(path, err)
-	case m.stored.Is(p.file.Info.ID):
-		j.Watcher.Detail("%s: passed over, as it is the output", path)
-		return nil
 	case stampErr != nil:
 		return m.refusePart(path, fsys.Cause(stampErr))
 	case stamp.ID != p.file.Info.ID:
@@ -117,6 +118,15 @@ func (m *merger) copyPart(rest []source.Input) error {
 	m.ledger.Close(record)
 	m.parts = append(m.parts, part{p.file.Info, p.Root, tables})
 	return err
+}
+
+// isOutput also knows an empty output, which the collection counts as none.
+func (m *merger) isOutput(stamp source.Stamp) bool {
+	if stamp.Size > 0 {
+		return m.stored.Is(stamp.ID)
+	}
+	output, err := m.job.FS.Stat(m.job.Output)
+	return err == nil && output.ID == stamp.ID
 }
 
 // stamp notes what a part is before any of it is read, so that no later change can go unseen.

@@ -43,7 +43,10 @@ func (p *packer) attempt() (commit.Receipt, error) {
 		return commit.Receipt{}, err
 	}
 	p.Watcher.Phase("syncing", 0)
-	publication := commit.Publication{Lock: p.lock, Drafts: []*commit.Draft{draft}}
+	publication := commit.Publication{Lock: p.lock, Drafts: []*commit.Draft{draft}, Audience: p.Audience}
+	for _, f := range members {
+		publication.Audience = publication.Audience.And(f.stamp.Audience)
+	}
 	receipt, err := publication.Publish(p.Publishing(), newVerifier(p, members))
 	if err == nil {
 		p.Files = append(p.Files, report.File{Path: p.Output, Size: draft.Size()})

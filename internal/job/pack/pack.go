@@ -122,13 +122,12 @@ func (p *packer) pack() (err error) {
 		defer p.lock.Release()
 		path = p.lock.Target()
 	}
-	old, err := commit.Open(p.FS, path)
+	old, err := commit.OpenOutput(p.FS, path)
 	if err != nil {
 		return err
 	}
 	if old != nil {
 		defer old.Close() //nolint:errcheck // It is only read.
-		p.own[old.Info.ID] = true
 	}
 	if err := p.find(path); err != nil {
 		return err
@@ -154,8 +153,11 @@ func (p *packer) find(bundle string) error {
 	}
 	p.Left += len(p.Refused)
 	p.unmatched = found.Unmatched
-	if list := p.Inputs.FilesFrom; list != "" && list != "-" {
-		if info, err := p.FS.Stat(list); err == nil {
+	for _, path := range []string{bundle, p.Inputs.FilesFrom} {
+		if path == "" || path == "-" {
+			continue
+		}
+		if info, err := p.FS.Stat(path); err == nil {
 			p.own[info.ID] = true
 		}
 	}

@@ -52,6 +52,16 @@ func AudienceOf(path string, info Info) Audience {
 	return a
 }
 
+// AudienceOfAll returns who may read all of the regular files and folders among the paths.
+func AudienceOfAll(fsys FS, paths ...string) (a Audience) {
+	for _, path := range paths {
+		if info, err := fsys.Stat(path); err == nil && (info.IsRegular() || info.IsDir()) {
+			a = a.And(AudienceOf(path, info))
+		}
+	}
+	return a
+}
+
 // groupKey is equal for files whose bits for the group let the same people read.
 // Under a POSIX access list those bits apply to all whom it names, and perhaps not to the group.
 func groupKey(gid uint32, accessList []byte) uint32 {
@@ -91,8 +101,11 @@ var umask = func() uint32 {
 	return uint32(mask)
 }()
 
-// IsDeliberate reports whether the files are more private than the umask makes them.
-func (a Audience) IsDeliberate() bool { return a.privacy > privacyOf(0o666&^umask) }
+// IsDeliberate reports whether the files are more private than new ones come out: by the
+// umask, and in the folder of usual, whose default access list may take the umask's place.
+func (a Audience) IsDeliberate(usual Info) bool {
+	return a.privacy > max(privacyOf(0o666&^umask), privacyOf(usual.Mode))
+}
 
 // MaskIn returns the permission bits that a file or folder may have that is created in dir.
 func (a Audience) MaskIn(dir string) uint32 {
