@@ -100,19 +100,12 @@ func (p *Parser) RowsAll(r io.Reader, blocks []Block, emit func(block int, rows 
 	return nil
 }
 
-// clone returns a copy of t that shares none of the parser's buffers.
+// clone returns a copy of t that shares none of the parser's buffers but Data.
 func (t *Table) clone() *Table {
 	c := *t
 	c.Fields = slices.Clone(t.Fields)
 	c.Columns = slices.Clone(t.Columns)
 	c.Notes = slices.Clone(t.Notes)
 	c.Warnings = slices.Clone(t.Warnings)
-	if t.Data != nil {
-		c.Data = append(alignedRoom(len(t.Data)), t.Data...)
-	}
 	return &c
 }
-
-// alignedRoom returns room for size bytes that starts at a multiple of 8, as
-// every allocation of 16 bytes or more does.
-func alignedRoom(size int) []byte { return make([]byte, 0, max(size, 16)) }

@@ -24,6 +24,7 @@ type Parser struct {
 	describer describer
 	table     Table
 	whole     [1]Block // holds table
+	values    []byte   // of several blocks
 
 	// These say whether that table may be several after all, or longer.
 	hint          outline.CountHint

@@ -203,27 +203,41 @@ func (p *Parser) readBlocks(from source, places []outline.Block) ([]Block, error
 	}
 	blocks := make([]Block, len(places))
 	hasAllValues := true
+	p.values = p.values[:0]
 	for i := range places {
 		t, place := &p.table, &places[i]
 		if err := p.survey(t, place, wrapping{}, from.inMemory()); err != nil {
 			return nil, err
 		}
 		hasAllValues = hasAllValues && from.inMemory() && p.pass.out.convert(t)
-		if hasAllValues {
-			t.Data = p.pass.out.data
-		}
+		t.Data = nil
 		blocks[i] = p.blockOf(t.clone(), place)
+		if hasAllValues {
+			blocks[i].Data = append(p.roomFor(len(p.pass.out.data)), p.pass.out.data...)
+		}
 	}
 	if hasAllValues || !from.inMemory() {
 		return blocks, nil
 	}
 	for _, b := range blocks {
-		b.Data = alignedRoom(b.Rows * b.RowSize())
+		b.Data = p.roomFor(b.Rows * b.RowSize())
 	}
 	return blocks, p.RowsAll(bytes.NewReader(from.text), blocks, func(i int, rows []byte) error {
 		blocks[i].Data = append(blocks[i].Data, rows...)
 		return nil
 	})
+}
+
+// roomFor returns room for the values of one more block. It starts at a multiple
+// of 8 bytes, as every allocation of 16 bytes or more does.
+func (p *Parser) roomFor(size int) []byte {
+	start := (len(p.values) + 7) &^ 7
+	if start+size > cap(p.values) {
+		p.values = make([]byte, 0, max(2*cap(p.values), size, 16))
+		start = 0
+	}
+	p.values = p.values[:start+size]
+	return p.values[start : start : start+size]
 }
 
 // blockOf returns the block for t, which was just read at place, or as all of the text.

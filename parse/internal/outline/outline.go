@@ -126,7 +126,7 @@ func (f *Finder) RulesOutOneTable() bool {
 		return s.rows > MaxLooseRows && s.isMostlyNumbers() && s.line() > t.skipRows
 	}
 	first := slices.IndexFunc(t.stretches, isLong)
-	if first < 0 || first > 0 && t.stretches[first-1].width == t.stretches[first].width {
+	if first < 0 || first > 0 && t.stretches[first-1].is(hasValues) && t.stretches[first-1].width == t.stretches[first].width {
 		return false
 	}
 	header, body, below := t.stretches[:first], &t.stretches[first], t.stretches[first+1:]

@@ -95,10 +95,12 @@ func (s *stretch) isSettled(separatorIsNamed bool) bool {
 		return false // a header of "n = 100" or "this is line 7" can be long
 	case s.is(openEnd) && separatorIsNamed:
 		return s.rows >= enoughNamed
-	case s.is(hasWords):
+	case s.is(hasWords) && s.numbers <= 3*s.words:
 		return s.rows >= enoughRecords
 	case s.is(openEnd):
 		return s.rows >= enoughOpen
+	case s.is(hasWords):
+		return s.rows > MaxLooseRows
 	}
 	return s.rows >= enoughRows
 }

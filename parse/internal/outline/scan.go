@@ -175,7 +175,7 @@ func (s *scanner) skim(line []byte) bool {
 		return false
 	}
 	var first literal.Number
-	if s.purpose != forTable && (r.is(ascending) || s.hint.Found) {
+	if s.purpose != forTable && (r.is(ascending|indexed) || s.hint.Found) {
 		first.Scan(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
 	}
 	if s.hint.Found && s.mayEndCountedRows(first.Value) {
@@ -215,7 +215,7 @@ func (s *scanner) addRow(x float64) {
 	r := s.current()
 	if r.rows == 0 {
 		r.first = x
-		r.traits |= ascending
+		r.set(ascending, r.is(named))
 		r.set(indexed, x == 0 || x == 1)
 	} else {
 		r.set(ascending, r.is(ascending) && x > r.last)

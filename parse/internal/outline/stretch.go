@@ -47,7 +47,7 @@ const (
 	garbled                         // it has a word that starts as a fraction does
 	flawed                          // a field was meant as a number, but is none
 	openEnd                         // every line ends with a separator
-	ascending                       // the first column does
+	ascending                       // the first column does, and has a name
 	indexed                         // the first column counts up from 0 or 1
 	ordinals                        // the line is 1 2 3 …
 	named                           // a line of names stands above it
