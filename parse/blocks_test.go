@@ -91,6 +91,7 @@ func TestBlocks(t *testing.T) {
 		{name: "wrapped rows with names and a count", text: "3\na b c\n1.5 2\n3\n4.5 5\n6\n7.5 8\n9\n", want: "a|b|c [[1.5 2 3] [4.5 5 6] [7.5 8 9]]"},
 		{name: "wrapped rows below a count", text: "3\n1.5 2\n3.5\n4.5 5\n6.5\n7.5 8\n9.5\n", want: "[[1.5 2 3.5] [4.5 5 6.5] [7.5 8 9.5]]"},
 		{name: "wrapped rows with commas", text: "1,2,\n3\n4,5\n6\n7,8,\n9\n", want: "[[1 2 3] [4 5 6] [7 8 9]]"},
+		{name: "a short cycle within a long one", text: strings.Repeat(strings.Repeat("5 6\n7\n", 10)+"8 9 4\n", 3), want: "[" + strings.TrimSpace(strings.Repeat("["+strings.Repeat("5 6 7 ", 10)+"8 9 4] ", 3)) + "]"},
 		{name: "wrapped rows and a footer", text: strings.Repeat("1 2\n3\n", 3) + "all done\n", want: "[[1 2 3] [1 2 3] [1 2 3]]", warning: "footer"},
 		{name: "too many names", text: "# t x y u v w\n1 2 3\n4 5 6\n", want: "[[1 2 3] [4 5 6]]", warning: "--wrap 2"},
 		{name: "a sentence is not too many names", text: "# x and y of the run\n1 2 3\n4 5 6\n", want: "[[1 2 3] [4 5 6]]"},

@@ -176,7 +176,8 @@ func (p *pass) readDownTo(rows outline.Rows, doubts []outline.Doubt) error {
 // readWrapped reads a text whose rows take several lines each.
 func (p *pass) readWrapped() error {
 	top := p.in.Position
-	wrap, found := p.outliner.FindWrap(p.options.SkipRows, p.wrap.lines)
+	wrap, found := p.outliner.FindWrap(p.options.SkipRows, p.wrap.lines, p.wrap.isGuess)
+	p.wrap.isGuess = wrap.IsGuess
 	switch {
 	case p.in.Err != nil:
 		return p.in.Err
@@ -186,7 +187,7 @@ func (p *pass) readWrapped() error {
 		return message.Refuse(0, "no numbers, so no table")
 	}
 	p.in.Seek(top)
-	p.wrap = wrapping{lines: len(wrap.Widths), detect: p.wrap.detect}
+	p.wrap.lines = len(wrap.Widths)
 	rows := outline.Rows{FirstRow: outline.Place{Line: wrap.HeaderLines}, Dialect: wrap.Dialect}
 	for _, width := range wrap.Widths {
 		rows.Fields += width

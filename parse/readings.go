@@ -156,7 +156,11 @@ func (p *Parser) tryWrapped(from source) ([]Block, error) {
 	if p.Wrap == 1 {
 		return nil, errNoCycle
 	}
-	return p.readWhole(from, wrapping{detect: true})
+	blocks, err := p.readWhole(from, wrapping{detect: true, isGuess: true})
+	if isRefusal(err) && p.pass.wrap.isGuess {
+		return p.readWhole(from, wrapping{detect: true})
+	}
+	return blocks, err
 }
 
 func (p *Parser) outline(from source, hint outline.CountHint) ([]outline.Block, error) {

@@ -70,6 +70,9 @@ func (p *Parser) withWorkingRemedies(err error, from source) error {
 	if !refused {
 		return err
 	}
+	if p.pass.outliner.SawProse() {
+		refusal.Remedies = nil // Decks and logs are many, and no flag makes tables of them.
+	}
 	defer func(o Options) { p.Options = o }(p.Options)
 	t := trial{parser: p, given: p.Options, line: refusal.Line, text: from, budget: trialBudget}
 	return advised(err, func(r message.Remedy) (string, bool) { return t.follow(t.given, r, maxRemedies) })

@@ -11,8 +11,9 @@ import (
 
 // A wrapping says how many lines each row takes. The zero value stands for one.
 type wrapping struct {
-	lines  int
-	detect bool // the widths of the lines are to show that
+	lines   int
+	detect  bool // the widths of the lines are to show that
+	isGuess bool // from the first few lines
 }
 
 func (w wrapping) joinsLines() bool { return w.lines > 1 || w.detect }

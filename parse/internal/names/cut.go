@@ -17,9 +17,9 @@ func (f *Finder) cutNames(text []byte, t Table) bool {
 		return false
 	}
 	own := string(rune(t.Separator))
-	for _, separator := range [...]string{own, ",", "\t", ";", "|", "  ", " "} {
+	for i, separator := range [...]string{own, ",", "\t", ";", "|", "  ", " "} {
 		worthTrying := separator == own || separator == " " || bytes.Contains(text, []byte(separator))
-		if separator[0] == split.ByWidths || !worthTrying {
+		if separator[0] == split.ByWidths || !worthTrying || i > 0 && separator == own {
 			continue
 		}
 		f.cutAt(text, separator)

@@ -70,6 +70,7 @@ type Finder struct {
 	scanner scanner
 	doubts  []Doubt
 	parts   []*stretch
+	isProse bool
 }
 
 // Connect hands f what it reads with. With plainOnly it takes no shortcut that tests can do without.

@@ -103,7 +103,7 @@ func TestFindWrap(t *testing.T) {
 		nineRows + "x/" + strings.Repeat("1 2 3/4/", 30): "",
 	} {
 		got := ""
-		if w, found := finderOf(text).FindWrap(0, 0); found {
+		if w, found := finderOf(text).FindWrap(0, 0, false); found {
 			got = fmt.Sprint(w.Widths, " after ", w.HeaderLines)
 		}
 		if got != want {

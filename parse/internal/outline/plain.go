@@ -16,6 +16,9 @@ const (
 	enoughRecords = 200    // lines like "steps 100" may yet turn out to be a header
 )
 
+// maxFalseStarts is how many short stretches of numbers show that no plain table follows them.
+const maxFalseStarts = 4 * MaxLooseRows
+
 // A Top says where the only table of a text starts.
 type Top struct {
 	Rows
@@ -33,6 +36,7 @@ type Top struct {
 func (f *Finder) FindTop(skipRows int) (Top, error) {
 	s := &f.scanner
 	body, err := s.scanHead(skipRows)
+	f.isProse = s.isProse()
 	if err != nil {
 		return Top{}, err
 	}
@@ -55,16 +59,37 @@ func (f *Finder) FindTop(skipRows int) (Top, error) {
 	return top, nil
 }
 
+// SawProse reports whether the text in which FindTop last looked is mostly lines of
+// words, and has no three rows that belong together.
+func (f *Finder) SawProse() bool { return f.isProse }
+
+func (t *text) isProse() bool {
+	const enoughLines = 16
+	others := 0
+	for i := range t.stretches {
+		if s := &t.stretches[i]; s.rows >= 3 && s.rank() > settingsOrProse {
+			return false
+		} else if s.is(tabular) {
+			others++
+		}
+	}
+	return len(t.stretches) >= enoughLines && 4*others < len(t.stretches)
+}
+
 // scanHead returns the stretch in the head of the text that is most like a table.
 func (s *scanner) scanHead(skipRows int) (int, error) {
 	s.start(forTable, skipRows, CountHint{})
-	for more := true; more && s.in.Offset <= lines.MaxKept; {
+	numeric := 0 // stretches
+	for more := true; more && s.in.Offset <= lines.MaxKept && numeric <= maxFalseStarts; {
 		var err error
 		if more, err = s.next(); err != nil {
 			return 0, err
 		}
 		if s.isOpen && s.current().isSettled(s.split.Options.Delimiter != 0) {
 			return len(s.stretches) - 1, nil
+		}
+		if s.isOpen && s.current().start.Line == s.in.Line-1 && s.current().isNumeric() {
+			numeric++
 		}
 	}
 	best := 0

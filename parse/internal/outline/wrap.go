@@ -14,6 +14,9 @@ const (
 	// minCycles is how often widths must repeat to show that rows wrap.
 	minCycles = 3
 
+	// quickStretches is how many stretches a quick look takes.
+	quickStretches = 16
+
 	// maxParts is how many lines are searched for a cycle.
 	maxParts = minCycles*MaxWrap + MaxLooseRows
 )
@@ -26,13 +29,16 @@ type Wrap struct {
 
 	// Repeats says that the next rows have the same widths, so that all must.
 	Repeats bool
+	// IsGuess says that a longer look may find a longer cycle.
+	IsGuess bool
 	// Skipped is a line of numbers above the first row, or 0.
 	Skipped int
 }
 
 // FindWrap looks at the head of the text for rows of so many lines each. If that
-// is 0, their widths must show a cycle. It leaves the reader at no particular line.
-func (f *Finder) FindWrap(skipRows, linesPerRow int) (Wrap, bool) {
+// is 0, their widths must show a cycle. With isQuick it looks at few lines, which
+// shows most cycles. It leaves the reader at no particular line.
+func (f *Finder) FindWrap(skipRows, linesPerRow int, isQuick bool) (Wrap, bool) {
 	s := &f.scanner
 	s.start(forWrap, skipRows, CountHint{})
 	for top := 0; s.in.Offset <= lines.MaxKept; {
@@ -45,6 +51,12 @@ func (f *Finder) FindWrap(skipRows, linesPerRow int) (Wrap, bool) {
 				break
 			}
 			top = n
+		} else if isQuick && n-top > quickStretches {
+			w, found := f.findWrap(linesPerRow)
+			if w.IsGuess = found && w.Skipped == 0; w.IsGuess {
+				return w, true
+			}
+			isQuick = false
 		} else if n > top && s.end.Line-s.stretches[top].start.Line > 2*maxParts {
 			break
 		}
