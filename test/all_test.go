@@ -137,7 +137,7 @@ func TestWhereGivesAllOfARun(t *testing.T) {
 	const run = "runs/T0.8_rho0.5/seed2"
 	before := treeOf(t, filepath.Join(dir, run))
 	Run(t, dir, "--all", "runs").Expect(t, 0)
-	Run(t, dir, "extract", "collect.h5", "--where", "T=0.8", "--where", "seed=2").Expect(t, 0, "5 files")
+	Run(t, dir, "extract", "collect.h5", "--where", "T=0.8", "--where", "seed=2").Expect(t, 0, "9 files")
 	ExpectText(t, treeOf(t, filepath.Join(dir, run)), before)
 }
 
@@ -150,8 +150,8 @@ func TestWhereOnAHeaderGivesAllOfARun(t *testing.T) {
 	for _, layout := range []string{"--layout=tree", "--layout=stack"} {
 		dir := WriteFiles(t, t.TempDir(), texts)
 		Run(t, dir, "--all", layout, "runs").Expect(t, 0)
-		Run(t, dir, "extract", "collect.h5", "--where", "T=2").Expect(t, 0, "4 files byte for byte")
-		expectOnlyBelow(t, dir, texts, "runs/L8/run2/", "runs/L8/deck.in")
+		Run(t, dir, "extract", "collect.h5", "--where", "T=2").Expect(t, 0, "5 files byte for byte")
+		expectOnlyBelow(t, dir, texts, "runs/L8/run2/", "runs/L8/deck.in", "runs/README")
 	}
 }
 
@@ -370,7 +370,7 @@ func TestYoungTablesShowThatAnOldFileIsDamaged(t *testing.T) {
 	}
 }
 
-func TestAKindIsTriedIfASampleOfItHasATable(t *testing.T) {
+func TestAKindThatIsMostlyNoTableIsNotDamaged(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{}
 	for i := range 100 {
@@ -417,6 +417,6 @@ func TestAStudyCanBeEdited(t *testing.T) {
 	Run(t, dir, "--all", "runs").Expect(t, 0)
 	Run(t, dir, "edit", "collect.h5", "--rename", "rho=density").Expect(t, 0)
 	Run(t, dir, "edit", "collect.h5", "--where", "T=0.8", "--remove", "--yes").Expect(t, 0)
-	Run(t, dir, "extract", "collect.h5", "--where", "density=0.5").Expect(t, 0, "5 files")
+	Run(t, dir, "extract", "collect.h5", "--where", "density=0.5").Expect(t, 0, "10 files") // All that is left is one run.
 	ExpectText(t, treeOf(t, filepath.Join(dir, run)), before)
 }

@@ -33,3 +33,11 @@ func TestASignalLeavesNoHalfRun(t *testing.T) {
 	Run(t, dir, "--all", "runs").Expect(t, 0)
 	ExpectFiles(t, dir, "collect.h5")
 }
+
+func TestARunInWhichAFileAppearsStaysWhole(t *testing.T) {
+	dir := WriteFiles(t, t.TempDir(), twoRuns)
+	t.Chdir(dir)
+	appear := call{1, "link", "collect.h5"}.hook(func() error { return os.WriteFile("runs/T1/new.chk", nil, 0o666) })
+	runOn(appear, "--all", "runs").Expect(t, exitPartial, "runs/T1/new.chk has appeared", "for a restart: runs/T1/")
+	ExpectFiles(t, dir, "collect.h5", "runs/T1/a.in", "runs/T1/new.chk", "runs/T1/out.dat", "runs/T1/z.log")
+}

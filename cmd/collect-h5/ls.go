@@ -41,7 +41,7 @@ func (a *app) newLsCommand() *cobra.Command {
 	set := cmd.Flags()
 	set.SortFlags = false
 	addWhereFlag(set, &f.where)
-	set.BoolVar(&f.summary, "summary", false, "print totals: runs, shapes, each parameter's values, size saved")
+	set.BoolVar(&f.summary, "summary", false, "print totals: runs, kinds of tables, each parameter's values, size saved")
 	set.BoolVar(&f.csv, "csv", false, "print comma-separated values")
 	set.BoolVar(&f.json, "json", false, "print one JSON object")
 	set.StringArrayVar(&f.lists, "params", nil, "name the rows of the parameter list in `FILE` that have no result (default: the stored lists); may be repeated")
@@ -88,6 +88,11 @@ func (a *app) ls(f *lsFlags, args []string) error {
 		a.noteDamage(err)
 		someUnread = true
 	}}
+	if f.summary {
+		if lister.Runs, err = collection.Runs(a.stop); err != nil {
+			return err
+		}
+	}
 	listed, err := lister.List(a.stop, collection)
 	switch {
 	case err != nil:

@@ -69,14 +69,25 @@ func (s *Sweep) WorkingIn(name string) []*Set {
 		return nil
 	}
 	f := s.tree.folders[name]
-	if f.set != nil && f.set.IsRun {
+	if f.set.IsRun {
 		return []*Set{f.set}
 	}
-	if !f.isTaken || f.repeatsResult || f.hasRunFolder {
+	if !f.isTaken || f.repeatsResult || f.holdsRepeated {
 		return nil
 	}
 	// Its tables are all unlike, so one program may well be writing them all.
-	return slices.Collect(maps.Values(s.runsIn(f)))
+	return s.appendRunsBelow(nil, f)
+}
+
+func (s *Sweep) appendRunsBelow(runs []*Set, f *folder) []*Set {
+	if f.set.IsRun {
+		return append(runs, f.set)
+	}
+	runs = slices.AppendSeq(runs, maps.Values(s.runsIn(f)))
+	for _, child := range f.children {
+		runs = s.appendRunsBelow(runs, child)
+	}
+	return runs
 }
 
 // IsAbove reports whether a file that runs share lies right in their folder, as

@@ -16,8 +16,8 @@ import (
 type Selection struct {
 	names      []*namePattern
 	conditions []*condition
-	// companionsIn is nil unless the selection comes from [Selection.Companions].
-	companionsIn *RunFolders
+	// companionsIn is nil unless the selection comes from [Collection.Companions].
+	companionsIn nameSet
 }
 
 // A namePattern is a dataset, a group or a glob.

@@ -92,3 +92,33 @@ func TestStubsDoNotOutvoteWhatTheyReplace(t *testing.T) {
 		}
 	}
 }
+
+func TestUsualLengths(t *testing.T) {
+	t.Parallel()
+	// A group is usual if it is marked here.
+	for name, groups := range map[string][]group{
+		"alone":              {{count: 1, rows: 5, marked: true}},
+		"two that differ":    {{count: 2, rows: 5, step: 1}},
+		"most":               {{count: 3, rows: 50, marked: true}, {count: 1, rows: 7}, {count: 1, rows: 90}},
+		"half":               {{count: 2, rows: 50}, {count: 2, rows: 7}},
+		"three for each L":   {{count: 3, rows: 8, l: 8, marked: true}, {count: 2, rows: 16, l: 16, marked: true}, {count: 1, rows: 9, l: 16}},
+		"two for each L":     {{count: 2, rows: 8, l: 8}, {count: 2, rows: 16, l: 16}, {count: 2, rows: 32, l: 32}},
+		"started one by one": {{count: 12, rows: 5, step: 3}},
+	} {
+		var census Census
+		var want []bool
+		for _, g := range groups {
+			for i := range g.count {
+				parameters := []attr.Attr{{Name: "seed", Value: int64(len(want))}, {Name: "L", Value: g.l}}
+				census.Count(census.Note(Table{Shape: schema.Shape{Rows: g.rows + i*g.step, Cols: 2}}, parameters))
+				want = append(want, g.marked)
+			}
+		}
+		norms := census.Norms(Rules{})
+		for id, isUsual := range want {
+			if norms.HasUsualLength(ID(id)) != isUsual {
+				t.Errorf("%s: table %d is usual: %v", name, id, !isUsual)
+			}
+		}
+	}
+}

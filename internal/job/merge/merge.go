@@ -100,6 +100,9 @@ func (m *merger) merge() (commit.Receipt, error) {
 	if err != nil {
 		return commit.Receipt{}, err
 	}
+	if err := m.subset.findCompanions(j, inputs); err != nil {
+		return commit.Receipt{}, err
+	}
 	if err := m.copyParts(inputs); err != nil {
 		return commit.Receipt{}, err
 	}

@@ -13,9 +13,11 @@ import (
 
 var runs = []list.Line{
 	{File: "c.h5", Name: "=a\t\x1b.dat", Shape: []int{4, 2}, Type: "float64",
-		Params: []attr.Attr{{Name: "L", Value: int64(-8)}, {Name: "T", Value: 1.0}}, SourceSize: 3000},
+		Params: []attr.Attr{{Name: "L", Value: int64(-8)}, {Name: "T", Value: 1.0}}, SourceSize: 3000,
+		Run: list.RunID{Copy: 1}, Kind: "a.dat", Cols: 2, Columns: []string{"t", "E"}},
 	{File: "c.h5", Name: "b,c.dat", Shape: []int{4}, Type: "int64",
-		Params: []attr.Attr{{Name: "type", Value: "@x"}, {Name: "L", Value: int64(128)}}, SourceSize: 1000},
+		Params: []attr.Attr{{Name: "type", Value: "@x"}, {Name: "L", Value: int64(128)}}, SourceSize: 1000,
+		Run: list.RunID{Copy: 2}, Kind: "b.dat", Cols: 1},
 }
 
 func printed(t *testing.T, newPrinter func(*strings.Builder) Printer, runs []list.Line) string {
@@ -53,6 +55,10 @@ shapes     4 (1), 4x2 (1)
 types      float64 (1), int64 (1)
 size       1.0 kB, from 4.0 kB of text: 3.0 kB (75%) saved
 
+kind       tables     columns
+a.dat      1          t E
+b.dat      1          1 without names
+
 parameter  values (runs)
 L          -8 (1), 128 (1)
 T          1 (1); absent from 1
@@ -81,7 +87,7 @@ func TestJSONIsValid(t *testing.T) {
 func TestManyRuns(t *testing.T) {
 	many := make([]list.Line, maxDistinct+5)
 	for i := range many {
-		many[i] = list.Line{Name: "o", Params: []attr.Attr{{Name: "seed", Value: int64(i)}}}
+		many[i] = list.Line{Name: "o", Run: list.RunID{Copy: i + 1}, Params: []attr.Attr{{Name: "seed", Value: int64(i)}}}
 	}
 	spooled := func(b *strings.Builder) Printer {
 		table := newTable(b, false, false)

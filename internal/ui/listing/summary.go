@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
@@ -19,22 +20,30 @@ type summary struct {
 	out    io.Writer
 	asJSON bool
 
-	runs       int64
+	runs       map[list.RunID]int // their numbers, from 1
+	tables     int64
 	otherFiles int64 // kept as bytes
 
 	sourceBytes     int64
 	someUnsized     bool // some source's size is not known
 	collectionBytes int64
 
-	shapes, types census
-	params        []*census // in the order in which they first came
-	paramsByName  map[string]*census
+	shapes, types params.Summary
+	kinds         kinds
+	// params counts each value once for each run, and runsWith each parameter.
+	params   params.Summaries
+	runsWith map[string]int64
+	counted  map[uint64]struct{} // hashes, since there may be millions
 }
 
 // NewSummary returns a printer of totals, as text or JSON. size is that of the
 // collections in bytes, or 0 if only some of their runs will be added.
 func NewSummary(out io.Writer, asJSON bool, size int64) Printer {
-	return &summary{out: out, asJSON: asJSON, collectionBytes: size, paramsByName: map[string]*census{}}
+	return &summary{
+		out: out, asJSON: asJSON, collectionBytes: size,
+		runs: map[list.RunID]int{}, runsWith: map[string]int64{}, counted: map[uint64]struct{}{},
+		shapes: params.Summary{Limit: maxDistinct}, types: params.Summary{Limit: maxDistinct}, params: params.Summaries{Limit: maxDistinct},
+	}
 }
 
 func (s *summary) Add(run list.Line) error {
@@ -47,23 +56,35 @@ func (s *summary) Add(run list.Line) error {
 		s.otherFiles++
 		return nil
 	}
-	s.runs++
-	s.shapes.add(shapeText(run.Shape))
-	s.types.add(run.Type)
-	for _, p := range run.Params {
-		s.param(p.Name).add(p.Value)
+	s.tables++
+	s.shapes.Add(shapeText(run.Shape))
+	s.types.Add(run.Type)
+	s.kinds.add(run)
+	if run.Run != (list.RunID{}) {
+		s.addToRun(run.Run, run.Params)
 	}
 	return nil
 }
 
-func (s *summary) param(name string) *census {
-	c := s.paramsByName[name]
-	if c == nil {
-		c = &census{name: name}
-		s.paramsByName[name] = c
-		s.params = append(s.params, c)
+func (s *summary) addToRun(id list.RunID, parameters []attr.Attr) {
+	if s.runs[id] == 0 {
+		s.runs[id] = len(s.runs) + 1
 	}
-	return c
+	for _, p := range parameters {
+		name := xxh3.HashStringSeed(p.Name, uint64(s.runs[id]))
+		if s.isNew(name) {
+			s.runsWith[p.Name]++
+		}
+		if s.isNew(xxh3.HashStringSeed(attr.Format(p.Value), name)) {
+			s.params.Of(p.Name).Add(p.Value)
+		}
+	}
+}
+
+func (s *summary) isNew(hash uint64) bool {
+	_, isKnown := s.counted[hash]
+	s.counted[hash] = struct{}{}
+	return !isKnown
 }
 
 func (s *summary) Close(missing []params.Row) error {
@@ -73,15 +94,18 @@ func (s *summary) Close(missing []params.Row) error {
 		return err
 	}
 	w := tabwriter.NewWriter(s.out, 11, 0, 2, ' ', 0)
-	_, err := io.WriteString(w, s.totalsText()+s.paramsText())
+	_, err := io.WriteString(w, s.totalsText()+s.kinds.text()+s.paramsText())
 	return cmp.Or(err, w.Flush())
 }
 
 func (s *summary) totalsText() string {
-	text := "runs\t" + humanize.Comma(s.runs) + "\n"
-	if s.runs > 0 {
-		text += "shapes\t" + s.shapes.commonestText() + "\n"
-		text += "types\t" + s.types.commonestText() + "\n"
+	text := "runs\t" + humanize.Comma(int64(len(s.runs))) + "\n"
+	if s.tables != int64(len(s.runs)) {
+		text += "tables\t" + humanize.Comma(s.tables) + "\n"
+	}
+	if s.tables > 0 {
+		text += "shapes\t" + commonestText(&s.shapes) + "\n"
+		text += "types\t" + commonestText(&s.types) + "\n"
 	}
 	if s.otherFiles > 0 {
 		text += "files\t" + humanize.Comma(s.otherFiles) + " kept as bytes\n"
@@ -93,14 +117,14 @@ func (s *summary) totalsText() string {
 }
 
 func (s *summary) paramsText() string {
-	if len(s.params) == 0 {
+	if len(s.params.All) == 0 {
 		return ""
 	}
 	text := []byte("\nparameter\tvalues (runs)\n")
-	for _, c := range s.params {
-		text = fmt.Appendf(text, "%s\t%s", safetext.Line(c.name), safetext.Line(c.valuesText()))
-		if c.runs < s.runs {
-			text = fmt.Appendf(text, "; absent from %s", humanize.Comma(s.runs-c.runs))
+	for _, c := range s.params.All {
+		text = fmt.Appendf(text, "%s\t%s", safetext.Line(c.Name), safetext.Line(valuesText(c)))
+		if absent := int64(len(s.runs)) - s.runsWith[c.Name]; absent > 0 {
+			text = fmt.Appendf(text, "; absent from %s", humanize.Comma(absent))
 		}
 		text = append(text, '\n')
 	}
@@ -134,15 +158,17 @@ func (s *summary) jsonMembers(missing []params.Row) []attr.Attr {
 	if s.collectionBytes > 0 {
 		collectionBytes = s.collectionBytes
 	}
-	parameters := make([]attr.Attr, len(s.params))
-	for i, c := range s.params {
-		parameters[i] = attr.Attr{Name: c.name, Value: c.valuesJSON()}
+	parameters := make([]attr.Attr, len(s.params.All))
+	for i, c := range s.params.All {
+		parameters[i] = attr.Attr{Name: c.Name, Value: valuesJSON(c, s.runsWith[c.Name])}
 	}
 	return []attr.Attr{
-		{Name: "runs", Value: s.runs},
+		{Name: "runs", Value: int64(len(s.runs))},
+		{Name: "tables", Value: s.tables},
 		{Name: "other_files", Value: s.otherFiles},
-		{Name: "shapes", Value: s.shapes.countsJSON()},
-		{Name: "types", Value: s.types.countsJSON()},
+		{Name: "shapes", Value: countsJSON(&s.shapes)},
+		{Name: "types", Value: countsJSON(&s.types)},
+		{Name: "kinds", Value: s.kinds.json()},
 		{Name: "source_bytes", Value: sourceBytes},
 		{Name: "bytes", Value: collectionBytes},
 		{Name: "parameters", Value: parameters},

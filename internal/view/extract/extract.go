@@ -63,19 +63,16 @@ type Extractor struct {
 	Report     func(Result)
 }
 
-// eachOfWholeRuns is eachFile for the selection, and then for the rest of the folders of its runs.
+// eachOfWholeRuns is eachFile for the selection, and then for the other files of its runs.
 func (x *Extractor) eachOfWholeRuns(ctx context.Context, visit func(*origin.File) error) error {
-	var folders view.RunFolders
-	err := x.eachFile(ctx, x.Selection, func(f *origin.File) error {
-		if x.Selection.HasConditions() {
-			folders.Add(f.Runs[0].Entry)
-		}
-		return visit(f)
-	})
-	if rest := x.Selection.Companions(&folders); err == nil && rest != nil && x.Format == Text {
-		return x.eachFile(ctx, rest, visit)
+	if err := x.eachFile(ctx, x.Selection, visit); err != nil || x.Format != Text {
+		return err
 	}
-	return err
+	rest, err := x.Collection.Companions(ctx, x.Selection)
+	if rest == nil {
+		return err
+	}
+	return x.eachFile(ctx, rest, visit)
 }
 
 // eachFile calls visit for each file to write, and reports the entries that give none.

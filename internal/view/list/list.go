@@ -6,9 +6,12 @@ import (
 	"context"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sweep"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -16,7 +19,7 @@ import (
 // Bytes is the Type of a file that was kept as it was, and that is no run of the sweep.
 const Bytes = "bytes"
 
-// A Line describes one run.
+// A Line describes one table, or a file that is kept as bytes.
 type Line struct {
 	File       string // the HDF5 file
 	Name       string
@@ -24,14 +27,30 @@ type Line struct {
 	Type       string
 	Params     []attr.Attr
 	SourceSize int64 // negative if it is not known
+
+	// These are set only for a [Lister] that has Runs.
+	Run     RunID // zero for what runs share
+	Kind    string
+	Cols    int
+	Columns []string
+}
+
+// A RunID is the same for the tables of one run, and for no others.
+type RunID struct {
+	Set *sweep.Set
+	// Copy tells apart the runs of several collections that had the same paths, and the pieces that were cut by rows.
+	Copy int
 }
 
 // A Lister lists a collection.
 type Lister struct {
 	Selection *view.Selection
+	Runs      *view.Runs       // may be nil
 	Tally     *params.Tally    // if set, it hears of every run, selected or not
 	Add       func(Line) error // an error ends the listing
 	Complain  func(error)      // about a file or an entry that cannot be read; the listing goes on
+
+	copies map[uint64]int // by the hash of a source's path
 }
 
 // List passes the selected runs to Add, and returns how many they were.
@@ -55,9 +74,30 @@ func (l *Lister) List(ctx context.Context, c *view.Collection) (listed int, err 
 			}
 		}
 		listed++
-		return l.Add(describe(run))
+		line := describe(run)
+		if l.Runs != nil && run.Kind != schema.Bytes {
+			l.addRun(&line, run.Entry)
+		}
+		return l.Add(line)
 	})
 	return listed, err
+}
+
+func (l *Lister) addRun(line *Line, e *schema.Entry) {
+	path := view.SourcePath(e)
+	line.Kind = sweep.Kind(path)
+	line.Cols = e.Cols
+	line.Columns = e.Columns
+	if l.copies == nil {
+		l.copies = map[uint64]int{}
+	}
+	key := xxh3.HashString(path)
+	if e.PieceNumber() == 0 || !e.Source.IsBlock() {
+		l.copies[key]++
+	}
+	if set := l.Runs.Of(path); set != nil && set.IsRun {
+		line.Run = RunID{set, l.copies[key]}
+	}
 }
 
 func (l *Lister) count(run view.Run) {
