@@ -4,7 +4,7 @@
 // A run is a folder with all below it, or the files of one folder whose names give
 // the same values. The runs below a folder share whatever else is in it. Where the
 // shape leaves a doubt, the run is the larger one, so that more stays together.
-// docs/folders.md shows the layouts.
+// docs/runs.md shows the layouts.
 package sweep
 
 import (

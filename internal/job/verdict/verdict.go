@@ -1,6 +1,6 @@
 // Package verdict decides which sources go and which stay, for every job that
 // deletes. Facts go in and reasons come out: it does no input or output.
-// docs/safety.md gives the same rules to users.
+// docs/runs.md gives the same rules to users.
 package verdict
 
 import (
