@@ -352,3 +352,20 @@ func TestMergeWhere(t *testing.T) {
 		testenv.Python(t, dir, `assert h5py.File("some.h5").attrs["project"] == "x"`)
 	})
 }
+
+func TestAUsersHardLinkStaysALink(t *testing.T) {
+	t.Parallel()
+	const expectLinks = `
+with h5py.File(sys.argv[1]) as f:
+    assert f["best"] == f["output_1.dat"] == f["g/best"] and f["best"].attrs["T"] == 2 and f["mean"] == f["g/mean"]`
+	dir := collectionOf(t, TableSet(0, 3))
+	testenv.Python(t, dir, `
+with h5py.File("collect.h5", "a") as f:
+    f["mean"] = [1.5, 2]
+    f["best"], f["g/best"], f["g/mean"] = f["output_1.dat"], f["output_1.dat"], f["mean"]`)
+	edit(t, dir, "output_1.dat --set T=2").Expect(t, 0)
+	edit(t, dir, "output_0.dat --remove --yes").Expect(t, 0)
+	testenv.Python(t, dir, expectLinks, "collect.h5")
+	Run(t, dir, "merge", "--keep", "-o", "all.h5", "collect.h5").Expect(t, 0)
+	testenv.Python(t, dir, expectLinks, "all.h5")
+}

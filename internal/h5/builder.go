@@ -35,11 +35,18 @@ type Builder interface {
 }
 
 // Changes are what is to happen to datasets that are in a file already, once all new ones have been put.
+// They are made in the order of the fields.
 type Changes struct {
 	Removed []string
-	Renamed []Rename
-	Amended []Amendment
+	Linked  []Link
+	// Unlinked are names that were needed only as the targets of those.
+	Unlinked []string
+	Renamed  []Rename
+	Amended  []Amendment
 }
+
+// Link gives the dataset called Target a further name.
+type Link struct{ Name, Target string }
 
 // StandInPrefix begins the name that a dataset has until a [Rename].
 const StandInPrefix = ".replacement "
@@ -58,7 +65,9 @@ type Amendment struct {
 }
 
 // IsEmpty reports whether there is nothing to do.
-func (c Changes) IsEmpty() bool { return len(c.Removed)+len(c.Renamed)+len(c.Amended) == 0 }
+func (c Changes) IsEmpty() bool {
+	return len(c.Removed)+len(c.Linked)+len(c.Unlinked)+len(c.Renamed)+len(c.Amended) == 0
+}
 
 // Null is the builder of a dry run. It accepts everything and writes nothing.
 type Null struct{}

@@ -12,7 +12,7 @@ import (
 // This file puts into the words of the command line what package store can only say in its own.
 
 var remedies = map[store.Remedy]string{
-	store.ReplaceTable:      "--replace stores this one instead",
+	store.ReplaceTable:      "--replace stores this one instead; to keep both, rename this one or its folder, or give it another output",
 	store.ReplaceOrKeepBoth: "--replace drops that for this one, and another output keeps both",
 	store.ReplaceAlone:      "--replace drops that only for a command that names this one without the other, and another output keeps both",
 	store.ReplaceDamaged:    "--replace mends that from its source",

@@ -47,10 +47,9 @@ func (w *Writer) addNew(ctx context.Context, t *encode.Table) (Ticket, Outcome, 
 	return ticket, a.outcome, err
 }
 
-// removeVersion has the stored version go with the next publication, unless the arriving source is taken back.
-func (w *Writer) removeVersion(ctx context.Context, held version) error {
+// remove has stored entries go with the next publication, unless the arriving source is taken back.
+func (w *Writer) remove(ctx context.Context, held version) error {
 	a := &w.arrival
-	a.held = held
 	a.freed = map[string]bool{}
 	for _, h := range held {
 		f := w.fileOf(h.ticket)
@@ -222,13 +221,16 @@ func (w *Writer) keepEntry(ctx context.Context, t *encode.Table, h heldEntry) (T
 		return 0, r.Fail(old.Name, err)
 	}
 	s.state = keeping
+	if h.Kind == t.Kind { // Bytes that serve for the tables in a compressed file have another checksum.
+		s.content = w.arrival.content
+	}
 	s.readBack = true
 	return w.enterTable(t, s), nil
 }
 
 // amend has the next version of a kept entry's file give it these attributes, in place of any that it was to get.
 func (w *Writer) amend(ctx context.Context, t Ticket, old *schema.Entry, attrs []attr.Attr) error {
-	if len(attrs) == 0 {
+	if len(attrs) == 0 || old.IsFurtherName() { // The attributes are those of the first name.
 		return nil
 	}
 	d, err := w.edit(ctx, w.fileOf(t))

@@ -39,13 +39,22 @@ type draft struct {
 	renames    map[Ticket]h5.Rename
 	amendments map[Ticket][]attr.Attr
 
+	// These are about the hard links among new files; see links.go.
+	shared map[linkKey]Ticket
+	links  map[Ticket]Ticket // from each further name to the first
+	linked map[Ticket]int    // how many each first one has
+
 	root schema.Digest   // with which the root group must be found, once finished
 	rest *rewrite.Output // the users' objects that were copied into it; nil if there are none
 	size int64           // when it was verified
 }
 
 func newDraft() *draft {
-	return &draft{builder: h5.Null{}, removals: map[Ticket]int64{}, renames: map[Ticket]h5.Rename{}, amendments: map[Ticket][]attr.Attr{}}
+	return &draft{
+		builder:  h5.Null{},
+		removals: map[Ticket]int64{}, renames: map[Ticket]h5.Rename{}, amendments: map[Ticket][]attr.Attr{},
+		shared: map[linkKey]Ticket{}, links: map[Ticket]Ticket{}, linked: map[Ticket]int{},
+	}
 }
 
 // isChanged reports whether the draft differs from the old version in its tables.
@@ -178,11 +187,20 @@ func (f *file) putAgain(ticket Ticket, t *encode.Table) error {
 // drop takes the new table of a ticket out of the draft. Only the native builder gets the space back, and only that of its latest.
 func (f *file) drop(t Ticket, name string, isLatest bool) error {
 	d := f.draft
+	size := d.estimate / int64(d.tables)
+	d.tables--
+	if first, isLink := d.links[t]; isLink {
+		delete(d.links, t)
+		d.linked[first]--
+		return nil
+	}
+	if d.linked[t] > 0 {
+		return nil
+	}
+	delete(d.linked, t)
 	name = d.nameNow(t, name)
 	delete(d.renames, t)
-	size := d.estimate / int64(d.tables)
 	d.estimate -= size
-	d.tables--
 	if !d.isFresh || !isLatest {
 		d.dead += size
 	}
@@ -192,6 +210,7 @@ func (f *file) drop(t Ticket, name string, isLatest bool) error {
 // complete makes the changes that have waited, and gives the root group these attributes.
 func (d *draft) complete(x *index, root []attr.Attr) (err error) {
 	var changes h5.Changes
+	d.linkChanges(x, &changes)
 	for _, t := range slices.Sorted(maps.Keys(d.removals)) {
 		changes.Removed = append(changes.Removed, x.slots[t].name)
 		d.dead += d.removals[t]

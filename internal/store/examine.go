@@ -70,6 +70,7 @@ func (w *Writer) twinAmong(held version, t *encode.Table) (twin version) {
 	for _, h := range held {
 		s := h.Source
 		isSameFile := s.HasFile() && t.Source.HasFile() && s.SameFile(t.Source) && s.Link == t.Source.Link && s.Folder == t.Source.Folder
+		isSameFile = isSameFile || s.HasFile() && h.Kind == schema.Bytes && t.Source.Gunzipped && s.Sum == t.CompressedSum
 		switch {
 		case !isSameFile || s.Garbled || w.index.slots[h.ticket].key != keyOf(w.arrival.source):
 		case h.Kind == t.Kind:

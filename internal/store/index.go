@@ -50,13 +50,14 @@ type slot struct {
 	previous Ticket // the one that had its name before, or noTicket
 	state    state
 
-	continues bool // it came with the same source as the slot before it
-	isPartial bool // some pieces of that source did not come with it
-	isListed  bool // its name does not show its source; see [index.listed]
-	isCopied  bool // it is only stored, but has been copied, so its values are known
-	contested bool // another input of this job has other content under its name
-	exact     bool // it is known to give its source back
-	readBack  bool // it has been found in the file that is to be published
+	continues  bool // it came with the same source as the slot before it
+	isPartial  bool // some pieces of that source did not come with it
+	isListed   bool // its name does not show its source; see [index.listed]
+	isOriginal bool // see [schema.Entry.IsOriginal]
+	isCopied   bool // it is only stored, but has been copied, so its values are known
+	contested  bool // another input of this job has other content under its name
+	exact      bool // it is known to give its source back
+	readBack   bool // it has been found in the file that is to be published
 }
 
 // A sourceKey is a hash of [schema.Options.SourceKey].
@@ -86,7 +87,7 @@ func newIndex(expected int) *index {
 // slotFor returns a slot with the name and the source of e, whose key is given.
 func slotFor(e *schema.Entry, source string) slot {
 	isNamedByPath := e.Name == source || strings.TrimPrefix(e.Name, schema.FilesGroup+"/") == source
-	return slot{name: e.Name, key: keyOf(source), content: contentOf(e), isListed: !isNamedByPath}
+	return slot{name: e.Name, key: keyOf(source), content: contentOf(e), isListed: !isNamedByPath, isOriginal: e.IsOriginal()}
 }
 
 // enter makes s the holder of its name.
@@ -107,6 +108,12 @@ func (x *index) holder(name string) (*slot, Ticket) {
 		return nil, noTicket
 	}
 	return &x.slots[ticket], ticket
+}
+
+// isBeingRemoved reports whether a name is free only once the drafts are finished.
+func (x *index) isBeingRemoved(name string) bool {
+	ticket, taken := x.holders.get(x.slots, name)
+	return taken && x.slots[ticket].state == removing
 }
 
 // listedUnder returns those listed tables of a source that have their names now.

@@ -46,9 +46,11 @@ type arrival struct {
 	// add deals with each of its tables, as was decided at the first.
 	add func(w *Writer, ctx context.Context, t *encode.Table) (Ticket, Outcome, error)
 
-	held    version // nil if the collection had none
-	outcome Outcome // of a table that takes the place of one of those
-	growth  *growth // nil unless the source has still to show that it has grown
+	held version // nil if the collection had none
+	// original is the stored original of its tables, if it has one. That goes if they do.
+	original version
+	outcome  Outcome // of a table that takes the place of one of those
+	growth   *growth // nil unless the source has still to show that it has grown
 	// inherit, if set, gives a table the parameters of the one that it replaces.
 	inherit func(t *encode.Table, old *schema.Entry)
 	// freed has the whole names that are free only once the held version is gone.
@@ -93,9 +95,7 @@ func (v version) at(t *encode.Table) *heldEntry {
 }
 
 // begin decides what becomes of the source whose first table is t.
-func (w *Writer) begin(ctx context.Context, t *encode.Table, from origin) error {
-	a := &w.arrival
-	*a = arrival{origin: from, source: w.plan.Options.SourceKey(&t.Entry), content: contentOf(&t.Entry), first: noTicket, add: (*Writer).addNew}
+func (w *Writer) begin(ctx context.Context, t *encode.Table) error {
 	held := w.findVersion(t)
 	if len(held) == 0 {
 		return nil
@@ -127,6 +127,12 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 		}
 	}
 
+	if t.IsOriginal() {
+		if s, ticket := x.holder(t.Name); s != nil {
+			return version{{ticket: ticket}}
+		}
+		return nil
+	}
 	addHolder(t.Name, false)
 	addHolder(schema.FilesGroup+"/"+a.source, false)
 	if t.Name != a.source {
@@ -141,7 +147,11 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 	}
 	slices.Sort(tickets)
 	for _, ticket := range slices.Compact(tickets) {
-		held = append(held, heldEntry{ticket: ticket})
+		if s := &x.slots[ticket]; t.Kind == schema.Bytes || !s.isOriginal {
+			held = append(held, heldEntry{ticket: ticket})
+		} else if s.state == stored {
+			a.original = version{{ticket: ticket}}
+		}
 	}
 	return held
 }
@@ -181,7 +191,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 		if err := w.takeBack(earlier, displaced); err != nil {
 			return err
 		}
-		return w.begin(ctx, t, a.origin)
+		return w.begin(ctx, t)
 	case refuseTooLate:
 		return h5.Refusef("an earlier part of this job holds a salvaged copy of %q; run again to replace that", t.Name)
 	}
@@ -244,7 +254,11 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	default:
 		return refusal
 	}
-	return w.removeVersion(ctx, held)
+	if err := w.lookUp(a.original); err != nil && (!h5.IsDamage(err) || a.original[0].Entry == nil) {
+		return err
+	}
+	a.held = held
+	return w.remove(ctx, slices.Concat(held, a.original))
 }
 
 // lookUp reads the entries of a stored version, and puts them in order. Of a damaged one it gives what it can.

@@ -107,10 +107,9 @@ func (w *Writer) add(ctx context.Context, t *encode.Table, from origin) (ticket 
 	}
 	err = t.Refusal()
 	if !w.isOpen {
-		w.arrival.first = noTicket
-		w.isOpen = true
+		w.open(t, from)
 		if err == nil {
-			err = w.begin(ctx, t, from)
+			err = w.begin(ctx, t)
 		}
 	}
 	if err == nil {
@@ -122,6 +121,18 @@ func (w *Writer) add(ctx context.Context, t *encode.Table, from origin) (ticket 
 	w.arrival.number = t.PieceNumber()
 	w.isOpen = t.More
 	return ticket, outcome, err
+}
+
+// open starts on the source whose first table is t. The original of a compressed
+// file is compared by itself, but stands or falls with the tables that came before it.
+func (w *Writer) open(t *encode.Table, from origin) {
+	source := w.plan.Options.SourceKey(&t.Entry)
+	first := noTicket
+	if last := w.arrival; t.IsOriginal() && last.source == source && last.first != noTicket && w.index.slots[last.first].state.isPending() {
+		first = last.first
+	}
+	w.arrival = arrival{origin: from, source: source, content: contentOf(&t.Entry), first: first, add: (*Writer).addNew}
+	w.isOpen = true
 }
 
 // abandon takes back the tables of a source whose last one has not been accepted.
@@ -155,37 +166,33 @@ func (w *Writer) put(ctx context.Context, t *encode.Table, f *file, old *heldEnt
 	}
 	ticket := Ticket(len(w.index.slots))
 	rename := h5.Rename{From: t.Name, To: t.Name}
-	if w.arrival.freed[t.WholeName()] {
+	if w.arrival.freed[t.WholeName()] || w.index.isBeingRemoved(t.Name) {
 		rename.From = h5.StandInPrefix + strconv.Itoa(int(ticket))
 	}
 	if old != nil {
 		rename.Replaces = old.Name
 	}
-	if err := f.put(rename.From, t); err != nil {
+	digest, err := w.putOrLink(f, ticket, rename, t)
+	if err != nil {
 		return 0, err
-	}
-	if rename.From != rename.To {
-		d.renames[ticket] = rename
 	}
 	if old != nil {
 		w.replaces[ticket] = old.ticket
 	}
 	d.tables++
-	d.estimate += t.Size()
 	w.latest = ticket
 	f.entries++
 
 	s := slotFor(&t.Entry, w.arrival.source)
 	s.state = adding
 	s.file = f.id
-	s.digest = t.Digest()
+	s.digest = digest
 	s.values = t.Source.Values
 	return w.enterTable(t, s), nil
 }
 
 // enterTable makes s, which serves for t, the holder of its name.
 func (w *Writer) enterTable(t *encode.Table, s slot) Ticket {
-	s.content = w.arrival.content
 	s.reading = uint32(t.Reading())
 	s.exact = t.Source.Exact || t.Kind == schema.Bytes
 	s.isPartial = w.arrival.isPartial

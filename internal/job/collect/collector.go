@@ -108,7 +108,7 @@ func (c *collector) take(it *intake.Item) error {
 		return c.retract(it.Retracts)
 	}
 	file := &c.open.file
-	if it.Path != file.path || it.HasTable && it.Piece == 0 {
+	if it.Path != file.path || it.HasTable && it.Piece == 0 && !it.Table.IsOriginal() {
 		file.path = it.Path
 		file.first = len(c.ledger.Open())
 		file.refused = false

@@ -3,7 +3,6 @@ package collect
 import (
 	"errors"
 	"fmt"
-	"path"
 
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
@@ -43,7 +42,7 @@ func newKinds() *kinds {
 
 // countStored counts an entry of an earlier job, so that what is left over gets the verdict that it got then.
 func (k *kinds) countStored(name string, e *schema.Entry) {
-	if e.Source == nil || e.Source.Link || e.Source.Folder || e.Source.Piece && path.Base(e.Name) != "0" {
+	if e.Source == nil || e.Source.Link || e.Source.Folder || e.IsOriginal() || e.PieceNumber() != 0 {
 		return
 	}
 	k.add(name, e.Kind == schema.Numbers, nil)

@@ -68,7 +68,7 @@ func (l *lengths) note(it *intake.Item) census.ID {
 // noteLength adds an item to the length of its input, unless the table's shape shows that.
 func (in *openInput) noteLength(it *intake.Item) {
 	t := &it.Table
-	if t.Kind == schema.Numbers && (!t.Source.Piece || t.Source.IsBlock()) {
+	if t.IsOriginal() || t.Kind == schema.Numbers && (!t.Source.Piece || t.Source.IsBlock()) {
 		return
 	}
 	in.length += cmp.Or(it.Lines, t.Rows, 1)

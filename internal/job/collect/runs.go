@@ -54,7 +54,7 @@ func (r *runs) addStored(name string, e *schema.Entry) {
 	if folder, isBundled := source.CutBundleExt(e.Bundle); isBundled {
 		r.tree.AddBundle(folder)
 	}
-	if !e.IsFolder() {
+	if !e.IsFolder() && !e.IsOriginal() {
 		r.tree.AddFile(name)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 // Apply makes those changes that are about layers, and returns the others. Only Finish may follow.
 func (b *Builder) Apply(c h5.Changes) (others h5.Changes, err error) {
+	others = h5.Changes{Linked: c.Linked, Unlinked: c.Unlinked}
 	vacant := map[string]int{} // the layers that are removed, by name
 	for _, name := range c.Removed {
 		if layer, isLayer := b.layerOf[name]; isLayer {

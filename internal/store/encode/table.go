@@ -22,6 +22,8 @@ type Table struct {
 	// Guesses are stored like Params, but are too uncertain to tell two tables apart.
 	Guesses []attr.Attr
 
+	// CompressedSum is the checksum of the source as it is, if that is Gunzipped and the checksum is known.
+	CompressedSum uint64
 	// More means that further tables of the same source follow.
 	More bool
 

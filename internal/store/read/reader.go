@@ -128,6 +128,11 @@ func (r *Reader) Close() error {
 // stored, group by group. For an entry or group that cannot be read, visit gets
 // its name and an error that names it; the walk goes on if visit returns nil.
 func (r *Reader) Walk(f Filter, visit func(e *schema.Entry, err error) error) error {
+	if takes := f.Attrs; takes != nil {
+		f.Attrs = func(name string, get func(string) any) bool {
+			return takes(name, get) || schema.MayShareAttrs(name, get)
+		}
+	}
 	return r.Datasets.Walk("", f, func(d *h5.Dataset, err error) error {
 		if err != nil {
 			return visit(&schema.Entry{Name: d.Name}, r.Fail(d.Name, err))

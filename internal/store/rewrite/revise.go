@@ -120,14 +120,21 @@ func (rev Revision) apply(e *schema.Entry, unreadable error) (*schema.Entry, Act
 		next = *e
 		next.Params = slices.Clone(e.Params)
 	}
-	if action == Change && e.Source != nil {
-		next.Source = new(*e.Source)
-		next.Source.ParamSums = nil // They are taken anew.
+	if action == Change {
+		forgetParamSums(&next)
 	}
 	if rev.restoreNumbers(&next, e.WidenedNumbers()) && action == Keep {
 		action = Change
 	}
 	return &next, action, err
+}
+
+// forgetParamSums has the checksums of an entry's parameters taken anew.
+func forgetParamSums(e *schema.Entry) {
+	if e.Source != nil {
+		e.Source = new(*e.Source)
+		e.Source.ParamSums = nil
+	}
 }
 
 // restoreNumbers undoes the widening of parameters to text in a cube, and reports
@@ -158,7 +165,7 @@ func (rev Revision) applyToLinked(names []*schema.Entry) (first *schema.Entry, a
 			action = chosen
 		case chosen == Change && action == Keep:
 			first.Params = next.Params
-			first.Source = next.Source
+			forgetParamSums(first)
 			action = Change
 		}
 	}

@@ -23,7 +23,8 @@ func (c *Copier) Sources(choice Choice, visit func([]*schema.Entry) error) (*Cop
 		if err != nil || !c.isTable(e) {
 			return err
 		}
-		if names := c.namesOf(e); len(names) > 0 && !c.copied.intoCube {
+		// A collection links the names of a source's file by itself, so this is about a user's links.
+		if names := c.namesOf(e); len(names) > 0 && !c.copied.intoCube && !isHardLinkedFile(e) {
 			if names[0].Name != e.Name && !choice.IsTaken(e.Name) {
 				return nil // It becomes a link again.
 			}
@@ -102,4 +103,8 @@ func (j *pieceJoiner) add(e *schema.Entry) []*schema.Entry {
 	delete(j.waiting, id)
 	schema.SortPieces(whole)
 	return whole
+}
+
+func isHardLinkedFile(e *schema.Entry) bool {
+	return e.Kind == schema.Bytes && e.Source != nil && e.Source.Inode != 0
 }

@@ -142,6 +142,7 @@ func (e *Entry) interpret() error {
 		return &h5.Damage{Err: err}
 	}
 	e.acceptLoss()
+	e.takeOwnPath()
 	return nil
 }
 

@@ -28,6 +28,10 @@ type Source struct {
 	Sum      uint64
 	Mode     uint32 // as in stat(2); 0 unless it is to be restored
 	Format   string // see parse.Table
+	// Inode is equal for the hard links of one file, and 0 unless it had several that are to be restored.
+	Inode uint64
+	// Inside is set in the Bytes of a compressed file whose tables are stored too. It is their Sum.
+	Inside uint64
 
 	Exact     bool // printing it back, with its Difference, is known to give the file
 	Rounded   bool // the user asked for a type or precision that loses the file's digits
@@ -169,6 +173,12 @@ func (e *Entry) FormatInfo() string {
 	if s.Mode != 0 {
 		rest.add("mode=" + strconv.FormatUint(uint64(s.Mode), 8))
 	}
+	if s.Inode != 0 {
+		rest.addHex("inode=", s.Inode)
+	}
+	if s.Inside != 0 {
+		rest.addHex("inside=", s.Inside)
+	}
 	if s.IsBlock() {
 		rest.addDecimal("block-size=", s.Block.Size)
 		rest.addHex("block-xxh3=", s.Block.Sum)
@@ -257,6 +267,10 @@ func (e *Entry) parseWord(key, value, rest string) (err error) {
 	case "mode":
 		sum, err = strconv.ParseUint(value, 8, 32)
 		s.Mode = uint32(sum)
+	case "inode":
+		s.Inode, err = parseSum(value)
+	case "inside":
+		s.Inside, err = parseSum(value)
 	case "block-size":
 		s.Block.Size, err = strconv.ParseInt(value, 10, 64)
 	case "block-xxh3":

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // This file says which entries stand for one source. That is a single table, the
@@ -122,4 +123,40 @@ func (e *Entry) CheckNothingLost() error {
 		return h5.Damagef("its %s cannot be read", strings.Join(lost, ", "))
 	}
 	return nil
+}
+
+// IsOriginal reports whether the entry has the bytes of a compressed file, beside the tables that are in that.
+func (e *Entry) IsOriginal() bool { return e.Source != nil && e.Source.Inside != 0 }
+
+// OriginalName returns the name that the original of a table from a compressed file has, if it is stored.
+func (o Options) OriginalName(e *Entry) string { return FilesGroup + "/" + o.SourceKey(e) }
+
+// IsFurtherName reports whether the entry is a hard link of a file whose dataset was stored under another name.
+func (e *Entry) IsFurtherName() bool {
+	return e.Dataset != nil && e.Source != nil && e.Source.Inode != 0 && attr.Text(e.Dataset.Attrs, AttrFilename) != e.Filename
+}
+
+// takeOwnPath hides from a hard link what its dataset says only about the file's first name: the path, and the parameters in that.
+func (e *Entry) takeOwnPath() {
+	if e.Kind != Bytes || e.Source == nil || e.Source.Inode == 0 {
+		return
+	}
+	own, isAmongFiles := strings.CutPrefix(e.Name, FilesGroup+"/")
+	if !isAmongFiles || own == e.Path() || e.CheckText() != nil {
+		return
+	}
+	e.Filename = own
+	e.Bundle = ""
+	e.Params = nil
+	e.Source.ParamSums = nil
+	e.Source.Text = e.TextSum()
+}
+
+// MayShareAttrs reports whether the attributes that get gives of a dataset may be those of another hard link to its file.
+func MayShareAttrs(name string, get func(attr string) any) bool {
+	if !strings.HasPrefix(name, FilesGroup+"/") {
+		return false
+	}
+	info, _ := get(AttrInfo).(string)
+	return strings.Contains(info, " inode=")
 }

@@ -49,6 +49,7 @@ type Info struct {
 	Modified, Changed int64
 	Mode              uint32 // as in stat(2)
 	UID, GID          uint32
+	Links             uint32 // how many names it has
 }
 
 // IsDir reports whether the file is a folder.

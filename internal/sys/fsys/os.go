@@ -210,6 +210,6 @@ func infoOf(st *unix.Stat_t) Info {
 	return Info{
 		ID:   ID{Dev: uint64(st.Dev), Ino: st.Ino},
 		Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(),
-		Mode: uint32(st.Mode), UID: st.Uid, GID: st.Gid,
+		Mode: uint32(st.Mode), UID: st.Uid, GID: st.Gid, Links: uint32(st.Nlink),
 	}
 }

@@ -24,10 +24,13 @@ import (
 func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 	crew := placers{dir: dir, format: x.Format, count: jobs, audience: x.Collection.Audience()}
 	paths := pathBook{}
+	seen := originals{}
+	var links hardLinks
 	batch := view.Batch[placement, Result]{
 		Jobs: jobs,
 		Work: func(at placement) (Result, error) { return crew.place(ctx, at) },
 		Done: func(r Result) error {
+			links.note(r)
 			x.Report(r)
 			return nil
 		},
@@ -41,10 +44,20 @@ func (x *Extractor) ToFolder(ctx context.Context, dir string, jobs int) error {
 			crew.made.expect(f)
 			return nil
 		}
-		return batch.Add(paths.assign(f, pathOf(f, x.Format)), f.Footprint())
+		if f = seen.choose(f, x.Format); f == nil {
+			return nil
+		}
+		at := paths.assign(f, pathOf(f, x.Format))
+		if x.Format == Text && links.postpones(at) {
+			return nil
+		}
+		return batch.Add(at, f.Footprint())
 	})
 	if err == nil {
 		err = batch.Flush()
+	}
+	if err == nil {
+		err = links.finish(ctx, &crew, x.Report)
 	}
 	if err == nil {
 		crew.made.finish(crew.root, x.Report)
@@ -177,7 +190,8 @@ func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Re
 		return Result{}, err
 	}
 	defer temp.discard()
-	p.buffered.Reset(temp)
+	sparse := &sparseWriter{file: temp}
+	p.buffered.Reset(sparse)
 	outcome, err := p.content.writeFile(ctx, &p.buffered, f)
 	result := resultOf(f, filePath, outcome)
 	if isKnown && outcome != Exported {
@@ -185,14 +199,14 @@ func (p *placer) write(ctx context.Context, f *origin.File, filePath string) (Re
 			result.Note = "cannot restore its mode: " + err.Error()
 		}
 	}
-	if err := cmp.Or(err, p.buffered.Flush(), temp.close()); err != nil {
+	if err := cmp.Or(err, p.buffered.Flush(), sparse.finish(), temp.close()); err != nil {
 		return Result{}, err
 	}
 
 	if source.Link {
 		result.Note = "it was a link that may lead out of the folder, and is now a file that holds the link's target"
 	}
-	if source.Modified != 0 && outcome != Exported {
+	if source.HasFile() && outcome != Exported {
 		if err := p.folder.setModified(temp.name, source.Modified); err != nil {
 			result.Note = "cannot restore its modification time: " + err.Error()
 		}

@@ -118,3 +118,16 @@ func IsReadError(err error) bool {
 	_, is := errors.AsType[readError](err)
 	return is
 }
+
+// Original returns the compressed file that the tables of f were in, or nil if the collection does not have that.
+func (f *File) Original() *File {
+	first := f.Runs[0]
+	if source := f.Source(); !source.Gunzipped || source.Mode == 0 || f.Partial {
+		return nil
+	}
+	original, found := first.Beside(first.Options().OriginalName(first.Entry))
+	if !found || !original.IsOriginal() || original.Source.Inside != first.Source.Sum || original.CheckText() != nil {
+		return nil
+	}
+	return Single(original)
+}

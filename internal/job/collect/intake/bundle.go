@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/tarball"
@@ -24,6 +26,10 @@ type bundle struct {
 	// A hard link has no content of its own, so its target is read again.
 	latest map[string]int            // the position of the file that each name stands for
 	links  map[int][]*tarball.Member // by that position
+
+	// linked has the positions of the files with hard links, once a pass has shown them.
+	linked map[int][]*tarball.Member
+	inode  uint64 // of the member that is being stored
 
 	// copies is nil until a name has come twice, and renamed has the members that a later copy has outdated.
 	copies  copies
@@ -79,6 +85,11 @@ func (b *bundle) readMembers() (tally, error) {
 	if len(b.links) == 0 || !b.isGoodEnd(err) {
 		return first, err
 	}
+	if b.Query.All && b.linked == nil && !b.surveying { // To come back as one, the file must be marked like its links.
+		b.linked = b.links
+		b.lane.retract(WholeInput)
+		return b.readMembers()
+	}
 	second, err := b.pass(b.linksTo)
 	if err == nil && second != first {
 		return first, errGrowing
@@ -130,6 +141,7 @@ func visitAll(members *tarball.Reader, visit visitor) error {
 
 // member decides what to do with a member, by its header.
 func (b *bundle) member(position int, m *tarball.Member, content io.Reader) error {
+	b.noteInode(position)
 	name := source.Clean(m.Name)
 	if _, isRepeated := b.latest[name]; isRepeated && b.copies == nil && !b.surveying {
 		return errRepeatedName
@@ -191,15 +203,23 @@ func (b *bundle) leave(m *tarball.Member, why string) {
 
 func (b *bundle) linksTo(position int, m *tarball.Member, content io.Reader) error {
 	if links := b.links[position]; len(links) > 0 {
+		b.noteInode(position)
 		return b.load(m.Size, content, links...)
 	}
 	return nil
 }
 
+func (b *bundle) noteInode(position int) {
+	b.inode = 0
+	if len(b.linked[position]) > 0 {
+		b.inode = xxh3.HashStringSeed(b.name, uint64(position))
+	}
+}
+
 func (b *bundle) origin(m *tarball.Member) origin {
 	o := origin{
 		path: source.Clean(b.folder + "/" + source.Clean(m.Name)), filename: m.Name, bundle: b.name,
-		modified: m.ModTime.UnixNano(), salvaged: b.salvaged,
+		modified: m.ModTime.UnixNano(), salvaged: b.salvaged, inode: b.inode,
 	}
 	if b.Query.All {
 		o.mode = modeOf(m)

@@ -18,6 +18,11 @@ func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
 	if mayBeTable {
 		r.hasParsed = false
 		err := r.tryAsTable(o, c)
+		if tables := r.lane.latest; err == nil && !r.surveying && tables.Table.Source.Gunzipped && !r.Target.LosesDigits {
+			// No compressor is sure to give the same bytes again, and a run may have recorded their checksum.
+			it.Table.Source.Inside = tables.Table.Source.Sum
+			return r.storeBytes(it, c)
+		}
 		if !isRefusal(err) || errors.Is(err, errGrowing) {
 			it.free()
 			return err
@@ -84,7 +89,7 @@ func (r *reader) otherFile(o origin) *Item {
 	it := newItem(o)
 	t := &it.Table
 	t.Entry = schema.Entry{Name: schema.FilesGroup + "/" + o.path, Kind: schema.Bytes, Type: element.Byte, Cols: 1, Filename: o.filename, Bundle: o.bundle}
-	t.SetSource(schema.Source{Modified: o.modified, Mode: o.mode, Unchecked: o.salvaged})
+	t.SetSource(schema.Source{Modified: o.modified, Mode: o.mode, Inode: o.inode, Unchecked: o.salvaged})
 	return it
 }
 

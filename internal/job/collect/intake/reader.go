@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/encode"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
 	"github.com/collecth5/collect-h5/parse"
@@ -127,6 +128,12 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	}
 	if r.Query.All && in.Path != r.Spool {
 		o.mode = f.Info.Mode
+		if f.Info.Links > 1 {
+			o.inode = schema.Mix(f.Info.Dev, f.Info.Ino)
+		}
+		if _, format := compression.CutExt(in.Name); o.inode != 0 || format != compression.None {
+			o.filename = in.Name // A hard link is told, and an original is found, by that.
+		}
 		err = r.readAnything(o, &c, r.Query.MayBeTable(in.Name))
 		return c.sum, err
 	}

@@ -152,6 +152,7 @@ func (c *cutter) describe() error {
 	t := &it.Table
 	t.Entry = schema.Entry{Rows: c.height, Cols: table.Cols, Filename: text.filename, Bundle: text.bundle, Columns: slices.Clone(table.Columns)}
 	t.SetSource(text.source())
+	t.CompressedSum = text.content.sum
 	t.Source.Format = table.Format
 	t.Source.Piece = c.SplitRows > 0 || c.place != nil
 	t.Source.Rounded = c.Target.LosesDigits

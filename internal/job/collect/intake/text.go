@@ -20,6 +20,7 @@ type origin struct {
 	bundle   string
 	modified int64
 	mode     uint32 // as in stat(2), if it is to be recorded
+	inode    uint64 // see [schema.Source.Inode]
 	// salvaged marks a member of a bundle that is known to be cut short.
 	salvaged bool
 }
@@ -42,7 +43,7 @@ type text struct {
 }
 
 func (t *text) source() schema.Source {
-	return schema.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Mode: t.mode, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
+	return schema.Source{Size: t.size, Sum: t.sum, Modified: t.modified, Mode: t.mode, Inode: t.inode, Gunzipped: t.compression != compression.None, Unchecked: t.salvaged}
 }
 
 // readText adds the tables of one file or member to the lane.

@@ -11,6 +11,7 @@ import (
 
 // compressionOf returns how a file is to be compressed in a folder. A table that was
 // collected with its whole tree keeps its name, since the scripts in that look for it.
+// That matters only where the collection lacks the file's original.
 func compressionOf(f *origin.File, format string) compression.Format {
 	if source := f.Source(); format != Text || !source.Gunzipped || source.Mode == 0 {
 		return compression.None
@@ -34,4 +35,22 @@ func (c *contentWriter) writeFile(ctx context.Context, w io.Writer, f *origin.Fi
 		outcome = Recompressed
 	}
 	return outcome, cmp.Or(err, compressor.Close())
+}
+
+// originals puts the original of a compressed file in the place of its tables, and sees that it is written once.
+type originals map[string]bool
+
+// choose returns what to write for f, or nil.
+func (seen originals) choose(f *origin.File, format string) *origin.File {
+	if original := f.Original(); original != nil && format == Text {
+		f = original
+	}
+	if !f.Runs[0].IsOriginal() {
+		return f
+	}
+	if seen[f.Name] || format != Text {
+		return nil
+	}
+	seen[f.Name] = true
+	return f
 }
