@@ -14,7 +14,7 @@ USING_HDF5 = ./test $$(go list -e -f '{{.ImportPath}} {{.Deps}} {{.TestImports}}
 # A test that lacks a program fails instead of being skipped.
 export COLLECT_H5_REQUIRE_TOOLS := 1
 
-.PHONY: build demo install dist test test-race test-portable test-hdf5 test-parquet test-cluster test-nfs \
+.PHONY: build demo install dist test test-race test-portable test-hdf5 test-parquet test-sweeps test-cluster test-nfs \
 	test-dist test-image lint bench compare clean help
 
 build: ## write bin/collect-h5
@@ -49,6 +49,9 @@ test-hdf5: build ## test against HDF5 2, and read the output with HDF5 1.8 and j
 
 test-parquet: build ## read what the command table writes with DuckDB
 	$(WITH) build,parquet $(DEPLOY) '^TestParquet'
+
+test-sweeps: build ## collect a real signac workspace and a real Hydra multirun
+	$(WITH) build,sweeps $(DEPLOY) '^TestSweepOf'
 
 test-cluster: build ## run the examples on a Slurm on loopback (as root)
 	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'

@@ -57,6 +57,7 @@ catalogue() {
 		ruff     ruff              -             ruff               ruff       env:ruff
 		golangci golangci-lint     -             -                  golangci-lint env:golangci-lint=2.12.2
 		parquet  duckdb            -             -                  duckdb     env:duckdb-cli
+		sweeps   sweeps/bin/signac -             -                  -          sweeps:signac,hydra-core
 		hdf5     npm               npm           npm                node       env:nodejs
 		hdf5     hdf5-2/bin/h5dump   -           -                  -          hdf5-2:hdf5=2.*=nompi*
 		hdf5     hdf5-1.8/bin/h5dump -           -                  -          hdf5-1.8:hdf5=1.8.20
@@ -156,7 +157,7 @@ install_with_conda() {
 	conda=$(type -P micromamba mamba conda | head -n 1) || true
 	conda=${conda:-${MAMBA_EXE:-${CONDA_EXE:-}}}
 	[[ -n $conda ]] || return 0
-	for folder in env hdf5-2 hdf5-1.8; do
+	for folder in env sweeps hdf5-2 hdf5-1.8; do
 		read -ra packages <<<"$(column 5 "$folder:")"
 		[[ -n ${packages[*]:-} ]] || continue
 		say "installing from conda-forge into .tools/$folder: ${packages[*]}"

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
@@ -141,6 +142,7 @@ func addNameFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.StringVar(&o.Pattern, "pattern", "", "take parameters from the path, by a `TEMPLATE` such as 'output_{L:int}_{seed}.dat'")
 	set.StringArrayVar(&o.Params, "params", nil, "the sweep's parameter list is in `FILE`; may be repeated, or a quoted glob")
 	set.StringSliceVar(&o.ParamNames, "param-names", nil, "call that list's columns `A,B`")
+	set.StringArrayVar((*[]string)(&o.Config), string(flagname.Config), nil, "take parameters from the runs' configuration files that match `GLOB`, besides the usual ones of --all; may be repeated")
 	set.StringVar(&cfg.MissingOut, "missing-out", "", "write the list's lines that have no result to `FILE`")
 	set.StringSliceVar(&o.GroupBy, "group-by", nil, "make groups of the parameters `A,B`, as in /L=6/output_6_1.dat")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/edit"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
@@ -38,6 +39,8 @@ func (a *app) newEditCommand() *cobra.Command {
 	set.StringVar(&cfg.Pattern, "pattern", "", "take their parameters from their paths anew, by a `TEMPLATE` such as 'output_{L:int}_{seed}.dat'")
 	set.StringArrayVar(&cfg.Params, "params", nil, "take their parameters from the list in `FILE` anew; may be repeated, or a quoted glob")
 	set.StringSliceVar(&cfg.ParamNames, "param-names", nil, "call that list's columns `A,B`")
+	set.StringArrayVar((*[]string)(&cfg.Configs), string(flagname.Config), nil, "give them the keys of the configuration files that match `GLOB`, and of the usual ones; may be repeated")
+	set.BoolVar(&cfg.Reread, string(flagname.Reread), false, "read their names, headers and configurations anew, as collecting would today")
 	set.BoolVar(&cfg.Removes, "remove", false, "remove the selected runs for good, and give their space back")
 	set.BoolVarP(&yes, "yes", "y", false, "remove them without asking")
 	set.BoolVarP(&cfg.DryRun, "dry-run", "n", false, "show the change; write nothing")

@@ -81,7 +81,7 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	if len(names)+len(f.where) == 0 {
 		size = collection.Size()
 	}
-	printer := f.newPrinter(a.stdout, collection.Files() > 1, size)
+	printer := f.newPrinter(a.stdout, collection.Files() > 1, size, selection.Keys())
 	someUnread := false
 	lister := list.Lister{Selection: selection, Tally: tally, Add: printer.Add, Complain: func(err error) {
 		a.complain(safetext.Line(err.Error()))
@@ -165,7 +165,7 @@ func (f *lsFlags) tallyFor(naming params.Naming) (*params.Tally, error) {
 	return tally, tally.CheckTarget(f.missingOut, naming.Lists[len(naming.Lists)-1].Paths(), nil)
 }
 
-func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64) listing.Printer {
+func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64, keys []string) listing.Printer {
 	switch {
 	case f.summary:
 		return listing.NewSummary(out, f.json, size)
@@ -174,7 +174,7 @@ func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64) listing.P
 	case f.csv:
 		return listing.NewCSV(out, withFile)
 	}
-	return listing.NewTable(out, withFile)
+	return listing.NewTable(out, withFile, keys...)
 }
 
 // finishListing prints the listing, and then tells which runs are missing.

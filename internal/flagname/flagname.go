@@ -55,6 +55,7 @@ const (
 	Remove      Flag = "remove"
 	Rename      Flag = "rename"
 	Replace     Flag = "replace"
+	Reread      Flag = "reread"
 	Rows        Flag = "rows"
 	Salvage     Flag = "salvage"
 	Set         Flag = "set"

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -15,7 +16,8 @@ func Group(params []attr.Attr, keys []string) (string, error) {
 	for i, key := range keys {
 		v := Lookup(params, key)
 		if v == nil {
-			return "", fmt.Errorf("has no parameter %q for --group-by (%s); --pattern or --params can name it", key, whatItHas(params))
+			return "", fmt.Errorf("has no parameter %q for %v (%s); %v, %v or %v can name it",
+				key, flagname.GroupBy, whatItHas(params), flagname.Pattern, flagname.Params, flagname.Config)
 		}
 		if i > 0 {
 			b.WriteByte('/')

@@ -15,9 +15,9 @@ const (
 	maxHeaderLine   = 1024
 )
 
-// headerParams returns the parameters of lines that hold nothing but
+// InHeader returns the parameters of those lines of a header that begin with
 // assignments. A name that is given two values is no parameter of the run.
-func headerParams(header string) []attr.Attr {
+func InHeader(header string) []attr.Attr {
 	if !strings.Contains(header, "=") {
 		return nil
 	}
@@ -40,25 +40,38 @@ func headerParams(header string) []attr.Attr {
 	return slices.DeleteFunc(params, func(p attr.Attr) bool { return varies[p.Name] })
 }
 
-// assignments reads "# T = 0.5", "# L=8, T=0.5" or "# setup: T = 300 K".
-// It returns nil for a line that holds anything else but a comment at its end.
-func assignments(line string) []attr.Attr {
+// assignments reads "# T = 0.5", "# L=8, T=0.5" or "# setup: T = 300 K", up to
+// whatever is no assignment. A value counts only if it is clear where it ends: at
+// the end of the line, at a comment or the next key, or at a comma that a word follows.
+func assignments(line string) (params []attr.Attr) {
 	line = strings.TrimSpace(strings.TrimLeft(line, "#%@!/; \t"))
 	if label, rest, ok := strings.Cut(line, ":"); ok && !strings.Contains(label, "=") {
 		line = rest
 	}
-	var params []attr.Attr
-	for line != "" && line[0] != '#' && line[0] != '!' {
+	for {
 		key, rest, _ := strings.Cut(line, "=")
 		key = strings.TrimSpace(key)
 		value, rest := cutValue(strings.TrimSpace(rest))
-		if !isIdentifier(key) || value == nil {
-			return nil
+		if !isIdentifier(key) || value == nil || !endsValue(rest, IsNumber(value)) {
+			return params
 		}
 		params = append(params, attr.Attr{Name: safeName(key), Value: value})
 		line = strings.TrimLeft(rest, separators)
 	}
-	return params
+}
+
+// endsValue reports whether what follows a value is surely no part of it.
+func endsValue(rest string, isNumber bool) bool {
+	next := strings.TrimLeft(rest, separators)
+	if next == "" || next[0] == '#' || next[0] == '!' {
+		return true
+	}
+	key, _, isAssignment := strings.Cut(next, "=")
+	if isAssignment && isIdentifier(strings.TrimSpace(key)) {
+		return true
+	}
+	word, _ := cutWord(next)
+	return isNumber && strings.ContainsAny(rest[:len(rest)-len(next)], ",;") && isWord(word) && !standsForNumber(word)
 }
 
 const separators = " \t,;"
@@ -75,6 +88,9 @@ func cutValue(s string) (value any, rest string) {
 	text, rest := cutWord(s)
 	if isNumber(text) {
 		return Parse(text), skipUnit(rest)
+	}
+	if number, unit := cutNumber(text); number != "" && isBracketedUnit(unit) && !strings.ContainsAny(unit, "+-*") {
+		return Parse(number), rest
 	}
 	if text == "" || strings.ContainsFunc(text, marksFormula) {
 		return nil, ""
@@ -101,11 +117,14 @@ func cutWord(s string) (word, rest string) {
 
 func marksFormula(c rune) bool { return !isLetterOrDigit(c) && !strings.ContainsRune("_.-/:", c) }
 
-// isUnit knows "K", "eV" and "[m/s]", but not "million" or "pi".
+// isUnit knows "K", "eV" and "[m/s]", but not "million", "pi" or the e of "1.26 e 6".
 func isUnit(s string) bool {
+	isShortWord := isWord(s) && utf8.RuneCountInString(s) <= 3
+	return isBracketedUnit(s) || isShortWord && !slices.Contains([]string{"pi", "π", "e", "E", "x"}, s)
+}
+
+// isBracketedUnit knows "(K)" and "[m/s]". The error in 1.5(2) is passed over like one.
+func isBracketedUnit(s string) bool {
 	isBetween := func(opening, closing byte) bool { return len(s) > 2 && s[0] == opening && s[len(s)-1] == closing }
-	if isBetween('[', ']') || isBetween('(', ')') {
-		return true
-	}
-	return isWord(s) && utf8.RuneCountInString(s) <= 3 && s != "pi" && s != "π"
+	return isBetween('[', ']') || isBetween('(', ')')
 }

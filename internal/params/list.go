@@ -1,11 +1,12 @@
 package params
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -13,7 +14,7 @@ import (
 type List struct {
 	names  []string
 	named  bool   // the names are the user's, not p1, p2, …
-	header string // the line of names, with its end, unless it was a comment
+	header string // the lines above the rows, with their ends, but for comments
 	rows   []Row
 }
 
@@ -22,7 +23,7 @@ type List struct {
 func LoadList(files []ListFile, names []string) (*List, error) {
 	if len(files) == 0 {
 		if len(names) > 0 {
-			return nil, errors.New("--param-names names the columns of --params, which is not given")
+			return nil, fmt.Errorf("%v names the columns of %v, which is not given", flagname.ParamNames, flagname.Params)
 		}
 		return nil, nil
 	}
@@ -36,7 +37,7 @@ func LoadList(files []ListFile, names []string) (*List, error) {
 
 	if len(names) > 0 {
 		if err := l.setNames(names); err != nil {
-			return nil, fmt.Errorf("--param-names: %w", err)
+			return nil, fmt.Errorf("%v: %w", flagname.ParamNames, err)
 		}
 	}
 	if !l.named {
@@ -60,49 +61,41 @@ func LoadList(files []ListFile, names []string) (*List, error) {
 func (l *List) readFiles(files []ListFile, given []string) error {
 	var earlierNames []string
 	for _, file := range files {
-		s, err := readSheet(file)
+		s, err := readSheet(file, given, earlierNames)
 		if err != nil {
 			return err
 		}
-		names, line := l.addSheet(s, given)
-		if names == nil || len(given) > 0 {
+		l.addSheet(file.Path, s)
+		names, line := s.names.Cells, s.names.Number
+		if len(names) == 0 || len(given) > 0 {
 			continue
 		}
 		if earlierNames != nil && !slices.Equal(names, earlierNames) {
 			return fmt.Errorf("%s:%d: the columns are %q here, but %q in the list before", file.Path, line, names, earlierNames)
 		}
 		if err := l.setNames(names); err != nil {
-			return fmt.Errorf("%s:%d: %w; --param-names can name the columns", file.Path, line, err)
+			return fmt.Errorf("%s:%d: %w; %v can name the columns", file.Path, line, err, flagname.ParamNames)
 		}
 		earlierNames = names
 	}
 	return nil
 }
 
-// addSheet appends a file's rows. It returns the column names that the file
-// states in its first row or in a comment, if any, and their line.
-func (l *List) addSheet(s sheet, given []string) (names []string, line int) {
+// addSheet appends a file's rows, whose values are still the texts of their cells.
+func (l *List) addSheet(path string, s sheet) {
+	l.header = cmp.Or(l.header, s.head)
 	if len(s.rows) == 0 {
-		return nil, 0
+		return
 	}
-	repeatsNames := slices.Equal(s.firstFields, given) || slices.Equal(s.firstFields, l.names)
-	if !repeatsNames && !s.startsWithHeader() {
-		l.addRows(s.rows)
-		return s.namesInComment(), s.commentLine
-	}
-	if l.header == "" {
-		l.header = s.rows[0].lineWithEnd()
-	}
-	l.addRows(s.rows[1:])
-	return s.firstFields, s.rows[0].Line
-}
-
-// addRows takes rows over. Most lists are one file, whose rows then need no copy.
-func (l *List) addRows(rows []Row) {
-	if len(l.rows) == 0 {
-		l.rows = rows
-	} else {
-		l.rows = append(l.rows, rows...)
+	s.useDecimalPoints()
+	l.rows = slices.Grow(l.rows, len(s.rows))
+	for i, line := range s.rows {
+		row := Row{File: path, Line: line.Number, Text: line.Text, crlf: line.End == "\r\n", displaced: line.Number != s.rows[0].Number+i}
+		row.Params = make([]attr.Attr, len(line.Cells))
+		for column, cell := range line.Cells {
+			row.Params[column].Value = cell
+		}
+		l.rows = append(l.rows, row)
 	}
 }
 
@@ -122,19 +115,17 @@ func (l *List) setNames(names []string) error {
 	return nil
 }
 
-// finishColumn names a column's values, and makes the 1 of "0.5, 1, 1.5" a float too.
+// finishColumn names a column's values, and gives them one type: the 1 of
+// "0.5, 1, 1.5" is a float too, and the 1234e8 of "9f3cab, 1234e8" a text.
 func (l *List) finishColumn(column int) {
-	hasFloats := slices.ContainsFunc(l.rows, func(row Row) bool {
-		_, isFloat := row.Params[column].Value.(float64)
-		return isFloat
-	})
+	var facts placeFacts
+	for _, row := range l.rows {
+		facts.learnType(attr.Format(row.Params[column].Value))
+	}
 	for _, row := range l.rows {
 		p := &row.Params[column]
 		p.Name = l.names[column]
-		n, isInteger := p.Value.(int64)
-		if isInteger && hasFloats && attr.Equal(n, float64(n)) {
-			p.Value = float64(n)
-		}
+		p.Value = facts.typed(attr.Format(p.Value))
 	}
 }
 

@@ -39,8 +39,8 @@ func TestListForms(t *testing.T) {
 		{[]string{"6 1\n"}, []string{"L", "L"}, `--param-names: two columns are called "L"`},
 		{[]string{"L s\n6 1\n", "s L\n1 6\n"}, nil, `list2:1: the columns are ["s" "L"] here, but ["L" "s"] in the list before`},
 		{[]string{"# nothing here\n"}, nil, "list1: the parameter list has no rows"},
-		{[]string{"1\n\"a\n"}, nil, "list1:2: a quotation mark is not closed, or stands inside a value"},
-		{[]string{"1\n\x00"}, nil, "list1:2: a NUL byte; a parameter list is plain UTF-8 text"},
+		{[]string{"1\n\"a\n"}, nil, "list1:2: a quotation mark is not closed"},
+		{[]string{"1\n\x00"}, nil, "list1:2: NUL bytes: a binary file, a file damaged by a crash, or UTF-16 without a byte order mark"},
 	} {
 		var got []string
 		l, err := LoadList(listFiles(c.files...), c.names)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -15,12 +16,14 @@ import (
 type matcher struct {
 	*List
 	hasNumbers []bool            // for each column
+	negatives  []bool            // for each column, whether it holds a number below zero
 	words      []map[string]bool // for each column, the values that are no numbers
 	// wordsToNumberSigns replaces each of those words by #.
 	wordsToNumberSigns *strings.Replacer
 
 	mu      sync.Mutex
 	indexes map[string]rowIndex // by [query.knownColumns]
+	holders map[string]uint64   // see [matcher.columnsHolding]
 }
 
 // A rowIndex lists the rows for each [query.key] of one set of columns.
@@ -30,6 +33,7 @@ func newMatcher(l *List) *matcher {
 	m := &matcher{
 		List:       l,
 		hasNumbers: make([]bool, len(l.names)),
+		negatives:  make([]bool, len(l.names)),
 		words:      make([]map[string]bool, len(l.names)),
 		indexes:    map[string]rowIndex{},
 	}
@@ -41,6 +45,7 @@ func newMatcher(l *List) *matcher {
 				m.words[column][text] = true
 			} else {
 				m.hasNumbers[column] = true
+				m.negatives[column] = m.negatives[column] || Float(row.Params[column].Value) < 0
 			}
 		}
 	}
@@ -150,6 +155,28 @@ func (m *matcher) dropIndexes() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	clear(m.indexes)
+	m.holders = nil
+}
+
+// columnsHolding returns a bit for each of the first columns that holds a number.
+func (m *matcher) columnsHolding(number any) uint64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holders == nil {
+		m.holders = map[string]uint64{}
+		for _, row := range m.rows {
+			for column, p := range row.Params[:min(len(row.Params), maxColumns)] {
+				m.holders[matchKey(p.Value)] |= 1 << column
+			}
+		}
+	}
+	return m.holders[matchKey(number)]
+}
+
+// hasNegative reports whether the column that a key names holds a number below zero, and whether there is such a column.
+func (m *matcher) hasNegative(key string) (has, isColumn bool) {
+	column := slices.Index(m.names, safeName(key))
+	return column >= 0 && m.negatives[column], column >= 0
 }
 
 // checkAlike returns an error unless the rows all have the same values.
@@ -158,8 +185,8 @@ func (m *matcher) checkAlike(rows []int) error {
 	first := m.rows[rows[0]]
 	for _, i := range rows[1:] {
 		if other := m.rows[i]; !slices.EqualFunc(first.Params, other.Params, equalValues) {
-			return fmt.Errorf("fits several different rows of the parameter list (%s and %s); a --pattern with more fields, or with {#}, would tell which",
-				first.place(), other.place())
+			return fmt.Errorf("fits several different rows of the parameter list (%s and %s); a %v with more fields, or with {#}, would tell which",
+				first.place(), other.place(), flagname.Pattern)
 		}
 	}
 	return nil
@@ -182,8 +209,8 @@ func (m *matcher) matchNumber(fields []attr.Attr) ([]int, error) {
 	return []int{index}, nil
 }
 
-// matchFields matches a pattern's values. The context, what folders and header
-// say, only chooses among several rows.
+// matchFields matches a pattern's values. The context, what folders, configuration and
+// header say, only chooses among several rows.
 func (m *matcher) matchFields(fields, context []attr.Attr) []int {
 	q := m.newQuery(fields)
 	rows := m.find(q)

@@ -7,67 +7,153 @@ import (
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// matchName returns the rows that a name fits without a pattern. A value whose
-// key is a column's name belongs to that column, a word to the column that holds
-// it, and the other numbers to the other columns in order. It renames the bare
-// numbers among tokens after their columns.
-func (m *matcher) matchName(stem string, tokens []token, folders, header []attr.Attr) []int {
-	keyed, numbers, bareNumbers := m.sortTokens(tokens)
+// A search holds what a path offers for finding its row without a pattern. A value
+// whose key is a column's name belongs to that column, and a word to the column that holds it.
+type search struct {
+	*matcher
+	keyed query
+	// inName has the other numbers of the file's name, and bare those among them that have no key.
+	inName, bare []*nameValue
+	// numbers has those of the folders too, before them, or is nil if they are too many.
+	numbers []*nameValue
+	kind    pathKind
+}
+
+func (m *matcher) newSearch(stem string, name, folders []nameValue) search {
+	s := search{matcher: m, keyed: make(query, len(m.names))}
+	for i := range name {
+		v := &name[i]
+		column := slices.Index(m.names, v.Name)
+		isRepeated := i+1 < len(name) && name[i+1].isRepeat
+		switch {
+		case v.isBare:
+			if !v.isRepeat || !slices.Contains(m.names, name[i-1].Name) {
+				s.inName = append(s.inName, v)
+				s.bare = append(s.bare, v)
+			}
+		case column >= 0:
+			s.keyed[column] = v.Value
+		case v.isNumber && !isRepeated:
+			s.inName = append(s.inName, v)
+		}
+	}
 	for column, words := range m.words {
-		if keyed[column] == nil && len(words) > 0 {
-			keyed[column] = longestWord(stem, words, keyed)
+		if s.keyed[column] == nil && len(words) > 0 {
+			s.keyed[column] = longestWord(stem, words, s.keyed)
+		}
+	}
+	if len(s.inName) > maxPlaces {
+		return s
+	}
+
+	// In a folder's name, a number with another key than the list's is about something else.
+	for i, v := range folders {
+		if !v.isRepeat && (v.isBare || v.isNumber && !m.named) {
+			s.numbers = append(s.numbers, &folders[i])
+		}
+	}
+	s.numbers = append(s.numbers, s.inName...)
+	s.numbers = s.numbers[max(0, len(s.numbers)-maxPlaces):]
+	file := pathName{text: stem}
+	s.kind = pathKind{m, kindKey(file, appendTokens(make([]token, 0, 6), file)), len(s.numbers) - len(s.inName), len(s.inName)}
+	return s
+}
+
+// fillWords takes the words that name folders, as in ising/out_8.dat.
+func (s *search) fillWords(dir string) {
+	for column, words := range s.words {
+		if s.keyed[column] != nil || len(words) == 0 {
+			continue
+		}
+		for folder := range strings.SplitSeq(dir, "/") {
+			if word := longestWord(folder, words, s.keyed); word != nil && word != "" {
+				s.keyed[column] = word
+			}
+		}
+	}
+}
+
+// find returns the rows that fit, given the parameters of the folders, and those of
+// configuration and header. It calls bare numbers after their columns. isPlaced
+// means that the other paths of the kind have shown which those are.
+func (s *search) find(v *votes, dir string, folders, contents []attr.Attr) (rows []int, isPlaced bool) {
+	context := slices.Concat(folders, contents)
+	if v == nil { // The path was never seen, so it has only its own vote.
+		v = &votes{}
+		v.add(s.matcher, s.numbers, s.keyed)
+	}
+	p := v.decide(s.kind, s.placeNumbers(slices.Clone(s.keyed), s.inName), len(s.bare))
+	if !p.overrulesOrder {
+		rows, numbers, columns := s.findInOrder(context, folders)
+		if rows != nil && s.checkAlike(rows) == nil {
+			s.rename(numbers, columns)
+			return rows, false
 		}
 	}
 
-	// The name may repeat what its folders or header say (L=6/out_6_1.dat), or
-	// leave it out (L=6/out_1.dat), and may hold numbers that are no parameters (v2_6_1.dat).
-	for _, context := range [][]attr.Attr{slices.Concat(folders, header), folders} {
+	inName := slices.Clone(s.keyed)
+	s.fillWords(dir)
+	if rows, fits := s.findPlaced(p.columns, context); rows != nil || fits && p.overrulesOrder {
+		s.rename(s.numbers, p.columns)
+		return rows, true
+	}
+	for _, keyed := range []query{s.keyed, inName} {
+		s.keyed = keyed
+		if rows, numbers, columns := s.findInOrder(context, folders); rows != nil {
+			s.rename(numbers, columns)
+			return rows, false
+		}
+	}
+	// A run that is not listed is named like its siblings, if its numbers fill the columns exactly.
+	if columns := s.placeNumbers(s.keyed, s.inName); len(columns) == len(s.inName) && s.keyed.isComplete() {
+		s.rename(s.inName, columns)
+	}
+	return nil, false
+}
+
+// findPlaced puts the numbers in the given columns. They do not fit if the context says otherwise.
+func (s *search) findPlaced(columns []int, context []attr.Attr) (rows []int, fits bool) {
+	if columns == nil {
+		return nil, false
+	}
+	q := slices.Clone(s.keyed)
+	for place, column := range columns {
+		if column >= 0 {
+			q[column] = s.numbers[place].Value
+		}
+	}
+	if s.contradicts(q, context) {
+		return nil, false
+	}
+	s.fill(q, context)
+	return s.matcher.find(q), true
+}
+
+// findInOrder puts the name's numbers in the open columns from the left. The name may
+// repeat what its folders or header say (L=6/out_6_1.dat), or leave it out
+// (L=6/out_1.dat), and may hold numbers that are no parameters (v2_6_1.dat).
+func (s *search) findInOrder(whole, folders []attr.Attr) (rows []int, numbers []*nameValue, columns []int) {
+	for _, context := range [][]attr.Attr{whole, folders} {
 		for _, leftOut := range [][]attr.Attr{nil, context} {
-			for _, candidates := range [][]*token{numbers, bareNumbers} {
-				q := slices.Clone(keyed)
-				m.fill(q, leftOut)
-				columns := m.placeNumbers(q, candidates)
-				if m.contradicts(q, context) {
+			for _, numbers := range [][]*nameValue{s.inName, s.bare} {
+				q := slices.Clone(s.keyed)
+				s.fill(q, leftOut)
+				columns := s.placeNumbers(q, numbers)
+				if s.contradicts(q, context) {
 					continue
 				}
-				m.fill(q, context)
-				if rows := m.find(q); rows != nil {
-					m.rename(candidates, columns)
-					return rows
+				s.fill(q, context)
+				if rows := s.matcher.find(q); rows != nil {
+					return rows, numbers, columns
 				}
 			}
 		}
 	}
-
-	// A run that is not listed is named like its siblings, if its numbers fill the columns exactly.
-	columns := m.placeNumbers(keyed, numbers)
-	if len(columns) == len(numbers) && keyed.isComplete() {
-		m.rename(numbers, columns)
-	}
-	return nil
-}
-
-// sortTokens returns the values whose keys name columns, the other numbers, and the bare ones among those.
-func (m *matcher) sortTokens(tokens []token) (keyed query, numbers, bareNumbers []*token) {
-	keyed = make(query, len(m.names))
-	for i := range tokens {
-		t := &tokens[i]
-		column := slices.Index(m.names, t.Name)
-		switch {
-		case t.bare:
-			numbers = append(numbers, t)
-			bareNumbers = append(bareNumbers, t)
-		case column >= 0:
-			keyed[column] = t.Value
-		case t.number:
-			numbers = append(numbers, t)
-		}
-	}
-	return keyed, numbers, bareNumbers
+	return nil, nil, nil
 }
 
 // placeNumbers gives numbers to the open columns of q in order, and returns those columns.
-func (m *matcher) placeNumbers(q query, numbers []*token) (columns []int) {
+func (m *matcher) placeNumbers(q query, numbers []*nameValue) (columns []int) {
 	for column := range q {
 		if q[column] == nil && m.hasNumbers[column] && len(columns) < len(numbers) {
 			q[column] = numbers[len(columns)].Value
@@ -78,16 +164,19 @@ func (m *matcher) placeNumbers(q query, numbers []*token) (columns []int) {
 }
 
 // rename calls bare numbers after the columns that they were placed in.
-func (m *matcher) rename(numbers []*token, columns []int) {
-	for i, column := range columns {
-		if numbers[i].bare {
-			numbers[i].Name = m.names[column]
-		}
-	}
-	// A number beyond the list's columns must not pass for one of them.
-	for i, t := range numbers[len(columns):] {
-		if t.bare && slices.Contains(m.names, t.Name) {
-			t.Name = positional(len(m.names) + i + 1)
+func (m *matcher) rename(numbers []*nameValue, columns []int) {
+	unplaced := 0
+	for i, v := range numbers {
+		switch {
+		case i < len(columns) && columns[i] >= 0:
+			if v.isBare {
+				v.Name = m.names[columns[i]]
+			}
+		default: // A number beyond the list's columns must not pass for one of them.
+			unplaced++
+			if v.isBare && slices.Contains(m.names, v.Name) {
+				v.Name = positional(len(m.names) + unplaced)
+			}
 		}
 	}
 }

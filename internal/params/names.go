@@ -40,6 +40,14 @@ func CubeName(name string) string {
 	return name
 }
 
+// TreeName undoes [CubeName].
+func TreeName(name string) string {
+	if bare := strings.TrimPrefix(name, takenPrefix); CubeName(bare) == name {
+		return bare
+	}
+	return name
+}
+
 // StoredNames returns the names under which the parameter that a user calls name may be stored.
 func StoredNames(name string) []string {
 	inTree := safeName(name)
@@ -82,6 +90,14 @@ func isIdentifier(s string) bool {
 		}
 	}
 	return s != "" && len(s) <= maxName
+}
+
+// param makes a parameter of a key and a value as they were written.
+func param(key, value string) attr.Attr { return attr.Attr{Name: safeName(key), Value: Parse(value)} }
+
+// isPositional reports whether a name is one that [positional] gives.
+func isPositional(name string) bool {
+	return len(name) > 1 && name[0] == 'p' && syntaxOf(name[1:]) == integer
 }
 
 // positional names the nth bare value, from 1, after GNU parallel's {1}, {2}, ….

@@ -14,6 +14,7 @@ type Naming struct {
 	Lists    []Batch
 	Columns  []string // the names of the lists' columns, if the user gave them
 	Renaming Renaming
+	Configs  ConfigGlobs
 }
 
 // Rules returns the rules of the naming.
@@ -34,6 +35,7 @@ func (n Naming) Rules() (*Rules, error) {
 		return nil, err
 	}
 	r.renaming = n.Renaming
+	r.hasConfigGlobs = len(n.Configs) > 0
 	if len(n.Lists) > 1 {
 		r.earlier, err = r.joinEarlier(n)
 	}
@@ -78,7 +80,7 @@ func (r *Rules) joinEarlier(n Naming) ([]*Rules, error) {
 	var earlier []*Rules
 	for _, list := range joined {
 		slices.Reverse(list.rows)
-		earlier = append(earlier, &Rules{pattern: r.pattern, list: newMatcher(list), renaming: r.renaming, isJoined: true})
+		earlier = append(earlier, &Rules{pattern: r.pattern, list: newMatcher(list), reading: r.reading, renaming: r.renaming, isJoined: true})
 	}
 	return earlier, nil
 }
@@ -127,27 +129,27 @@ func (r Row) key() string {
 
 // rulesFor returns r, unless a file fits only a row of an earlier list. A number
 // alone does not tell whose list it counts in, so {#} means the current one.
-func (r *Rules) rulesFor(path string, header []attr.Attr) *Rules {
-	if len(r.earlier) == 0 || r.byNumber() || r.hasRow(path, header) {
+func (r *Rules) rulesFor(path string, contents []attr.Attr) *Rules {
+	if len(r.earlier) == 0 || r.byNumber() || r.hasRow(path, contents) {
 		return r
 	}
 	for _, earlier := range r.earlier {
-		if earlier.hasRow(path, header) {
+		if earlier.hasRow(path, contents) {
 			return earlier
 		}
 	}
 	return r
 }
 
-func (r *Rules) hasRow(path string, header []attr.Attr) bool {
-	facts, _ := r.readPath(path, header) // A path that would be refused has no rows.
+func (r *Rules) hasRow(path string, contents []attr.Attr) bool {
+	facts, _ := r.readPath(path, contents) // A path that would be refused has no rows.
 	return facts.rows != nil
 }
 
 // IsListed reports whether a file, as for [Rules.For], fits a row of some list.
 func (r *Rules) IsListed(path, header string) bool {
-	fromHeader := headerParams(header)
-	return r.rulesFor(path, fromHeader).hasRow(path, fromHeader)
+	contents := append(slices.Clip(r.configFor(path)), InHeader(header)...)
+	return r.rulesFor(path, contents).hasRow(path, contents)
 }
 
 // Fields returns the names of the pattern's fields.

@@ -1,5 +1,5 @@
-// Package params finds a run's parameters in its path, its header and the
-// sweep's parameter list, and tells which rows of the list have no result.
+// Package params finds a run's parameters in its path, its configuration files, its
+// header and the sweep's parameter list, and tells which rows of the list have no result.
 package params
 
 import (
@@ -7,26 +7,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// Rules say where parameters come from. They are safe for concurrent use.
+// Rules say where parameters come from. Once they have learnt the sweep's paths
+// and configurations, they are safe for concurrent use.
 type Rules struct {
 	pattern *pattern // or nil
 	list    *matcher // or nil
+	reading *reading
+	configs configs
+	// hasConfigGlobs means that the user has named configurations, which the collection need not hold.
+	hasConfigGlobs bool
 
 	renaming Renaming
 	earlier  []*Rules // for the lists of earlier jobs, the latest first
 	isJoined bool     // these are such rules, and {#} is one of the list's columns
 }
 
-// NewRules returns the rules for a --pattern and a list, which may be "" and nil.
+// NewRules returns the rules for a pattern and a list, which may be "" and nil.
 func NewRules(pattern string, list *List) (*Rules, error) {
-	r := &Rules{}
+	r := &Rules{reading: newReading(), configs: configs{}}
 	if pattern != "" {
 		compiled, err := compilePattern(pattern)
 		if err != nil {
-			return nil, fmt.Errorf("--pattern %q: %w", pattern, err)
+			return nil, fmt.Errorf("%v %q: %w", flagname.Pattern, pattern, err)
 		}
 		r.pattern = compiled
 	}
@@ -52,8 +58,8 @@ func (r *Rules) fitList(list *List) (*List, error) {
 		list = list.namedAfter(fields)
 	}
 	if !list.hasColumnFor(fields) {
-		return nil, fmt.Errorf("--pattern %q has neither {#} nor a field named like a column of the parameter list (%s)",
-			r.pattern.text, strings.Join(list.names, ", "))
+		return nil, fmt.Errorf("%v %q has neither {#} nor a field named like a column of the parameter list (%s)",
+			flagname.Pattern, r.pattern.text, strings.Join(list.names, ", "))
 	}
 	return list, nil
 }
@@ -62,24 +68,72 @@ func (r *Rules) fitList(list *List) (*List, error) {
 func (r *Rules) byNumber() bool { return r.pattern != nil && r.pattern.numbered && !r.isJoined }
 
 // For returns the parameters of the file at path, a clean slash-separated path,
-// whose table has the given lines above it. The name outranks the list, the
-// list the folders, and the folders the header. An error is a reason to refuse the file.
+// whose table has the given lines above it. Their origins rank in this order: name,
+// list, folders, configuration, header. An error is a reason to refuse the file.
 func (r *Rules) For(path, header string) (params []attr.Attr, warnings []string, err error) {
-	fromHeader := headerParams(header)
-	r = r.rulesFor(path, fromHeader)
-	fromPath, err := r.readPath(path, fromHeader)
-	if err != nil {
-		return nil, nil, err
+	found, err := r.find(path, header)
+	return found.params, found.warnings, err
+}
+
+// findings are the parameters of a file, and how they came about.
+type findings struct {
+	merger
+	pathFacts
+	fromConfig []attr.Attr
+}
+
+func (r *Rules) find(path, header string) (f findings, err error) {
+	f.fromConfig = r.configFor(path)
+	fromHeader := InHeader(header)
+	contents := append(slices.Clip(f.fromConfig), fromHeader...)
+	r = r.rulesFor(path, contents)
+	if f.pathFacts, err = r.readPath(path, contents); err != nil {
+		return findings{}, err
 	}
-	m := newMerger(fromPath.name)
+	f.merger = newMerger(f.name)
 	if r.list != nil {
-		if err := r.addRow(&m, fromPath.rows); err != nil {
-			return nil, nil, err
+		if err := r.addRow(&f.merger, f.rows); err != nil {
+			return findings{}, err
 		}
 	}
-	m.add(fromPath.folders, "a folder")
-	m.add(fromHeader, "the header")
-	return r.renaming.Apply(m.params), m.warnings, nil
+	for _, p := range f.folders { // One by one, since two folders may disagree.
+		f.add([]attr.Attr{p}, "a folder")
+	}
+	f.add(f.fromConfig, "the configuration")
+	f.add(fromHeader, "the header")
+	for _, p := range f.bare {
+		f.params = appendIfNew(f.params, p)
+	}
+	r.widen(f.params)
+	f.params = r.renaming.Apply(f.params)
+	return f, nil
+}
+
+// widen makes floats of the integers among params whose likes are floats in other runs.
+func (r *Rules) widen(params []attr.Attr) {
+	if len(r.reading.floats) == 0 {
+		return
+	}
+	for i, p := range params {
+		if r.reading.floats[p.Name] && (r.pattern == nil || !r.pattern.statesTypeOf(p.Name)) {
+			params[i].Value = asFloat(p.Value)
+		}
+	}
+}
+
+// ForOther returns the parameters of a file that is no table. A pattern or a list is
+// made for tables, and no reason to refuse anything else.
+func (r *Rules) ForOther(path string) []attr.Attr {
+	found, _, err := r.For(path, "")
+	if err != nil {
+		found, _, _ = r.plain().For(path, "") // Only a pattern or a list can fail.
+	}
+	return found
+}
+
+// plain returns the rules without their pattern and lists.
+func (r *Rules) plain() *Rules {
+	return &Rules{reading: r.reading, configs: r.configs, renaming: r.renaming}
 }
 
 // Complete adds to the parameters of a dataset that another program stored those that its name gives.
@@ -103,44 +157,124 @@ func appendIfNew(params []attr.Attr, p attr.Attr) []attr.Attr {
 type pathFacts struct {
 	name    []attr.Attr // from the pattern, or else from the file's name
 	folders []attr.Attr // innermost first
+	bare    []attr.Attr // the numbers of folders that have no key
 	rows    []int       // the rows of the list that fit
+
+	// decided names the parameters for which the other paths of the kind had to be asked.
+	decided []string
 }
 
-// readPath needs the header's parameters only to choose among the list's rows.
-func (r *Rules) readPath(path string, header []attr.Attr) (pathFacts, error) {
-	if r.pattern != nil {
-		return r.readByPattern(path, header)
-	}
+// readPath needs the parameters of configuration and header only to choose among the list's rows.
+func (r *Rules) readPath(path string, contents []attr.Attr) (facts pathFacts, err error) {
 	dir, base := splitPath(path)
-	name := stem(base)
-	tokens := appendTokens(make([]token, 0, 4), name)
+	if r.pattern != nil {
+		if facts.name, dir, base, err = r.readPattern(path); err != nil {
+			return pathFacts{}, err
+		}
+	}
+	base = stem(base)
+	name := r.appendValues(make([]nameValue, 0, 4), pathName{text: base})
+	folders := r.folderValues(dir)
+	nameBareValues(folders, nameBareValues(name, 0))
+	numberRepeatedKeys(name)
+	facts.folders = keyedParams(folders)
 
-	facts := pathFacts{folders: folderParams(dir)}
-	if r.list != nil {
-		facts.rows = r.list.matchName(name, tokens, facts.folders, header)
-	}
-	facts.name = slices.Grow(facts.name, len(tokens))
-	for _, t := range tokens {
-		facts.name = appendIfNew(facts.name, t.Attr)
-	}
-	return facts, nil
-}
-
-func (r *Rules) readByPattern(path string, header []attr.Attr) (pathFacts, error) {
-	above, spanned := r.pattern.split(path)
-	fields, err := r.pattern.match(spanned)
-	if err != nil {
-		return pathFacts{}, err
-	}
-	facts := pathFacts{name: fields, folders: folderParams(above)}
 	switch {
 	case r.list == nil:
+	case r.pattern == nil:
+		name = r.findRows(&facts, dir, base, slices.Clone(name), folders, contents)
 	case r.byNumber():
-		facts.rows, err = r.list.matchNumber(fields)
+		facts.rows, err = r.list.matchNumber(facts.name)
 	default:
-		facts.rows = r.list.matchFields(fields, slices.Concat(facts.folders, header))
+		facts.rows = r.list.matchFields(facts.name, slices.Concat(facts.folders, contents))
+	}
+
+	facts.name = slices.Grow(facts.name, len(name))
+	for _, v := range name {
+		facts.name = appendIfNew(facts.name, v.Attr)
+		facts.noteDoubt(v)
+	}
+	for _, v := range folders {
+		if v.isBare {
+			facts.bare = append(facts.bare, v.Attr)
+		}
+		facts.noteDoubt(v)
 	}
 	return facts, err
+}
+
+func (f *pathFacts) noteDoubt(v nameValue) {
+	if v.wasInDoubt {
+		f.decided = append(f.decided, v.Name)
+	}
+}
+
+// readPattern returns the pattern's fields, and what it leaves of the path to be read as usual.
+func (r *Rules) readPattern(path string) (fields []attr.Attr, dir, base string, err error) {
+	written, rest, err := r.pattern.match(path)
+	for i, p := range written {
+		text, _ := p.Value.(string)
+		if f := r.pattern.field(p.Name); f.valueType != "" || !r.reading.texts[p.Name] {
+			written[i].Value = f.value(text)
+		}
+	}
+	dir, base = splitPath(rest)
+	return written, dir, base, err
+}
+
+// findRows returns the name's values, with the bare numbers called after their columns.
+func (r *Rules) findRows(facts *pathFacts, dir, stem string, name, folders []nameValue, contents []attr.Attr) []nameValue {
+	s := r.list.newSearch(stem, name, folders)
+	rows, isPlaced := s.find(r.reading.votes[s.kind], dir, facts.folders, contents)
+	facts.rows = rows
+	if isPlaced {
+		facts.decided = slices.Clone(r.list.names)
+	}
+	// The ising of out_ising_8 is no key, if it is a value in the list.
+	return slices.DeleteFunc(name, func(v nameValue) bool {
+		return !v.isBare && slices.Contains(s.keyed, any(v.Name)) && !slices.Contains(r.list.names, v.Name)
+	})
+}
+
+// Learn shows the rules the path of a file of the sweep, stored or new. Where one
+// name can be read in two ways, the others of its kind decide.
+func (r *Rules) Learn(path string) {
+	dir, base := splitPath(path)
+	r.reading.learnFolders(dir)
+	base = stem(base)
+	if r.pattern == nil || r.pattern.isFolder {
+		r.reading.learnName(pathName{text: base})
+	}
+	if r.pattern != nil {
+		r.learnFields(path)
+	} else if r.list != nil {
+		r.learnColumns(dir, base)
+		for _, earlier := range r.earlier {
+			earlier.learnColumns(dir, base)
+		}
+	}
+}
+
+func (r *Rules) learnFields(path string) {
+	if !slices.ContainsFunc(r.pattern.fields, func(f field) bool { return f.valueType == "" }) {
+		return
+	}
+	written, _, _ := r.pattern.match(path) // A path that does not fit shows nothing.
+	for _, p := range written {
+		// A word in a field is more often a slip than a sign that its numbers are texts, as a hash is.
+		if text := attr.Format(p.Value); isNumber(text) || isHash(text) {
+			r.reading.learnType(p.Name, text)
+		}
+	}
+}
+
+// learnColumns lets a path vote on the columns of the list that its numbers belong to.
+func (r *Rules) learnColumns(dir, stem string) {
+	s := r.list.newSearch(stem, r.appendValues(nil, pathName{text: stem}), r.folderValues(dir))
+	if r.reading.votes[s.kind] == nil {
+		r.reading.votes[s.kind] = &votes{}
+	}
+	r.reading.votes[s.kind].add(r.list, s.numbers, s.keyed)
 }
 
 // addRow adds the parameters of the list's row, given all rows that fit the file.

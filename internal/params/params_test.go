@@ -77,7 +77,7 @@ func TestPaths(t *testing.T) {
 	r := rules(t, "", "")
 	for path, want := range map[string]string{
 		"output_6_10064217.dat":         "p1=6 p2=10064217",
-		"a_1/output_007_-3_1e-3.DAT.gz": "p1=7 p2=-3 p3=0.001f",
+		"a_1/output_007_-3_1e-3.DAT.gz": "p1=7 p2=-3 p3=0.001f a=1",
 		"out_L8_T0.5_h=-1_m=xy.dat":     `L=8 T=0.5f h=-1 m="xy"`,
 		"out_T0.5":                      "T=0.5f",
 		"out_1.5e3":                     "p1=1500f",
@@ -90,8 +90,8 @@ func TestPaths(t *testing.T) {
 		"p1=5_6.dat":                    "p1=5 p1_2=6",
 		"header3_run4_NAME=x.dat":       `param_header=3 run=4 param_NAME="x"`,
 		"o_18446744073709551615.dat":    `p1="18446744073709551615"`,
-		"L=8/n_steps=a_b/node01/o.dat":  `n_steps="a_b" L=8`,
-		"r_L=8_T=0.5.tar.gz/o.dat":      "T=0.5f L=8",
+		"L=8/n_steps=a_b/node01/o.dat":  `node=1 n_steps="a_b" L=8`,
+		"r_L=8_T=0.5.tar.gz/o.dat":      "L=8 T=0.5f",
 		"L=8/o_L8.0.dat":                "L=8f",
 		"L=8/o_L6.dat":                  "L=6 ! L is 6 in the name but 8 in a folder; 6 is stored",
 	} {
@@ -108,6 +108,10 @@ func TestHeaders(t *testing.T) {
 		`# title = "a b" source_x = 1`:       `title="a b" param_source_x=1`,
 		"# t = 1\n# t = 2\n# L = 8\n# L = 8": "L=8",
 		"# [1]=time [2]=dt":                  "",
+		"# T = 298.0(K), state 8":            "T=298f",
+		" Mach = 0.1   Re = 1.26 e 6":        "Mach=0.1f",
+		"# a = 1, b = 2 and so on":           "a=1",
+		"# m = a, b\n# x = 1, inf":           "",
 		"# 1=time 2=dt":                      "",
 		"# we set T = 0.5 here":              "",
 		"# N = 10 million\n# k = 2 pi":       "",
@@ -141,6 +145,9 @@ func TestPatterns(t *testing.T) {
 		{"{a}-{b}.dat", "1e-3--2.dat", "a=0.001f b=-2"},
 		{"{L}/o_{L}.dat", "8/o_8.dat", "L=8"},
 		{"{L}/o_{L}.dat", "8/o_9.dat", "refused: does not fit"},
+		{"Re-{Re}/", "T1/Re-100/a/o_3.dat", "Re=100 p1=3 T=1"},
+		{"Re-{Re}/", "T1/Re-100", "refused: does not fit"},
+		{"h{h:float}.dat", "h-0p5.dat", "h=-0.5f"},
 		{"{{{2}}}+{filename}", "{3}+x", `p2=3 param_filename="x"`},
 	} {
 		check(t, rules(t, c.pattern, ""), c.path, "", c.want)
@@ -186,8 +193,10 @@ func FuzzFor(f *testing.F) {
 		if err != nil {
 			return
 		}
+		r.Learn(path)
 		params, _, _ := r.For(path, header)
-		params = append(params, r.Guess(path, params)...)
+		r.FindUnclear(path)
+		r.Reread(Stored{Path: path, Params: params}, ByHand{}, true)
 		seen := map[string]bool{}
 		for _, p := range params {
 			if seen[p.Name] || safeName(p.Name) != p.Name || p.Value == nil || strings.ContainsAny(p.Name, "/\x00") {
@@ -208,8 +217,7 @@ func BenchmarkFor(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			const path = "sweep/output_6_10064217.dat"
 			for b.Loop() {
-				params, _, err := r.For(path, "")
-				if err != nil || r.Guess(path, params) != nil {
+				if _, _, err := r.For(path, ""); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -29,6 +30,8 @@ type pattern struct {
 	fields   []field
 	depth    int  // how many parts of a path it spans
 	numbered bool // has {#}
+	// isFolder means that it ends in a slash, and fits a folder anywhere on the path.
+	isFolder bool
 	// Text fields first try to stay between underscores, so that *_{seed}.dat
 	// takes the last part of a name, and then may hold some.
 	narrow, wide *regexp.Regexp
@@ -44,7 +47,8 @@ func compilePattern(text string) (*pattern, error) {
 		return nil, errors.New("it is not UTF-8")
 	}
 	rest := strings.TrimLeft(strings.TrimPrefix(text, "./"), "/")
-	c := compiler{pattern: pattern{text: text, depth: strings.Count(rest, "/") + 1}}
+	rest, isFolder := strings.CutSuffix(rest, "/")
+	c := compiler{pattern: pattern{text: text, depth: strings.Count(rest, "/") + 1, isFolder: isFolder}}
 	for rest != "" {
 		var err error
 		rest, err = c.takeNext(rest)
@@ -153,7 +157,7 @@ func (f field) expr(text string) string {
 	case "int":
 		return "(" + intExpr + ")"
 	case "float":
-		return "(" + floatExpr + ")"
+		return "(" + intExpr + `p\d+|` + floatExpr + ")"
 	case "str":
 		return "(" + text + ")"
 	}
@@ -169,26 +173,44 @@ func (p *pattern) split(path string) (above, spanned string) {
 	return path[:slash+1], path[slash+1:]
 }
 
-// match returns the fields' values in the end of a path that the pattern spans.
-func (p *pattern) match(spanned string) ([]attr.Attr, error) {
-	groups := p.submatches(spanned)
+// match returns the fields' values as they are written, and the path less the names that the pattern spans.
+func (p *pattern) match(path string) (written []attr.Attr, rest string, err error) {
+	groups, rest := p.find(path)
 	if groups == nil {
-		groups = p.submatches(trimCompression(spanned))
+		return nil, "", fmt.Errorf("does not fit %v %q", flagname.Pattern, p.text)
 	}
-	if groups == nil {
-		return nil, fmt.Errorf("does not fit --pattern %q", p.text)
-	}
-	var params []attr.Attr
 	for i, f := range p.fields {
-		value := f.value(groups[i+1])
-		earlier := attr.Get(params, f.name)
+		text := groups[i+1]
+		earlier := attr.Get(written, f.name)
 		if earlier == nil {
-			params = append(params, attr.Attr{Name: f.name, Value: value})
-		} else if !sameValue(earlier, value) {
-			return nil, fmt.Errorf("does not fit --pattern %q: %s is both %s and %s", p.text, f.name, spelling(earlier), spelling(value))
+			written = append(written, attr.Attr{Name: f.name, Value: text})
+		} else if !sameValue(earlier, text) {
+			return nil, "", fmt.Errorf("does not fit %v %q: %s is both %s and %s", flagname.Pattern, p.text, f.name, earlier, text)
 		}
 	}
-	return params, nil
+	return written, rest, nil
+}
+
+func (p *pattern) find(path string) (groups []string, rest string) {
+	if !p.isFolder {
+		above, spanned := p.split(path)
+		if groups = p.submatches(spanned); groups == nil {
+			groups = p.submatches(trimCompression(spanned))
+		}
+		return groups, above
+	}
+	for end := strings.LastIndexByte(path, '/'); end >= 0; end = strings.LastIndexByte(path[:end], '/') {
+		above, spanned := p.split(path[:end])
+		if groups = p.submatches(spanned); groups != nil {
+			return groups, above + path[end+1:]
+		}
+	}
+	return nil, ""
+}
+
+// field returns the first field of a name.
+func (p *pattern) field(name string) field {
+	return p.fields[slices.IndexFunc(p.fields, func(f field) bool { return f.name == name })]
 }
 
 func (p *pattern) submatches(s string) []string {
@@ -203,7 +225,7 @@ func (f field) value(s string) any {
 	case "str":
 		return s
 	case "float":
-		return parseFloat(s)
+		return parseFloat(strings.Replace(s, "p", ".", 1))
 	}
 	return Parse(s)
 }

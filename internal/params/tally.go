@@ -36,8 +36,7 @@ func (r *Rules) NewTally() *Tally {
 }
 
 // Add counts a stored table, given its cleaned filename and its stored
-// parameters [Rules.WithoutGuesses]. It may have been stored under other rules,
-// or by another program.
+// parameters. It may have been stored under other rules, or by another program.
 func (t *Tally) Add(path string, params []attr.Attr) {
 	if t.rules.list == nil {
 		return

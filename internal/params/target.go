@@ -2,13 +2,14 @@ package params
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/collecth5/collect-h5/internal/flagname"
 )
 
 // CheckTarget fails if writing the missing rows to path would destroy something
@@ -17,7 +18,7 @@ import (
 // It must be called before Add.
 func (t *Tally) CheckTarget(path string, lists, inputs []string) error {
 	if path == "-" {
-		return errors.New("--missing-out needs the name of a file, such as /dev/stdout")
+		return fmt.Errorf("%v needs the name of a file, such as /dev/stdout", flagname.MissingOut)
 	}
 	info, err := os.Stat(path)
 	holdsData := err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(path, "/dev/std")
@@ -25,7 +26,7 @@ func (t *Tally) CheckTarget(path string, lists, inputs []string) error {
 		return nil
 	}
 
-	refusal := fmt.Errorf("--missing-out would overwrite %s, which is a collection, a result or a list that this job reads", path)
+	refusal := fmt.Errorf("%v would overwrite %s, which is a collection, a result or a list that this job reads", flagname.MissingOut, path)
 	if isOneOf(info, lists) {
 		return refusal
 	}

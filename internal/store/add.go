@@ -67,15 +67,14 @@ func (w *Writer) remove(ctx context.Context, held version) error {
 
 // takeStoredParams keeps the parameters that a source has in the collection, where a user may have chosen them.
 func takeStoredParams(t *encode.Table, old *schema.Entry) {
-	t.Params = schema.SetAttrs(slices.Concat(t.Params, t.Guesses), old.Params...)
-	t.Guesses = nil
+	t.Params = schema.SetAttrs(slices.Clone(t.Params), old.Params...)
 	t.Source.ParamSums = nil
 }
 
 // takeAddedParams gives the good copy of a salvaged table what somebody has added to that.
 func takeAddedParams(t *encode.Table, salvaged *schema.Entry) {
 	for _, a := range salvaged.Params {
-		isNew := attr.Get(t.Params, a.Name) == nil && attr.Get(t.Guesses, a.Name) == nil
+		isNew := attr.Get(t.Params, a.Name) == nil
 		if isNew && !rewrite.IsUncopyable(a) {
 			t.Params = append(slices.Clip(t.Params), a)
 		}

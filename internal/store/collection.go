@@ -230,6 +230,14 @@ func (c *Collection) Is(id fsys.ID) bool { return c.files[0].exists() && c.files
 // Merged returns the parts that were merged into the main file, as [PathFrom] gives them.
 func (c *Collection) Merged() []string { return c.files[0].root.Merged }
 
+// History returns the lines of the history of all files.
+func (c *Collection) History() (lines []string) {
+	for _, f := range c.files {
+		lines = append(lines, f.root.History...)
+	}
+	return lines
+}
+
 // Recorded returns the options of the collection, or nil if it is new or another program's.
 func (c *Collection) Recorded() *schema.Options { return c.recorded }
 

@@ -60,6 +60,14 @@ func newNamePattern(text string) *namePattern {
 	return p
 }
 
+// Keys returns the parameters that the conditions ask about, as the user calls them.
+func (s *Selection) Keys() (keys []string) {
+	for _, c := range s.conditions {
+		keys = append(keys, c.key)
+	}
+	return keys
+}
+
 // HasConditions reports whether parameters have a say in what is selected.
 func (s *Selection) HasConditions() bool { return len(s.conditions) > 0 }
 

@@ -51,6 +51,7 @@ type collector struct {
 
 	// These gather what the report says.
 	lists    *lists
+	naming   *naming
 	overview overview
 	trial    textTrial
 
@@ -171,6 +172,7 @@ func (c *collector) add(it *intake.Item) error {
 		c.kinds.noteOther(ticket, it, message(c.open.Path, it.Member, it.NoTable))
 	}
 	c.ledger.Claim(claim)
+	c.naming.noteNew(it, outcome)
 	c.open.noteLength(it)
 	c.trial.add(it)
 

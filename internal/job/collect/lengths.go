@@ -62,7 +62,7 @@ func (l *lengths) countStored(e *schema.Entry, ticket store.Ticket) {
 
 func (l *lengths) note(it *intake.Item) census.ID {
 	l.noted++
-	return l.shapes.Note(it.Census, it.Table.Params, it.Table.Guesses)
+	return l.shapes.Note(it.Census, it.Table.Params)
 }
 
 // noteLength adds an item to the length of its input, unless the table's shape shows that.
@@ -72,7 +72,7 @@ func (in *openInput) noteLength(it *intake.Item) {
 		return
 	}
 	in.length += cmp.Or(it.Lines, t.Rows, 1)
-	in.params = slices.Concat(t.Params, t.Guesses)
+	in.params = slices.Clone(t.Params)
 }
 
 // noteSource counts an input that has a length of its own.

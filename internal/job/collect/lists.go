@@ -106,7 +106,7 @@ func (s *lists) checkMissingOut(j *job.Job, path string) error {
 // countStored counts a table of an earlier job.
 func (s *lists) countStored(e *schema.Entry) {
 	if s.tally != nil && e.Kind == schema.Numbers && e.HasSource() {
-		s.tally.Add(source.Clean(e.Filename), s.rules.WithoutGuesses(e.Path(), e.Header, e.Params))
+		s.tally.Add(source.Clean(e.Filename), e.Params)
 	}
 }
 

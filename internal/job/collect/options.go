@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -26,7 +27,7 @@ func validateOptions(o schema.Options) error {
 		return fmt.Errorf("--precision is text or a number of digits from 1 to 17, not %q", o.Precision)
 	}
 	_, err := params.NewRules(o.Pattern, nil)
-	return err
+	return cmp.Or(err, o.Config.Validate())
 }
 
 // joinOptions returns the options for this job: those that the collection has
@@ -52,6 +53,7 @@ func joinOptions(cfg *Config, collection *store.Collection) (schema.Options, err
 			return asked, report.Usagef("%s was made %s, so it cannot be added to %s; leave the flag out, or choose another output", cfg.Output, d.Was, d.Is)
 		}
 	}
+	options.Config = options.Config.With(asked.Config)
 	if len(asked.Params) > 0 {
 		if len(options.Params) == 0 && options.Pattern == "" {
 			return asked, report.Usagef("%s was made without --params, so its parameters would have two sets of names; "+

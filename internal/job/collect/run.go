@@ -15,6 +15,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
+	"github.com/collecth5/collect-h5/internal/job/edit"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -60,7 +61,17 @@ func collect(j *job.Job, cfg *Config) error {
 		return err
 	}
 	defer c.runs.reportHeld()
-	return c.publish(true)
+	if err := c.publish(true); err != nil {
+		return err
+	}
+	if j.Collected > 0 {
+		j.Unclear = c.naming.review.Unclear()
+	}
+	if j.Stored() && c.naming.needsSettling(collection.History()) {
+		collection.Close()
+		edit.Settle(j, storeConfig(j, cfg))
+	}
+	return nil
 }
 
 func storeConfig(j *job.Job, cfg *Config) store.Config {
@@ -104,10 +115,12 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	occupants := findOccupants(inputs, j.Inputs)
 	runs := newRuns(j, found.Inputs, cfg.Shard.Of > 0, cfg.Inputs.All || len(occupants) > 0)
 	kinds := newKinds()
+	naming := newNaming(j, list.rules, options.Config, inputs)
 	lengths := newLengths(cfg)
 	earlier, err := scanEarlier(j, collection, len(inputs), func(e *schema.Entry, ticket store.Ticket) {
 		lengths.countStored(e, ticket)
 		list.countStored(e)
+		naming.noteStored(e)
 		noteStored(found.Unmatched, e)
 		if runs.tree != nil && e.HasSource() {
 			name := runs.nameOfStored(e)
@@ -121,6 +134,9 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 	j.ReportUnmatched(found.Unmatched, "collect")
 	if stdin.path != "" {
 		inputs = append(slices.Clip(inputs), stdin.input(earlier))
+	}
+	if inputs, err = naming.learn(cfg, &reading, inputs, elsewhere); err != nil {
+		return nil, err
 	}
 
 	first := decideTypes(j.Stop, &reading, inputs, earlier, lengths.needsEvidence(options))
@@ -140,7 +156,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 		job: j, cfg: cfg, reading: reading, stdin: stdin, earlier: earlier, ownsName: collection.Owns,
 		inputs: inputs, elsewhere: elsewhere, problems: found.Problems, first: first,
 		writer: writer, ledger: j.NewLedger(writer, len(inputs), rivals), rivals: rivals,
-		lists: list, lengths: lengths, kinds: kinds, runs: runs, occupants: occupants, links: findLinks(j, found.Inputs),
+		lists: list, naming: naming, lengths: lengths, kinds: kinds, runs: runs, occupants: occupants, links: findLinks(j, found.Inputs),
 	}, nil
 }
 

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
-	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/internal/value/precision"
@@ -57,13 +55,6 @@ func TargetOf(o schema.Options, cube *schema.Cube) Target {
 	t.why = "a cube of " + t.Type.String()
 	t.advice = "a new output with --layout tree changes no value"
 	return t
-}
-
-// NameForCube renames those parameters whose names a cube needs for itself.
-func NameForCube(parameters []attr.Attr) {
-	for i := range parameters {
-		parameters[i].Name = params.CubeName(parameters[i].Name)
-	}
 }
 
 // Converter converts the rows of one table. Its errors are of type [*parse.Error].

@@ -1,10 +1,12 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -19,24 +21,30 @@ type Config struct {
 	Set, Unset, Renames []string
 	Pattern             string
 	Params, ParamNames  []string
+	Configs             params.ConfigGlobs
+	Reread              bool
 	Removes             bool
 	Thorough            bool
 
 	// Confirm, if set, is asked before anything is removed.
 	Confirm func(question string) bool
+
+	settles bool // see [Settle]
 }
 
 func (c *Config) selects() bool { return len(c.Names)+len(c.Where) > 0 }
 
 // namesAnew reports whether parameters are to be read from the stored paths again.
-func (c *Config) namesAnew() bool { return c.Pattern != "" || len(c.Params)+len(c.ParamNames) > 0 }
+func (c *Config) namesAnew() bool {
+	return c.Pattern != "" || len(c.Params)+len(c.ParamNames)+len(c.Configs) > 0 || c.Reread || c.settles
+}
 
 // Validate fails unless the flags ask for one sort of change.
 func (c *Config) Validate() error {
 	changes := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Renames) > 0
 	switch {
 	case !changes && !c.Removes:
-		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params or --remove")
+		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params, --config, --reread or --remove")
 	case changes && c.Removes:
 		return fmt.Errorf("--remove goes with no other change")
 	case c.Removes && !c.selects():
@@ -46,7 +54,7 @@ func (c *Config) Validate() error {
 		return err
 	}
 	_, err := c.orders(schema.Tree)
-	return err
+	return cmp.Or(err, c.Configs.Validate())
 }
 
 // describe returns the change as a command line would give it, for the history.
@@ -67,9 +75,13 @@ func (c *Config) describe() string {
 	add("--pattern ", c.Pattern)
 	add("--params ", c.Params...)
 	add("--param-names ", strings.Join(c.ParamNames, ","))
+	add(flagname.Config.With(""), c.Configs...)
 	add("--unset ", c.Unset...)
 	add("--rename ", c.Renames...)
 	add("--set ", c.Set...)
+	if c.Reread || c.settles {
+		words = append(words, flagname.Reread.String())
+	}
 	if c.Removes {
 		words = append(words, "--remove")
 	}
@@ -125,9 +137,8 @@ func (c *Config) orders(layout string) (orders, error) {
 
 // treeName undoes [params.CubeName] for a cube.
 func treeName(name, layout string) string {
-	_, bare, _ := strings.Cut(name, "_")
-	if layout == schema.Stack && bare != name && params.CubeName(bare) == name {
-		return bare
+	if layout == schema.Stack {
+		return params.TreeName(name)
 	}
 	return name
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/view"
 )
 
@@ -82,7 +83,7 @@ func (e *editor) plan(collection *store.Collection) (steps []step, err error) {
 			return nil, err
 		}
 	}
-	if err := e.findScope(); err != nil {
+	if err := e.findScope(collection.History()); err != nil {
 		return nil, err
 	}
 	if err := e.checkNames(); err != nil {
@@ -146,10 +147,12 @@ func (e *editor) decideRecord() {
 // stepsFor puts the files with parameter lists last. Until then, another try still knows what the old lists gave.
 func (e *editor) stepsFor(changes map[*reviser]report.Edit) (steps []step) {
 	listsChange := e.lists != nil && !slices.EqualFunc(e.lists, e.namer.stored, func(a, b params.Batch) bool { return a.Covers(b) && b.Covers(a) })
+	audience := e.job.Audience.And(fsys.AudienceOfAll(e.cfg.FS, e.namer.given.Paths()...))
 	var last []step
 	for i, r := range e.revisers {
 		s := step{file: r.file, changes: changes[r]}
 		s.revision = store.Revision{Revision: rewrite.Revision{Revise: r.revise, Renamed: params.Renaming{}}, Options: &r.next}
+		s.revision.Audience = audience
 		s.revision.History = fmt.Sprintf("edited %d in %s: %s", s.changes.Total(), filepath.Base(r.file.Path), e.cfg.describe())
 		for old, next := range r.orders.renaming {
 			s.revision.Renamed[params.CubeName(old)] = params.CubeName(next)

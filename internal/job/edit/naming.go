@@ -94,6 +94,7 @@ func (n *namer) nameAnew(old schema.Options) (next namings, err error) {
 // optionsAfter puts --pattern, --params and --param-names in the places of the recorded ones.
 func (n *namer) optionsAfter(o schema.Options) schema.Options {
 	o.Pattern = cmp.Or(n.cfg.Pattern, o.Pattern)
+	o.Config = o.Config.With(n.cfg.Configs)
 	if len(n.cfg.ParamNames) > 0 {
 		o.ParamNames = n.cfg.ParamNames
 	}

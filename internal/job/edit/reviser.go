@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/job/parameters"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -25,6 +25,9 @@ type reviser struct {
 	next schema.Options // what the file is to record
 	// before is how the runs were named. after is nil unless they are named anew.
 	before, after *params.Rules
+	byHand        params.ByHand
+	// anew gives the runs every value that the rules do, and settles leaves alone what is not wholly this program's.
+	anew, settles bool
 }
 
 // A verdict is what becomes of one entry.
@@ -42,12 +45,15 @@ func (r *reviser) selects(e *schema.Entry) bool {
 		e.Params = r.before.Complete(e.Name, e.Params)
 	}
 	switch {
+	case r.settles:
+		_, isOurs := parameters.StoredOf(e)
+		return isOurs && !e.ParamsChanged()
 	case !r.selection.Takes(e):
 		return false
 	case r.file.IsRun(e):
 		return true
 	case e.Kind == schema.Bytes && !r.remove: // The files of a run's folder have its parameters.
-		return len(e.Params) > 0 || r.selection.AsksFor(e)
+		return len(e.Params) > 0 || r.anew && e.HasSource() || r.selection.AsksFor(e)
 	}
 	// What the user has added does not go with its group, or for its size.
 	return r.remove && (e.HasSource() || r.selection.AsksFor(e))
@@ -113,38 +119,26 @@ func (r *reviser) change(e *schema.Entry) (v verdict, err error) {
 	return v, nil
 }
 
-// pathOf returns the path that gave a run its parameters.
-func pathOf(e *schema.Entry) string {
-	if e.Source == nil || e.Filename == "" {
-		return source.Clean(e.Name)
-	}
-	return e.Path()
-}
-
+// nameAnew first follows the change of the rules, and then mends what was read otherwise than they do today.
 func (r *reviser) nameAnew(e *schema.Entry, stored []attr.Attr) (next []attr.Attr, caution string, err error) {
-	path := pathOf(e)
-	if e.Kind == schema.Bytes {
-		return rederive(stored, r.before.ForOther(path), r.after.ForOther(path)), "", nil
-	}
-	after, warnings, err := derive(r.after, path, e.Header)
-	if err != nil {
-		return nil, "", fmt.Errorf("%w; name the runs that the edit is meant for", err)
-	}
-	if r.before.IsListed(path, e.Header) && !r.after.IsListed(path, e.Header) {
+	s, _ := parameters.StoredOf(e)
+	switch {
+	case r.settles:
+		s.Params = stored
+	case e.Kind == schema.Bytes:
+		s.Params = rederive(stored, r.before.ForOther(s.Path), r.after.ForOther(s.Path))
+	case r.before.IsListed(s.Path, s.Header) && !r.after.IsListed(s.Path, s.Header):
 		return stored, "fits no row of the parameter list any more, and keeps its parameters", nil
+	default:
+		after, warnings, err := r.after.For(s.Path, s.Header)
+		if err != nil {
+			return nil, "", fmt.Errorf("%w; name the runs that the edit is meant for", err)
+		}
+		if len(warnings) > 0 {
+			caution = warnings[0]
+		}
+		before, _, _ := r.before.For(s.Path, s.Header) // If it was stored under other rules, all its parameters stay.
+		s.Params = rederive(stored, before, after)
 	}
-	if len(warnings) > 0 {
-		caution = warnings[0]
-	}
-	before, _, _ := derive(r.before, path, e.Header) // If it was stored under other rules, all its parameters stay.
-	return rederive(stored, before, after), caution, nil
-}
-
-// derive returns the parameters that collecting would give a file.
-func derive(rules *params.Rules, path, header string) ([]attr.Attr, []string, error) {
-	certain, warnings, err := rules.For(path, header)
-	if err != nil {
-		return nil, nil, err
-	}
-	return append(certain, rules.Guess(path, certain)...), warnings, nil
+	return r.after.Reread(s, r.byHand, r.anew), caution, nil
 }

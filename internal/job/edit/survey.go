@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/job/parameters"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
@@ -27,7 +28,7 @@ type scope struct {
 	allListed bool
 }
 
-func (e *editor) findScope() error {
+func (e *editor) findScope(history []string) error {
 	e.scope = scope{parameters: map[string]bool{}, allListed: e.namer.given != nil}
 	var listed *params.Rules
 	if e.scope.allListed {
@@ -36,7 +37,13 @@ func (e *editor) findScope() error {
 			return report.Usagef("%w", err)
 		}
 	}
+	if err := e.learnSweep(listed, parameters.ByHand(history)); err != nil {
+		return err
+	}
 	for _, r := range e.revisers {
+		if e.cfg.settles { // It changes no option, so its scope does not matter.
+			break
+		}
 		err := r.file.Walk(func(entry *schema.Entry, _ error) error {
 			e.scope.add(r, entry, listed)
 			return context.Cause(e.job.Stop)
@@ -61,7 +68,7 @@ func (s *scope) add(r *reviser, e *schema.Entry, listed *params.Rules) {
 	}
 	if isRun {
 		s.selected++
-		s.allListed = s.allListed && listed.IsListed(pathOf(e), e.Header)
+		s.allListed = s.allListed && listed.IsListed(parameters.PathOf(e), e.Header)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/census"
+	"github.com/collecth5/collect-h5/internal/job/edit"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -35,6 +36,7 @@ type merger struct {
 	stored *store.Stored
 	merged map[string]bool // the parts that earlier jobs took, as schema.PathFrom gives them
 	shapes *job.Shapes
+	naming naming
 	subset *subset // nil if all runs are taken
 
 	// These are decided by the output, or else by the first sound part.
@@ -75,22 +77,30 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 		if m.ledger != nil {
 			err = m.ledger.Delete(receipt, m.verdicts)
 		}
-		if err == nil {
-			m.clearLocks()
+		if err != nil {
+			return err
 		}
-		return err
+		m.clearLocks()
+		if m.needsSettling() {
+			edit.Settle(j, m.storeConfig())
+		}
+		return nil
 	})
+}
+
+func (m *merger) storeConfig() store.Config {
+	cfg := m.job.StoreConfig()
+	cfg.IgnoreParts = true // They may be the inputs.
+	cfg.Replace = m.cfg.Replace
+	cfg.Thorough = m.cfg.Thorough
+	cfg.Level = codec.DefaultLevel
+	return cfg
 }
 
 // merge does all that needs the output's lock.
 func (m *merger) merge() (commit.Receipt, error) {
 	j := m.job
-	cfg := j.StoreConfig()
-	cfg.IgnoreParts = true // They may be the inputs.
-	cfg.Replace = m.cfg.Replace
-	cfg.Thorough = m.cfg.Thorough
-	cfg.Level = codec.DefaultLevel
-	collection, err := store.Lock(j.Stop, cfg)
+	collection, err := store.Lock(j.Stop, m.storeConfig())
 	if err != nil {
 		return commit.Receipt{}, err
 	}
@@ -116,6 +126,7 @@ func (m *merger) merge() (commit.Receipt, error) {
 func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	j := m.job
 	m.options = collection.Recorded()
+	m.naming.history = collection.History()
 	if collection.Exists() {
 		layout := schema.Root{Options: m.options}.Layout()
 		if cmp.Or(m.cfg.Layout, layout) != layout {
@@ -142,6 +153,7 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	j.ReportUnmatched(found.Unmatched, "merge")
 	m.rivals.CountFolder("", len(j.Refused))
 	m.stored, err = collection.Scan(j.Stop, 0, func(e *schema.Entry, ticket store.Ticket) {
+		m.noteParameters(e)
 		if e.Kind == schema.Numbers {
 			m.shapes.CountStored(job.CensusOf(e), e, ticket)
 		}

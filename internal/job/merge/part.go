@@ -233,5 +233,6 @@ func (m *merger) claim(copies []store.Copy) {
 			claim.Shape = m.shapes.Note(job.CensusOf(c.Entry), c.Entry.Params)
 		}
 		m.ledger.Claim(claim)
+		m.noteParameters(c.Entry)
 	}
 }

@@ -90,6 +90,8 @@ type Report struct {
 	Missing     []params.Row
 	MissingList string // the file that Missing was written to
 	Stopped     bool
+	// Unclear is a name that could be read in two ways, or nil.
+	Unclear *params.Unclear
 
 	// Rounding names the flags by which the stored values were rounded, or is "".
 	Rounding string

@@ -3,8 +3,6 @@
 package encode
 
 import (
-	"slices"
-
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -19,8 +17,6 @@ import (
 // [Packer] fills it.
 type Table struct {
 	schema.Entry
-	// Guesses are stored like Params, but are too uncertain to tell two tables apart.
-	Guesses []attr.Attr
 
 	// CompressedSum is the checksum of the source as it is, if that is Gunzipped and the checksum is known.
 	CompressedSum uint64
@@ -95,7 +91,7 @@ func (t *Table) Complete(o schema.Options) {
 	}
 	t.Source.Text = t.TextSum()
 	if t.Source.ParamSums == nil {
-		t.Source.ParamSums = schema.AppendParamSums(schema.AppendParamSums(nil, t.Params), t.Guesses)
+		t.Source.ParamSums = schema.AppendParamSums(nil, t.Params)
 	}
 	t.contents.Type = t.Type
 	t.contents.Shape = t.Shape
@@ -109,7 +105,6 @@ func (t *Table) listAttrs() {
 	first := len(attrs)
 	attrs = t.AppendContent(attrs)
 	t.reading = schema.ShapeDigest(t.Type, t.Rows, t.Cols, int(t.Source.Values)) + schema.AttrsDigest(attrs[first:], false)
-	attrs = append(attrs, t.Guesses...)
 	attrs = schema.AppendText(attrs, schema.AttrBundle, t.Bundle)
 	attrs = schema.AppendText(attrs, schema.AttrDifference, t.Difference)
 	t.contents.Attrs = schema.AppendText(attrs, schema.AttrInfo, t.FormatInfo())
@@ -137,10 +132,6 @@ func (t *Table) fitToCube() error {
 		fitting = append(fitting, a)
 	}
 	t.Params = fitting
-	for i := range t.Guesses {
-		t.Guesses[i].Name = params.CubeName(t.Guesses[i].Name)
-	}
-	t.Guesses = slices.DeleteFunc(t.Guesses, func(a attr.Attr) bool { return cube.IsBlank(a.Value) || !fitsCube(a, fitting) })
 	if cube.IsBlank(t.Columns) {
 		t.Columns = nil
 	}

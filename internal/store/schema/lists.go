@@ -94,5 +94,5 @@ func (r Root) Lists(path string) ([]params.Batch, error) {
 
 // Naming returns what the options, with these lists, say about parameters.
 func (o Options) Naming(lists []params.Batch) params.Naming {
-	return params.Naming{Pattern: o.Pattern, Lists: lists, Columns: o.ParamNames, Renaming: o.Renamed}
+	return params.Naming{Pattern: o.Pattern, Lists: lists, Columns: o.ParamNames, Renaming: o.Renamed, Configs: o.Config}
 }

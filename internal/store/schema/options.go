@@ -24,16 +24,17 @@ const TextPrecision = "text"
 // Options are the choices that decide names, parameters, layout, type and
 // precision. A collection records them, so that later jobs agree with the first.
 type Options struct {
-	Layout     string   `json:"layout"`
-	Flat       bool     `json:"flat,omitempty"`
-	Pattern    string   `json:"pattern,omitempty"`
-	Params     []string `json:"params,omitempty"` // paths from the collection's folder
-	ParamNames []string `json:"param_names,omitempty"`
-	GroupBy    []string `json:"group_by,omitempty"`
-	Dtype      string   `json:"dtype,omitempty"`    // "" is auto
-	Integers   string   `json:"integers,omitempty"` // the type of tables of integers: int64 or float64
-	Ndmin      int      `json:"ndmin,omitempty"`
-	Precision  string   `json:"precision,omitempty"` // "" is exact
+	Layout     string             `json:"layout"`
+	Flat       bool               `json:"flat,omitempty"`
+	Pattern    string             `json:"pattern,omitempty"`
+	Params     []string           `json:"params,omitempty"` // paths from the collection's folder
+	ParamNames []string           `json:"param_names,omitempty"`
+	Config     params.ConfigGlobs `json:"config,omitempty"`
+	GroupBy    []string           `json:"group_by,omitempty"`
+	Dtype      string             `json:"dtype,omitempty"`    // "" is auto
+	Integers   string             `json:"integers,omitempty"` // the type of tables of integers: int64 or float64
+	Ndmin      int                `json:"ndmin,omitempty"`
+	Precision  string             `json:"precision,omitempty"` // "" is exact
 
 	// Renamed is what edit has done to the parameters of all runs, for later ones to follow.
 	Renamed params.Renaming `json:"renamed,omitempty"`

@@ -9,8 +9,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
 )
 
 // Wording is what differs between the summaries of commands.
@@ -36,6 +38,7 @@ func (d *Display) Summary(r *report.Report, w Wording, failed bool) {
 		return
 	}
 	d.stored(r, w)
+	d.unclear(r, w)
 	d.precision(r)
 	d.deleted(r, w)
 	d.left(r)
@@ -169,6 +172,21 @@ func (d *Display) precision(r *report.Report) {
 		d.Note("Values are rounded (%s).", r.Rounding)
 	} else if r.TextSaving >= worthSaying && r.Collected > 0 {
 		d.Note("--precision text would make the tables about %.0f%% smaller, and extract would still give the same files.", 100*r.TextSaving)
+	}
+}
+
+// unclear offers a pattern for each way to read a name that has given no parameter.
+func (d *Display) unclear(r *report.Report, w Wording) {
+	if r.Unclear == nil {
+		return
+	}
+	d.Note("%s can be read in two ways, so such names give no parameter there. Choose one:", r.Unclear.Name)
+	command := "collect-h5 edit " + safetext.ShellWord(w.Output)
+	if w.DryRun {
+		command = "add"
+	}
+	for _, choice := range r.Unclear.Readings {
+		d.Note("  for %s: %s %s", choice.Gives, command, flagname.Pattern.With(safetext.ShellWord(choice.Pattern)))
 	}
 }
 

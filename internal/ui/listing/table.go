@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/internal/params"
@@ -23,16 +24,18 @@ const maxPadding = 60
 var fixedColumns = []string{"file", "name", "shape", "type"}
 
 // A table has a column for each parameter that any run has, so it can print only
-// when it has seen them all.
+// when it has seen them all. For people, those that never vary stand once, below it.
 type table struct {
-	out      io.Writer
-	asCSV    bool
-	withFile bool
+	out        io.Writer
+	asCSV      bool
+	withFile   bool
+	askedAbout []string
 
 	columns     []column
 	paramColumn map[string]int
 	lines       spool // printed cells, which hold no control character, between tabs
-	hasLines    bool
+	lineCount   int64
+	tableCount  int64 // the lines that are no files kept as bytes
 
 	cells []view.Cell // of the run at hand
 	line  []byte
@@ -42,10 +45,19 @@ type column struct {
 	name    []byte // as it is printed
 	width   int
 	hasText bool // some value is not a number
+
+	values     params.Summary // of a parameter
+	inTables   int64          // how many of those are of tables
+	isConstant bool
 }
 
 // NewTable returns a printer of aligned columns. withFile adds one for the collection.
-func NewTable(out io.Writer, withFile bool) Printer { return newTable(out, withFile, false) }
+// The parameters that the user has asked about keep theirs even if they are constant.
+func NewTable(out io.Writer, withFile bool, askedAbout ...string) Printer {
+	t := newTable(out, withFile, false)
+	t.askedAbout = askedAbout
+	return t
+}
 
 // NewCSV is like NewTable, for comma-separated values.
 func NewCSV(out io.Writer, withFile bool) Printer { return newTable(out, withFile, true) }
@@ -103,7 +115,10 @@ func (t *table) Add(run list.Line) error {
 		t.line = append(t.line, '\t')
 	}
 	t.line[len(t.line)-1] = '\n'
-	t.hasLines = true
+	t.lineCount++
+	if run.Type != list.Bytes {
+		t.tableCount++
+	}
 	return t.lines.add(t.line)
 }
 
@@ -119,11 +134,15 @@ func (t *table) setCells(run list.Line) {
 			t.cells = append(t.cells, view.Cell{})
 		}
 		t.cells[i] = view.ParamCell(p.Value)
+		t.columns[i].values.Add(p.Value)
+		if run.Type != list.Bytes {
+			t.columns[i].inTables++
+		}
 	}
 }
 
 func (t *table) Close([]params.Row) error {
-	if !t.hasLines && !t.asCSV {
+	if t.lineCount == 0 && !t.asCSV {
 		return nil
 	}
 	var names [][]byte
@@ -131,6 +150,8 @@ func (t *table) Close([]params.Row) error {
 		names = append(names, c.name)
 	}
 	heading := append(bytes.Join(names, tab), '\n')
+
+	constants := t.takeConstants()
 
 	out := bufio.NewWriterSize(t.out, bufferSize)
 	return t.lines.drain(func(spooled io.Reader) error {
@@ -141,8 +162,43 @@ func (t *table) Close([]params.Row) error {
 				return err
 			}
 		}
-		return cmp.Or(lines.Err(), out.Flush())
+		_, err := out.Write(constants)
+		return cmp.Or(lines.Err(), err, out.Flush())
 	})
+}
+
+// maxConstantsWidth is where a line of constant parameters is broken.
+const maxConstantsWidth = 100
+
+// takeConstants marks the columns in which all tables have one value, and returns
+// the lines that show those. The files beside the runs need not have them.
+func (t *table) takeConstants() (lines []byte) {
+	if t.asCSV || t.lineCount < 2 {
+		return nil
+	}
+	const label = "same in all:"
+	lineStart := 0
+	for i := range t.columns {
+		c := &t.columns[i]
+		isEverywhere := c.values.Count == t.lineCount || t.tableCount > 0 && c.inTables == t.tableCount
+		c.isConstant = isEverywhere && c.values.IsConstant() && !slices.Contains(t.askedAbout, string(c.name))
+		if !c.isConstant {
+			continue
+		}
+		pair := t.appendCell(append(slices.Clip(c.name), '='), view.ParamCell(c.values.Min))
+		if lines == nil {
+			lines = []byte(label)
+		} else if len(lines)-lineStart+len(pair) >= maxConstantsWidth {
+			lineStart = len(lines) + 1
+			lines = append(lines, "\n"+strings.Repeat(" ", len(label))...)
+		}
+		lines = append(lines, ' ')
+		lines = append(lines, pair...)
+	}
+	if lines == nil {
+		return nil
+	}
+	return append(lines, '\n')
 }
 
 var tab = []byte{'\t'}
@@ -174,6 +230,9 @@ func (t *table) appendAligned(b, line []byte) []byte {
 	for _, c := range t.columns {
 		var cell []byte
 		cell, line, _ = bytes.Cut(line, tab)
+		if c.isConstant {
+			continue
+		}
 		if len(cell) == 0 {
 			cell = []byte("-")
 		}

@@ -42,6 +42,9 @@ type Config struct {
 
 	Options schema.Options
 	Rules   *params.Rules
+	// Configs has the clean paths of the inputs that are configurations. ConfigFinder is for the members of bundles.
+	Configs      map[string]bool
+	ConfigFinder params.ConfigFinder
 	// ExpectShape is the user's demand and Layer the cube's. A side of 0 allows any.
 	ExpectShape, Layer schema.Shape
 	Target             convert.Target

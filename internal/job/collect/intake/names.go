@@ -4,9 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/params"
-	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -17,7 +15,6 @@ func (c *cutter) name(it *Item) error {
 	if err := c.findParams(it); err != nil {
 		return refusal("%v", err)
 	}
-	t.Guesses = c.Rules.Guess(path, t.Params)
 
 	t.Name = c.PlainName(path)
 	if keys := c.Options.GroupBy; len(keys) > 0 {
@@ -34,10 +31,6 @@ func (c *cutter) name(it *Item) error {
 			it.NextPiece = t.Name + "/" + strconv.Itoa(it.Piece+1)
 		}
 		t.Name += "/" + strconv.Itoa(it.Piece)
-	}
-	if c.Options.Layout == schema.Stack {
-		convert.NameForCube(t.Params)
-		convert.NameForCube(t.Guesses)
 	}
 	return nil
 }

@@ -15,7 +15,9 @@ import (
 // readAnything adds the tables of a file or member, or else its bytes.
 func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
 	it := r.otherFile(o)
-	if mayBeTable {
+	isConfig, warnings := r.isConfig(o, c)
+	it.Warnings = append(it.Warnings, warnings...)
+	if mayBeTable && !isConfig && !isDocument(o.path, c) {
 		r.hasParsed = false
 		err := r.tryAsTable(o, c)
 		if tables := r.lane.latest; err == nil && !r.surveying && tables.Table.Source.Gunzipped && !r.Target.LosesDigits {
@@ -106,7 +108,7 @@ func (r *reader) storeBytes(it *Item, c *content) error {
 		it.Lines = bytes.Count(c.whole, []byte("\n")) + 1
 	}
 	if r.Query.All {
-		t.Guesses = r.Rules.ForOther(it.Path)
+		t.Params = r.Rules.ForOther(it.Path)
 	}
 	packer := &r.hire().packer
 	packer.Start(t)

@@ -48,6 +48,9 @@ func (t *text) source() schema.Source {
 
 // readText adds the tables of one file or member to the lane.
 func (r *reader) readText(o origin, c *content) error {
+	if !r.Query.All && isDocument(o.path, c) {
+		return errDocument
+	}
 	w := r.hire()
 	t, err := r.openText(o, c)
 	if err != nil {

@@ -1,0 +1,291 @@
+package params
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// A reading is what the names of a sweep have shown, by which each of them is read.
+// It does not depend on the order in which they came.
+type reading struct {
+	kinds map[uint64]*kindFacts // by [kindKey]
+	// floats has the parameters that are a float64 somewhere, and so everywhere.
+	floats map[string]bool
+	// texts has the fields of the pattern and the keys of configurations that are a text somewhere.
+	texts map[string]bool
+	votes map[pathKind]*votes
+
+	hasDoubts bool // some name may be unclear
+
+	latestDir string // Files come folder by folder, and a folder's name need be seen only once.
+}
+
+func newReading() *reading {
+	return &reading{kinds: map[uint64]*kindFacts{}, floats: map[string]bool{}, texts: map[string]bool{}, votes: map[pathKind]*votes{}}
+}
+
+func (r *reading) clone() *reading {
+	c := &reading{kinds: maps.Clone(r.kinds), floats: maps.Clone(r.floats), texts: maps.Clone(r.texts), votes: maps.Clone(r.votes)}
+	c.hasDoubts = r.hasDoubts
+	for kind, v := range c.votes {
+		c.votes[kind] = v.clone()
+	}
+	for key, k := range c.kinds {
+		c.kinds[key] = &kindFacts{k.hasHyphens, slices.Clone(k.places)}
+	}
+	return c
+}
+
+// kindFacts is what the names of one kind have shown.
+type kindFacts struct {
+	hasHyphens bool // a hyphen stands between each key and its number
+	places     []placeFacts
+}
+
+// placeFacts is what they have shown about the value in one place.
+type placeFacts struct {
+	unit, witness, text string // of the first name
+
+	unitsDiffer, witnessesDiffer, textsDiffer bool
+	hasFloat, hasText, hasHash                bool
+	// isSigned means that its key touches the number, so that a minus between them is a sign.
+	isSigned bool
+}
+
+// kindKey is the same for names that differ only in their values, with the signs
+// and units of those, and in other digits, such as those of a date.
+func kindKey(name pathName, tokens []token) uint64 {
+	rest := make([]byte, 0, 128)
+	if name.isFolder {
+		rest = append(rest, '/', byte(name.level))
+	}
+	done := 0
+	for _, t := range tokens {
+		start := t.start
+		if t.doubt == mayBeHash {
+			start -= len(t.key)
+		}
+		rest = appendNonDigits(rest, name.text[done:start])
+		if t.form == assigned {
+			rest = append(rest, t.key...) // Its digits do count.
+		}
+		rest = append(rest, 0)
+		done = t.end
+	}
+	return xxh3.Hash(appendNonDigits(rest, name.text[done:]))
+}
+
+func appendNonDigits(b []byte, s string) []byte {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			b = append(b, s[i])
+		}
+	}
+	return b
+}
+
+func (r *reading) learnFolders(dir string) {
+	if dir == r.latestDir {
+		return
+	}
+	r.latestDir = dir
+	names := appendFolders(make([]pathName, 0, 8), dir)
+	for i, name := range names {
+		r.learnName(name)
+		if key := keyInFolderAbove(names, i); key != "" && syntaxOf(name.text) == fraction {
+			r.floats[safeName(key)] = true
+		}
+	}
+}
+
+func (r *reading) learnName(name pathName) {
+	tokens := appendTokens(make([]token, 0, 6), name)
+	if len(tokens) == 0 {
+		return
+	}
+	key := kindKey(name, tokens)
+	k := r.kinds[key]
+	if k == nil {
+		k = newKindFacts(tokens)
+		r.kinds[key] = k
+	}
+	k.learn(tokens)
+	for i, t := range tokens {
+		r.hasDoubts = r.hasDoubts || t.doubt == mayBeHyphen || t.doubt == mayHoldNextKey
+		if t.key != "" && t.doubt != mayBeHash && syntaxOf(t.text) == fraction && !isHex(t.text) {
+			r.floats[safeName(t.key)] = true
+		} else if t.doubt == mayBeKey && syntaxOf(tokens[i+1].text) == fraction {
+			r.floats[t.key+t.text] = true
+		}
+	}
+}
+
+// learnType takes note of how a field of the pattern or a key of a configuration is written.
+func (r *reading) learnType(name, text string) {
+	var p placeFacts
+	p.learnType(text)
+	if p.hasText {
+		r.texts[name] = true
+	} else if p.hasFloat {
+		r.floats[name] = true
+	}
+}
+
+func newKindFacts(tokens []token) *kindFacts {
+	k := &kindFacts{places: make([]placeFacts, len(tokens))}
+	for i, t := range tokens {
+		k.places[i] = placeFacts{unit: t.unit, witness: t.witness, text: t.text}
+	}
+	return k
+}
+
+func (k *kindFacts) learn(tokens []token) {
+	for i, t := range tokens {
+		p := &k.places[i]
+		k.hasHyphens = k.hasHyphens || t.doubt == followsHyphen
+		p.unitsDiffer = p.unitsDiffer || t.unit != p.unit
+		p.witnessesDiffer = p.witnessesDiffer || t.witness != p.witness
+		p.textsDiffer = p.textsDiffer || t.text != p.text
+		p.hasHash = p.hasHash || t.form == hash
+		p.learnType(t.text)
+		p.isSigned = p.isSigned || t.form == attached && t.doubt != mayBeHyphen && t.doubt != followsHyphen
+	}
+}
+
+// factsAbout returns those of a name's kind. A name that was never seen has only its own.
+func (r *reading) factsAbout(name pathName, tokens []token) *kindFacts {
+	k := r.kinds[kindKey(name, tokens)]
+	if k == nil {
+		k = newKindFacts(tokens)
+		k.learn(tokens)
+	}
+	return k
+}
+
+// A nameValue is a parameter that a name gives.
+type nameValue struct {
+	attr.Attr
+	isBare   bool // it has no key, and is called by its place among those
+	isNumber bool // written as one, even if too long to be stored as one
+	// isRepeat means that it is the number of another value over again, which has a key.
+	isRepeat bool
+	// wasInDoubt means that the other names of the kind had to decide.
+	wasInDoubt bool
+	depth      int // of its folder
+}
+
+// appendValues appends the parameters that one name gives. Bare numbers have no names yet.
+func (r *Rules) appendValues(values []nameValue, name pathName) []nameValue {
+	tokens := appendTokens(make([]token, 0, 6), name)
+	if len(tokens) == 0 {
+		return values
+	}
+	k := r.reading.factsAbout(name, tokens)
+	for i := range tokens {
+		t, isClear := r.decide(k, tokens, i, name.text)
+		if !isClear {
+			continue
+		}
+		v := nameValue{Attr: attr.Attr{Value: k.places[i].valueOf(t, name.text)}, isNumber: isNumber(t.text)}
+		v.wasInDoubt = t.doubt != noDoubt || i > 0 && tokens[i-1].doubt != noDoubt
+		if t.key != "" {
+			v.Name = safeName(t.key)
+			values = append(values, v)
+		}
+		// A number between underscores is p1, p2, … even if the word before it seems to be its key.
+		if t.form == bare || t.form == paired && !name.isFolder && isNumber(name.text[t.start:t.end]) {
+			v.Name, v.isBare, v.isRepeat = "", true, t.key != ""
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// decide settles the doubts about tokens[i], and reports whether it gives a parameter.
+func (r *Rules) decide(k *kindFacts, tokens []token, i int, name string) (t token, isClear bool) {
+	t, facts := tokens[i], &k.places[i]
+	if i > 0 && !k.places[i-1].witnessesDiffer {
+		switch before := tokens[i-1]; before.doubt {
+		case mayBeKey:
+			t.key = before.key + before.text
+		case mayStartKey:
+			t.key = name[before.start-len(before.key) : t.start-1]
+		case mayHoldNextKey:
+			return t, false
+		}
+	}
+
+	switch t.doubt {
+	case mayBeHyphen:
+		isSign, isKnown := r.readMinus(k, i, t.key)
+		if !isSign {
+			t.text = t.text[1:]
+		}
+		return t, isKnown
+	case mayBeCode, mayBeKey, mayStartKey, mayHoldNextKey:
+		return t, facts.witnessesDiffer
+	}
+	isHashToo := facts.hasHash && len(t.key)+len(t.text) >= minHash && isHex(t.text)
+	return t, t.form != hash && !isHashToo
+}
+
+// readMinus says whether the minus after a key is a sign. The parameter list may know if the names do not.
+func (r *Rules) readMinus(k *kindFacts, place int, key string) (isSign, isKnown bool) {
+	switch {
+	case k.hasHyphens:
+		return false, true
+	case k.places[place].isSigned:
+		return true, true
+	case r.list != nil:
+		return r.list.hasNegative(key)
+	}
+	return false, false
+}
+
+// valueOf returns a token's value. It is a text with its unit if others in its place have another unit.
+func (p *placeFacts) valueOf(t token, name string) any {
+	if p.unitsDiffer {
+		return name[t.end-len(t.text)-len(t.unit) : t.end]
+	}
+	return p.typed(t.text)
+}
+
+// learnType takes note of how one value is written.
+func (p *placeFacts) learnType(text string) {
+	written := syntaxOf(text)
+	p.hasFloat = p.hasFloat || written == fraction
+	p.hasText = p.hasText || written == word && !standsForNumber(text)
+}
+
+// typed gives a value the one type that all in its place have.
+func (p *placeFacts) typed(text string) any {
+	switch {
+	case p.hasText:
+		return text
+	case p.hasFloat:
+		return asFloat(Parse(text))
+	}
+	return Parse(text)
+}
+
+// standsForNumber is true of the words that are usual among numbers, and do not make texts of those.
+func standsForNumber(text string) bool {
+	switch strings.ToLower(strings.TrimPrefix(cutSign(text), ".")) {
+	case "", "inf", "infinity", "nan", "none", "null", "auto":
+		return true
+	}
+	return text == "NA"
+}
+
+// asFloat turns an int64 into the float64 that equals it, if there is one.
+func asFloat(value any) any {
+	if n, isInteger := value.(int64); isInteger && attr.Equal(n, float64(n)) {
+		return float64(n)
+	}
+	return value
+}

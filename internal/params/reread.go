@@ -1,0 +1,147 @@
+package params
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
+)
+
+// This file brings stored parameters in line with what the whole sweep has shown since.
+
+// Stored is a table or another file of a collection.
+type Stored struct {
+	Path, Header string
+	IsTable      bool
+	Params       []attr.Attr // by the names that they have in a tree
+}
+
+// LearnTypes shows the rules the parameters of a stored file, so that each keeps one type.
+// It leaves p1, p2, … alone, which mean something else in each kind.
+func (r *Rules) LearnTypes(params []attr.Attr) {
+	for _, p := range params {
+		if _, isFloat := p.Value.(float64); isFloat && !r.reading.floats[p.Name] && !isPositional(p.Name) {
+			r.reading.floats[p.Name] = true
+		}
+	}
+}
+
+// findAny is [Rules.find], without the pattern and the lists if the file does not fit those.
+func (r *Rules) findAny(s Stored) (f findings, fits bool) {
+	f, err := r.find(s.Path, s.Header)
+	if err != nil {
+		f, _ = r.plain().find(s.Path, s.Header)
+	}
+	return f, err == nil
+}
+
+// ByHand names the parameters that the user has changed on some runs.
+type ByHand struct{ Set, Unset map[string]bool }
+
+// Reread returns the parameters that a stored file should have. It replaces what was
+// read from the path in another way, adds what was unclear then and what configurations
+// give, and widens types. All else stays, unless anew is set: then the file also gets
+// every value that the rules give. What the user has done by hand is never undone.
+func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
+	now, fits := r.findAny(s)
+	isMisread := func(p attr.Attr) bool {
+		// It may as well be from a configuration that was left in place.
+		mayBeConfigured := r.hasConfigGlobs && !anew && attr.Get(now.params, p.Name) == nil
+		return !hand.Set[p.Name] && r.isMisread(s, p, now.params) && !mayBeConfigured
+	}
+	next := slices.DeleteFunc(slices.Clone(s.Params), isMisread)
+	wasMisread := len(next) < len(s.Params)
+	if !fits && s.IsTable && !wasMisread { // It was stored under other rules.
+		now = findings{}
+	}
+
+	wanted := namesOf(now.fromConfig)
+	if wasMisread {
+		maps.Copy(wanted, namesOf(slices.Concat(now.name, now.folders, now.bare)))
+	}
+	places := make(map[string]int, len(next))
+	for i, p := range next {
+		places[p.Name] = i
+	}
+	for _, p := range now.params {
+		i, isStored := places[p.Name]
+		isDue := anew || slices.Contains(now.decided, p.Name)
+		switch {
+		case isStored && (isDue && !hand.Set[p.Name] || isWider(p.Value, next[i].Value)):
+			next[i] = p
+		case !isStored && (isDue || wanted[p.Name]) && !hand.Unset[p.Name]:
+			next = append(next, p)
+		}
+	}
+	r.widen(next)
+	return next
+}
+
+func namesOf(params []attr.Attr) map[string]bool {
+	names := make(map[string]bool, len(params))
+	for _, p := range params {
+		names[p.Name] = true
+	}
+	return names
+}
+
+// isWider reports whether a is the same number as b, but as a float64 or as the text
+// that was written. A cube makes a text of its own of a number beside texts.
+func isWider(a, b any) bool {
+	switch a.(type) {
+	case float64:
+		_, isInteger := b.(int64)
+		return isInteger && attr.Equal(a, b)
+	case string:
+		return a != b && sameValue(a, b)
+	}
+	return false
+}
+
+// isMisread reports whether the path spells a stored parameter, which neither the
+// rules nor the path alone give any more.
+func (r *Rules) isMisread(s Stored, p attr.Attr, now []attr.Attr) bool {
+	if current := attr.Get(now, p.Name); current != nil && sameValue(current, p.Value) || !spells(s.Path, p) {
+		return false
+	}
+	alone, _, _ := r.plain().For(s.Path, s.Header)
+	return !slices.ContainsFunc(alone, func(q attr.Attr) bool {
+		// A number may have had another place, on a path that began elsewhere.
+		return (q.Name == p.Name || isPositional(q.Name) && isPositional(p.Name)) && sameValue(q.Value, p.Value)
+	})
+}
+
+// spells reports whether a key stands in path, and after it something that begins like the value.
+func spells(path string, p attr.Attr) bool {
+	key := strings.TrimPrefix(p.Name, takenPrefix)
+	if isPositional(key) {
+		return spellsAfter(path, "_", p.Value) || spellsAfter("/"+path, "/", p.Value)
+	}
+	// The second L of a name is stored as L_2.
+	if last := strings.LastIndexByte(key, '_'); last > 0 && syntaxOf(key[last+1:]) == integer && spellsAfter(path, key[:last], p.Value) {
+		return true
+	}
+	return spellsAfter(path, key, p.Value)
+}
+
+func spellsAfter(path, key string, value any) bool {
+	for {
+		_, rest, found := strings.Cut(path, key)
+		if !found || key == "" {
+			return false
+		}
+		path = rest
+		if rest != "" && strings.IndexByte("=~_", rest[0]) >= 0 {
+			rest = rest[1:]
+		}
+		if text, isText := value.(string); isText && text != "" && strings.HasPrefix(rest, text) {
+			return true
+		}
+		number, _ := cutNumber(rest)
+		whole, _, _ := strings.Cut(number, ".")
+		if IsNumber(value) && (attr.Equal(Parse(number), value) || attr.Equal(Parse(whole), value)) {
+			return true
+		}
+	}
+}
