@@ -45,6 +45,94 @@ func TestFormatVersion1StaysReadable(t *testing.T) {
 	}
 }
 
+// secondRelease returns a folder with the sources of testdata/v1/second, and those of its collections that match glob.
+func secondRelease(t *testing.T, glob string) string {
+	t.Helper()
+	fixtures := filepath.Join(Root, "testdata/v1/second")
+	dir := t.TempDir()
+	Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(fixtures, "sources"))))
+	for _, path := range Glob(t, fixtures, glob) {
+		WriteFiles(t, dir, map[string]string{filepath.Base(path): ContentOf(t, "", path)})
+	}
+	return dir
+}
+
+func TestTheSecondReleasesFilesStayReadable(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		inputs []string
+		files  int
+		// next is added to the collection.
+		next string
+	}{
+		"folders": {[]string{"--all", "runs"}, 7, "runs/T2.5/energy.dat"},
+		"blocks":  {[]string{"run.log", "dump.xyz", "iv_B0.1T.dat"}, 3, "iv_B0.2T.dat"},
+		"listed":  {[]string{"out_8_1.dat", "out_8_2.dat", "out_16_1.dat"}, 3, "out_16_2.dat"},
+		"parts":   {[]string{"dump.xyz", "out_8_1.dat"}, 2, "out_8_2.dat"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := secondRelease(t, name+"*.h5")
+			output := name + ".h5"
+			sources := filepath.Join(Root, "testdata/v1/second/sources")
+			next := ContentOf(t, sources, "out_8_2.dat")
+			extractsWhole := func(want int, isOriginalKept bool) {
+				out := t.TempDir()
+				Run(t, dir, "verify", "--thorough", output).Expect(t, 0)
+				Run(t, dir, "extract", output, "-C", out).Expect(t, 0)
+				ExpectSame(t, len(FilesIn(t, out)), want)
+				for _, file := range FilesIn(t, out) {
+					switch {
+					case file == c.next:
+						ExpectText(t, ContentOf(t, out, file), next)
+					case strings.HasSuffix(file, ".gz") && !isOriginalKept:
+						ExpectText(t, testenv.Run(t, out, "gzip", "-dc", file), testenv.Run(t, sources, "gzip", "-dc", file))
+					default:
+						ExpectText(t, ContentOf(t, out, file), ContentOf(t, sources, file))
+					}
+				}
+			}
+			extractsWhole(c.files, false)
+
+			WriteFiles(t, dir, map[string]string{c.next: next})
+			command := append([]string{"--json", "-o", output}, c.inputs...)
+			if name != "folders" {
+				command = append(command, c.next)
+			}
+			o := Run(t, dir, command...).Expect(t, 0).Outcome(t)
+			ExpectSame(t, o.Deleted, c.files+1)
+			ExpectSame(t, o.Replaced, 0)
+			extractsWhole(c.files+1, true)
+			if name == "listed" {
+				Run(t, dir, "table", output, "--where=T=0.75", "--where=seed=2").Expect(t, 0)
+			}
+		})
+	}
+}
+
+func TestTheSecondReleasesPiecesInSeveralPartsAreOneSource(t *testing.T) {
+	t.Parallel()
+	for _, way := range []string{"grow", "merge"} {
+		dir := secondRelease(t, "parts*.h5")
+		texts := map[string]string{"dump.xyz": ContentOf(t, dir, "dump.xyz"), "out_8_1.dat": ContentOf(t, dir, "out_8_1.dat")}
+		if way == "grow" {
+			texts["dump.xyz"] += "2\nstep=300\nAr 0.3 1.5\nAr 2.3 3.5\n"
+			Run(t, WriteFiles(t, dir, texts), "-o", "parts.h5", "dump.xyz").Expect(t, 0)
+		}
+		Run(t, dir, "merge", "parts.0*.h5").Expect(t, 0)
+		expectExtracted(t, dir, texts)
+	}
+}
+
+func TestReplaceLeavesOneOfTheSecondReleasesTwoVersions(t *testing.T) {
+	t.Parallel()
+	dir := secondRelease(t, "twice.h5")
+	Check(t, os.Rename(filepath.Join(dir, "twice.h5"), filepath.Join(dir, "collect.h5")))
+	texts := map[string]string{"run.log": ContentOf(t, dir, "run.log"), "out_8_1.dat": ContentOf(t, dir, "out_8_1.dat")}
+	Run(t, dir, "--replace", "run.log").Expect(t, 0)
+	expectExtracted(t, dir, texts)
+}
+
 var releasedRecord = filepath.Join(Root, "testdata/released")
 
 func TestTheReleasedGoAPIStillCompiles(t *testing.T) {
@@ -129,26 +217,4 @@ func expectSuperset(t *testing.T, path string, got, released any) {
 			t.Errorf("%s is %#v, and the release gave %#v", path, got, released)
 		}
 	}
-}
-
-func TestTheReleaseAndThisVersionShareACollection(t *testing.T) {
-	t.Parallel()
-	InBothLayouts(t, func(t *testing.T, layout string) {
-		for _, turns := range [][2]string{{Binary(t), ReleasedBinary(t)}, {ReleasedBinary(t), Binary(t)}} {
-			dir := t.TempDir()
-			for turn := range 3 {
-				adder, reader := turns[turn%2], turns[(turn+1)%2]
-				WriteFiles(t, dir, TableSet(20*turn, 20*turn+20))
-				NewProcess(dir, adder, layout, "--strict", "*.dat").Finish(t).Expect(t, 0)
-				NewProcess(dir, reader, "verify", "collect.h5").Finish(t).Expect(t, 0)
-
-				back := t.TempDir()
-				NewProcess(dir, reader, "extract", "collect.h5", "-C", back).Finish(t).Expect(t, 0)
-				for name, text := range TableSet(0, 20*turn+20) {
-					ExpectText(t, ContentOf(t, back, name), text)
-				}
-			}
-			ExpectStored(t, dir, TableSet(0, 60))
-		}
-	})
 }

@@ -49,8 +49,7 @@ func TestOneLongHeaderInACube(t *testing.T) {
 headers = h5py.File("collect.h5")["header"][:]
 assert headers[3].count(b"# echoed") == int(sys.argv[1]) and headers[4] == b"# four" and not any(headers[5:])`, fmt.Sprint(lines))
 
-		RunReleased(t, WriteFiles(t, dir, TableSet(20, 21)), "*.dat").Expect(t, 0)
-		Run(t, WriteFiles(t, dir, TableSet(21, 22)), "*.dat").Expect(t, 0)
+		Run(t, WriteFiles(t, dir, TableSet(20, 22)), "*.dat").Expect(t, 0)
 		ExpectSame(t, expectAllBack(t, dir, "", Union(texts, TableSet(20, 22))), 22)
 	}
 }

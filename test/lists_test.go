@@ -82,11 +82,11 @@ func TestListsAndTheFirstRelease(t *testing.T) {
 		dir := WriteFiles(t, t.TempDir(), Union(twoLists, runsOf("6_1")))
 		RunReleased(t, dir, layout, "--params=first", "*.dat").Expect(t, 0)
 		Run(t, WriteFiles(t, dir, runsOf("8_1")), "--params=second", "*.dat").Expect(t, 0, "no result for 2 rows")
-		RunReleased(t, WriteFiles(t, dir, runsOf("8_2")), "*.dat").Expect(t, 0)
+		Run(t, WriteFiles(t, dir, runsOf("8_2")), "*.dat").Expect(t, 0)
 		removeLists(t, dir)
 		expectMissing(t, dir, "L seed T\n6 2 0.6\n")
 		edit(t, dir, "--where L=8 --set note=x").Expect(t, 0)
-		RunReleased(t, dir, "verify", "collect.h5").Expect(t, 0)
+		Run(t, dir, "verify", "collect.h5").Expect(t, 0)
 	})
 }
 

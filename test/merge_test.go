@@ -203,3 +203,11 @@ func TestMergeKeepsStoredFilesThatWereMoved(t *testing.T) {
 	Run(t, dir, "merge", "part.h5").Expect(t, 0)
 	ExpectSame(t, testenv.Python(t, dir, `print(h5py.File("collect.h5")["logs/n/log"][...].tobytes())`), "b'done'")
 }
+
+func TestAnOutputWhoseNameEndsLikeThePartsIsNamedInFull(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), Union(TableSet(0, 2), map[string]string{"all/readme": ""}))
+	Run(t, dir, "-o", "all/collect.h5", "output_0.dat").Expect(t, 0)
+	Run(t, dir, "--flat", "output_1.dat").Expect(t, 0)
+	Run(t, dir, "merge", "-o", "all/collect.h5", "collect.h5").Expect(t, 1, "collect.h5: it was made with --flat, and all/collect.h5 without --flat")
+}

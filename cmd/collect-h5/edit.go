@@ -27,7 +27,7 @@ func (a *app) newEditCommand() *cobra.Command {
   collect-h5 edit collect.h5 --pattern 'output_{L}_{seed}.dat'   the same, from the file names
   collect-h5 edit collect.h5 --where L=8 --set T=0.5 --dry-run   see what that would change
   collect-h5 edit collect.h5 output_8_17.dat --remove            take a bad run out FOR GOOD`,
-		Annotations: map[string]string{"after": selectionHelp, yieldsToInput: "yes"},
+		Annotations: map[string]string{"after": selectionHelp},
 		Args:        needsCollection,
 	}
 	set := cmd.Flags()

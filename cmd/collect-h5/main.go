@@ -82,7 +82,6 @@ func (a *app) newRootCommand() *cobra.Command {
 func (a *app) run(args []string) int {
 	a.args = args
 	root := a.newRootCommand()
-	a.yieldToInput(root, args)
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

@@ -25,7 +25,7 @@ func (a *app) newTableCommand() *cobra.Command {
   collect-h5 table collect.h5 --rows 200: --per-run --by L,T  mean and standard error over the seeds
   collect-h5 table collect.h5 --by L,T                        the same, row by row
   collect-h5 table collect.h5 --per-run --by L,T --compute 'chi=L^2*var(abs(m))/T'`,
-		Annotations: map[string]string{"after": computeHelp + selectionHelp, yieldsToInput: "yes"},
+		Annotations: map[string]string{"after": computeHelp + selectionHelp},
 		Args:        needsCollection,
 		RunE:        func(_ *cobra.Command, args []string) error { return a.withQueryRemedy(a.table(&f, args)) },
 	}

@@ -95,4 +95,9 @@ func (m *merger) keepDamaged() {
 func collectionOf(path string) string { return cmp.Or(read.WholeOf(path), path) }
 
 // aboutIt returns the text of an error for a message that names the file already.
-func aboutIt(err error, path string) string { return strings.Replace(err.Error(), path+" ", "it ", 1) }
+func aboutIt(err error, path string) string {
+	if rest, isSubject := strings.CutPrefix(err.Error(), path+" "); isSubject {
+		return "it " + rest
+	}
+	return err.Error()
+}

@@ -59,18 +59,6 @@ func ListNumbered(files fsys.FS, path string) (numbers, littered []int, err erro
 	return numbers, slices.Compact(littered), nil
 }
 
-// A candidate is a file that is named like a part. Not each is one: collect.2025.h5 may be last year's collection.
-type candidate struct {
-	number   int
-	previous int // the number of the last part before it, or 0
-
-	unreadable bool
-	// saysPart and saysWhole are what its root group says. The first release said neither.
-	saysPart, saysWhole bool
-	// firstWrittenAsIs means that its history begins with a job that wrote it under this very name.
-	firstWrittenAsIs bool
-}
-
 // IsPart reports whether the file at path, whose name has the given number, is
 // the part that follows the one numbered previous. r is nil if the file cannot be read.
 func IsPart(path string, number, previous int, r *Reader) bool {
@@ -81,19 +69,4 @@ func IsPart(path string, number, previous int, r *Reader) bool {
 		c.firstWrittenAsIs = len(r.History) > 0 && strings.HasSuffix(r.History[0], " into "+filepath.Base(path))
 	}
 	return c.isPart()
-}
-
-// isPart decides whether the file belongs to the collection.
-func (c candidate) isPart() bool {
-	// Nobody pads a year or a label with zeros, and no series of parts jumps by hundreds.
-	numberFits := c.number < 1000 || c.number-c.previous <= 100
-	switch {
-	case c.saysPart:
-		return true
-	case c.saysWhole:
-		return false
-	case c.number == c.previous+1:
-		return true
-	}
-	return numberFits && (c.firstWrittenAsIs || c.unreadable)
 }

@@ -88,9 +88,7 @@ func (c *Copier) convert(e *schema.Entry, layers *schema.Cube) (*encode.Table, e
 	t.Type = c.typeFor(e, layers)
 	t.Filename = cmp.Or(e.Filename, e.Name)
 	t.SetSource(*cmp.Or(e.Source, &schema.Source{}))
-	if o := c.from.Options; o != nil && o.LosesDigits() && e.Kind == schema.Numbers { // The first release did not mark each table.
-		t.Source.Rounded = true
-	}
+	t.Source.Rounded = c.from.IsRounded(e)
 	if e.InCube() {
 		t.Shape = nil
 	}

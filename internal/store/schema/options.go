@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -85,10 +84,7 @@ func PathsBeside(collection string, paths []string) (beside []string) {
 	return beside
 }
 
-// recordedOptions is the attribute collect_options. What a file says about
-// itself alone is in here too, and not in attributes of its own, because the
-// first release drops keys that it does not know but would copy attributes, and
-// so leave a stale checksum or make a part of a merged file.
+// recordedOptions is the attribute collect_options. It also has what a file says about itself alone.
 type recordedOptions struct {
 	Options
 	Part  int      `json:"part,omitempty"`  // the file's number, if it is a part
@@ -112,10 +108,7 @@ func parseOptions(text string) (recorded recordedOptions, intact bool, err error
 	if recorded.Sum != "" {
 		return recorded, recorded.Sum == optionsSum([]byte(text)), nil
 	}
-	// Only the first release wrote no checksum, so a key that it did not know is what is left of one.
-	strict := json.NewDecoder(strings.NewReader(text))
-	strict.DisallowUnknownFields()
-	return recorded, strict.Decode(new(recordedOptions)) == nil, nil
+	return recorded, neverHadSum(text), nil
 }
 
 // optionsSum covers all other keys of a JSON object, known or not, however it is spaced and ordered.

@@ -131,3 +131,5 @@ func (f *File) Original() *File {
 	}
 	return Single(original)
 }
+
+func (e readError) Unwrap() error { return e.error }
