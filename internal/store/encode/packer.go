@@ -81,6 +81,9 @@ func (p *Packer) Finish() error {
 			return err
 		}
 	}
+	if t.Kind == schema.Bytes && t.Source.Inode != 0 { // Its other names will share its attributes, and may lie in other runs.
+		t.Params = nil
+	}
 	t.Source.Values = p.hash.Sum64()
 	t.contents.Chunks = &t.own
 	t.Complete(p.Options)
