@@ -99,6 +99,9 @@ type Block struct {
 // At returns the block's i-th row, with whatever follows it.
 func (b *Block) At(i int) []byte { return b.data[i*b.stride:] }
 
+// Stride returns the bytes from one of the block's rows to the next.
+func (b *Block) Stride() int { return b.stride }
+
 // Floats fills values with a field of numbers, one for each of the block's rows.
 func (b *Block) Floats(f *Field, values []float64) {
 	data, kind, stride := b.data[f.Offset:], f.Kind, b.stride

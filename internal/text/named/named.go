@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -55,7 +56,7 @@ func Parse(text []byte) (Numbers, bool) {
 	}
 
 	all := len(pairs)
-	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !number.MatchString(p.value) })
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !number().MatchString(p.value) })
 	// One number after a colon is rather a message, such as "Killed: 9".
 	isMessage := len(pairs) == 1 && !bytes.Contains(text[headerSize:], []byte("="))
 	if 2*len(pairs) <= all || isMessage {
@@ -91,10 +92,15 @@ const (
 	numeral    = `[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?|(?i:nan|inf|infinity))`
 )
 
+// These are compiled on first use, since most jobs need neither.
 var (
-	number = regexp.MustCompile(`^` + numeral + `$`)
+	number = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^` + numeral + `$`)
+	})
 	// afterSeparator finds a value, its error, and what follows them.
-	afterSeparator = regexp.MustCompile(`^\s*([^\s,;]+)(?:\s*(?:\+/?-|±)\s*(` + numeral + `))?(|[\s,;].*)$`)
+	afterSeparator = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*([^\s,;]+)(?:\s*(?:\+/?-|±)\s*(` + numeral + `))?(|[\s,;].*)$`)
+	})
 )
 
 func pairsOf(line string) (pairs []pair, ok bool) {
@@ -108,12 +114,12 @@ func pairsOf(line string) (pairs []pair, ok bool) {
 		if isLast {
 			end = len(line)
 		}
-		match := afterSeparator.FindStringSubmatch(line[:end])
+		match := afterSeparator().FindStringSubmatch(line[:end])
 		if match == nil {
 			return nil, false
 		}
 		value, uncertainty, rest := match[1], match[2], match[3]
-		if !number.MatchString(value) && (separator == ':' || !startsWithLetter(value)) {
+		if !number().MatchString(value) && (separator == ':' || !startsWithLetter(value)) {
 			return nil, false // It is prose, or a number that is damaged.
 		}
 		pairs = append(pairs, pair{name, value})
@@ -151,7 +157,7 @@ func isName(text string) bool {
 	const maxWords = 5
 	words := strings.Fields(text)
 	return startsWithLetter(strings.TrimLeft(text, "_<⟨|")) && len(words) <= maxWords &&
-		!strings.ContainsAny(text, ";\t") && !slices.ContainsFunc(words, number.MatchString)
+		!strings.ContainsAny(text, ";\t") && !slices.ContainsFunc(words, number().MatchString)
 }
 
 func startsWithLetter(text string) bool { return strings.IndexFunc(text, unicode.IsLetter) == 0 }

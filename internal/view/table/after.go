@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
@@ -167,25 +168,30 @@ const anyNumber = `([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|(?:nan|inf|infi
 
 var (
 	// numberInLine finds the first that starts a word, so none in "H2O" or "(eV/A^3)".
-	numberInLine = regexp.MustCompile(`(?i)^(?:[^\r\n]*?[ \t=:,;|])??` + anyNumber)
+	numberInLine = lazyPattern(`(?i)^(?:[^\r\n]*?[ \t=:,;|])??` + anyNumber)
 	// numberBelow finds one that starts the next line, if this has nothing more to say.
-	numberBelow = regexp.MustCompile(`(?i)^[ \t=:]*[\r\n]\s*` + anyNumber)
+	numberBelow = lazyPattern(`(?i)^[ \t=:]*[\r\n]\s*` + anyNumber)
 	// noValue finds an assignment that was cut off.
-	noValue = regexp.MustCompile(`^[ \t]*[=:]\s*$`)
+	noValue = lazyPattern(`^[ \t]*[=:]\s*$`)
 )
 
 // numberIn returns the number that follows a text, or nothing if that was prose. Where
 // there should be one, as in Fortran's stars, it returns NaN, lest an earlier one count.
 func numberIn(following []byte) view.Cell {
-	match := numberInLine.FindSubmatch(following)
+	match := numberInLine().FindSubmatch(following)
 	if match == nil {
-		match = numberBelow.FindSubmatch(following)
+		match = numberBelow().FindSubmatch(following)
 	}
 	switch {
-	case match == nil && noValue.Match(following), match != nil && match[1][0] == '*':
+	case match == nil && noValue().Match(following), match != nil && match[1][0] == '*':
 		return view.FloatCell(math.NaN())
 	case match == nil:
 		return view.Cell{}
 	}
 	return numberCell(string(match[1]))
+}
+
+// lazyPattern compiles on first use, so that commands that need none start no slower.
+func lazyPattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }

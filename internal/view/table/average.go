@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/view"
-	"github.com/collecth5/collect-h5/internal/view/table/formula"
 	"github.com/collecth5/collect-h5/internal/view/table/stats"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -171,41 +170,48 @@ func (t *Table) average(ctx context.Context, w *window) error {
 
 // addRows adds those of the reader's rows that lie in the window.
 func (t *Table) addRows(w *window, into *averages, r *reader, in *input) {
-	type place struct {
-		row, line int
-		n         float64
+	// Each value comes from a field of the rows, or else from a slice.
+	fields := make([]*view.Field, len(t.values))
+	others := make([][]float64, len(t.values))
+	for j := range t.values {
+		if v := &t.values[j]; v.output == nil && in.layout.ordered[v.field] != nil {
+			fields[j] = in.layout.ordered[v.field]
+		} else {
+			others[j] = r.floats(v, 0) // All that are lacking share their NaN.
+		}
 	}
-	var buffer [formula.MaxRows]place
-	places := buffer[:0]
 	first := t.watchedField(in)
-	for i := range r.block.Count {
-		slot := t.slotOf(w.group, r.block, i, in)
+	block := r.block
+	matching := byNumber{t.query.Rows}
+	firstSlot := matching.slot(block.First, in.rows, w.slots)
+	slotStep := matching.slot(block.Row(1), in.rows, w.slots) - firstSlot
+
+	for i := range block.Count {
+		row := block.At(i)
+		slot := firstSlot + i*slotStep
+		if t.aligned != noField {
+			slot = w.slotOf(in.layout.ordered[t.aligned].Float(row))
+		}
 		if slot < w.from || slot >= w.to {
 			continue
 		}
-		_, n := into.addRun(slot - w.from)
-		places = append(places, place{i, slot - w.from, n})
 		if first != nil {
-			t.compareFirst(w, slot, firstValue{in, first.Float(r.block.At(i))})
+			t.compareFirst(w, slot, firstValue{in, first.Float(row)})
 		}
-	}
-	if len(places) == 0 {
-		return
-	}
-	for j := range t.values {
-		values := r.floats(&t.values[j], 0)
-		for _, p := range places {
-			into.moments[p.line*into.width+j].Add(values[p.row], p.n)
+		columns, n := into.addRun(slot - w.from)
+		for j, field := range fields {
+			if field != nil {
+				columns[j].Add(field.Float(row), n)
+			} else {
+				columns[j].Add(others[j][i], n)
+			}
 		}
 	}
 }
 
-// slotOf says which line of its group the i-th row of a block belongs to.
-func (t *Table) slotOf(g *group, block *view.Block, i int, in *input) int {
-	if t.aligned == noField {
-		return byNumber{t.query.Rows}.slot(block.Row(i), in.rows, g.slots)
-	}
-	slot, _ := slices.BinarySearch(g.steps, in.layout.ordered[t.aligned].Float(block.At(i)))
+// slotOf returns the slot for a value of the column that rows are matched by.
+func (g *group) slotOf(step float64) int {
+	slot, _ := slices.BinarySearch(g.steps, step)
 	return slot
 }
 

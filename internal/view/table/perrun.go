@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/table/stats"
@@ -108,8 +109,11 @@ func (e *extremes) add(r *reader, v *value) {
 		least, greatest = integerExtremes[int64](r.block, field)
 	case field != nil && field.Kind == parse.Uint64:
 		least, greatest = integerExtremes[uint64](r.block, field)
+	case field != nil:
+		least, greatest = floatExtremes(r.block, field)
 	default:
-		least, greatest = floatExtremes(r.floats(v, 0))
+		values := r.floats(v, 0)
+		least, greatest = view.FloatCell(slices.Min(values)), view.FloatCell(slices.Max(values))
 	}
 	if !e.least.Present || beats(least, e.least, -1) {
 		e.least = least
@@ -131,9 +135,14 @@ func beats(a, b view.Cell, direction int) bool {
 	return order == direction
 }
 
-func floatExtremes(values []float64) (least, greatest view.Cell) {
-	low, high := values[0], values[0]
-	for _, x := range values {
+func floatExtremes(block *view.Block, field *view.Field) (least, greatest view.Cell) {
+	low, high := math.Inf(1), math.Inf(-1)
+	rows, stride := block.At(0)[field.Offset:], block.Stride()
+	for i := range block.Count {
+		x := math.Float64frombits(binary.LittleEndian.Uint64(rows[i*stride:]))
+		if low <= x && x <= high {
+			continue
+		}
 		if x < low || math.IsNaN(x) {
 			low = x
 		}

@@ -120,9 +120,22 @@ func differs(runs []*run, p *parameter) bool {
 // haveEqualRuns reports whether two runs of a group agree in all of some parameters.
 func haveEqualRuns(groups []*group, in []*parameter) bool {
 	return slices.ContainsFunc(groups, func(g *group) bool {
+		if slices.ContainsFunc(in, func(p *parameter) bool { return tellsApart(p, g.runs) }) {
+			return false
+		}
 		first, _ := sharing(g.runs, func(r *run) (string, bool) { return string(r.params.appendKey(nil, in)), true })
 		return first != nil
 	})
+}
+
+// tellsApart reports whether no two runs agree in p. That is the usual case, and quick to see.
+func tellsApart(p *parameter, runs []*run) bool {
+	ids := make([]valueID, len(runs))
+	for i, r := range runs {
+		ids[i] = r.params.at(p)
+	}
+	slices.Sort(ids)
+	return len(slices.Compact(ids)) == len(runs)
 }
 
 // sharing returns two runs that have the same value, or nil.
@@ -196,7 +209,7 @@ func (rule replicaRule) apply(groups []*group) pooling {
 	}
 	for _, p := range rule.counted {
 		for i, g := range groups {
-			if slices.Contains(rule.allowed, p) || !differs(runsOf[i], p) {
+			if slices.Contains(rule.allowed, p) || !differs(runsOf[i], p) || tellsApart(p, runsOf[i]) {
 				continue
 			}
 			if a, b := sharing(runsOf[i], func(r *run) (valueID, bool) { return r.params.at(p), r.params.at(p) != absent }); a != nil {
@@ -236,6 +249,9 @@ func (rule replicaRule) onePerMember(runs []*run) []*run {
 // sharingPath returns two runs that share a folder, a file's name or its kind, while others
 // of the group have another, and no parameter stands for that. Otherwise it returns nil.
 func (rule replicaRule) sharingPath(runs []*run) (first, second *run) {
+	if liesInOneFolder(runs) {
+		return nil, nil
+	}
 	parts := make(map[*run][]string, len(runs))
 	most := 0
 	for _, r := range runs {
@@ -255,6 +271,15 @@ func (rule replicaRule) sharingPath(runs []*run) (first, second *run) {
 		}
 	}
 	return nil, nil
+}
+
+// liesInOneFolder finds the usual case quickly: whole files of one kind, side by side.
+func liesInOneFolder(runs []*run) bool {
+	folder, _ := path.Split(runs[0].name)
+	return !slices.ContainsFunc(runs, func(r *run) bool {
+		own, _ := path.Split(r.name)
+		return own != folder || r.kind != runs[0].kind || r.name != r.file
+	})
 }
 
 // explains reports whether the parameters that go with a part of the path tell all its values apart.
@@ -279,6 +304,9 @@ func (rule replicaRule) explains(runs []*run, partOf func(*run) (string, bool)) 
 // findText looks for two runs that no number tells apart, nor anything that is allowed or was found
 // already. It reports whether it has found a further parameter.
 func (rule replicaRule) findText(g *group, runs []*run, found *pooling) bool {
+	if slices.ContainsFunc(rule.counted, func(p *parameter) bool { return p.kind != parse.Text && tellsApart(p, runs) }) {
+		return false
+	}
 	firstWith := make(map[string]*run, len(runs))
 	telling := slices.Concat(rule.allowed, found.params)
 	for _, r := range runs {

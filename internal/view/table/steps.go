@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -73,17 +74,32 @@ type stepWatcher struct {
 }
 
 func (w *stepWatcher) add(rows []byte, rowSize int, field *view.Field) {
-	f := *field
 	for start := 0; start < len(rows) && !w.isOther; start += rowSize {
-		x := f.Float(rows[start:])
-		if !(x > w.last) || w.length < longRise || w.justFell {
-			w.note(x)
+		w.note(field.Float(rows[start:]))
+		if w.length == longRise && !w.justFell {
+			start += endOfRise(rows[start+field.Offset:], rowSize)
 		}
-		w.last = x
+		w.last = field.Float(rows[start:])
 	}
 }
 
-// note takes any value but one that continues a long rise.
+// endOfRise returns the offset of the last value that continues a rise from the first. It only saves
+// time, and may stop early. Numbers that are not negative have the order of their bits, whatever their type.
+func endOfRise(values []byte, stride int) int {
+	const infinity = 0x7ff << 52 // NaN and negative numbers lie above it.
+	last := binary.LittleEndian.Uint64(values)
+	end := 0
+	for next := stride; next <= len(values)-8; next += stride {
+		bits := binary.LittleEndian.Uint64(values[next : next+8])
+		if bits <= last || bits >= infinity {
+			break
+		}
+		last = bits
+		end = next
+	}
+	return end
+}
+
 func (w *stepWatcher) note(x float64) {
 	if x > w.last || w.length == 0 && !math.IsNaN(x) {
 		w.hasRisen = w.hasRisen || w.length > 0

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,27 +14,34 @@ import (
 
 func TestShapesOfFirstColumns(t *testing.T) {
 	for values, want := range map[string]stepShape{
-		"5":                           stepsUnknown,
-		"-20 -10 0 15":                stepsRise,
-		"0 10 10 20":                  stepsRestarted,
-		"0 10 20 10 20 30 10 20":      stepsRestarted,
-		"0 1 2 3 4 5 6 7 8 9 4.5 5 6": stepsRestarted,
-		"0 1 2 0 1 2 0 1 2":           noSteps,
-		"0 0 0 1 1 1":                 noSteps,
-		"5 5":                         noSteps,
-		"3 2 1":                       noSteps,
-		"0.3 0.1 0.5":                 noSteps,
-		"0 1 2 3 4 5 6 7 8 7 6 5":     noSteps,
-		"nan 1 2":                     noSteps,
-		"0 1 2 3 4 5 6 7 8 nan 9":     noSteps,
+		"5":                                    stepsUnknown,
+		"-20 -10 0 15":                         stepsRise,
+		"0 10 10 20":                           stepsRestarted,
+		"0 10 20 10 20 30 10 20":               stepsRestarted,
+		"0 1 2 3 4 5 6 7 8 9 4.5 5 6":          stepsRestarted,
+		"0 1 2 0 1 2 0 1 2":                    noSteps,
+		"0 0 0 1 1 1":                          noSteps,
+		"5 5":                                  noSteps,
+		"3 2 1":                                noSteps,
+		"0.3 0.1 0.5":                          noSteps,
+		"0 1 2 3 4 5 6 7 8 7 6 5":              noSteps,
+		"-9 -8 -7 -6 -5 -4 -3 -2 -1 -1.5 -2.5": noSteps,
+		"nan 1 2":                              noSteps,
+		"0 1 2 3 4 5 6 7 8 nan 9":              noSteps,
 	} {
-		var w stepWatcher
+		var rows []byte
 		for value := range strings.FieldsSeq(values) {
-			row := binary.LittleEndian.AppendUint64(nil, math.Float64bits(numberCell(value).Float()))
-			w.add(row, len(row), &view.Field{Kind: parse.Float64, Size: len(row)})
+			rows = binary.LittleEndian.AppendUint64(rows, math.Float64bits(numberCell(value).Float()))
 		}
-		if got := w.shape(); got != want {
-			t.Errorf("%s: got %d, want %d", values, got, want)
+		// Row by row, there is no rise to skip.
+		for _, pieceSize := range []int{8, len(rows)} {
+			var w stepWatcher
+			for piece := range slices.Chunk(rows, pieceSize) {
+				w.add(piece, 8, &view.Field{Kind: parse.Float64, Size: 8})
+			}
+			if got := w.shape(); got != want {
+				t.Errorf("%s in pieces of %d: got %d, want %d", values, pieceSize, got, want)
+			}
 		}
 	}
 }

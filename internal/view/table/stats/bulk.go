@@ -3,6 +3,7 @@ package stats
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 const (
@@ -10,8 +11,8 @@ const (
 	// After as many rows, every lane meets its column again.
 	lanes = 8
 
-	// plainTerms is how many values a lane adds up plainly before they join the column's
-	// sum. That loses as little as numpy's pairwise summation does.
+	// plainTerms is how many values a lane adds up plainly before the lanes of a column
+	// join its sum. That loses as little as numpy's pairwise summation does.
 	plainTerms = 16
 
 	floatSize = 8
@@ -21,17 +22,24 @@ const (
 // how many it took. The last few are left to [Sum.Plus], its plain twin.
 func AddRows(columns []Sum, rows []byte) (taken int) {
 	period := lanes * len(columns) * floatSize
+	var few [64]float64 // That saves an allocation for most tables.
+	parts := slices.Grow(few[:0], len(columns))[:len(columns)]
 	for ; len(rows) >= plainTerms*period; rows = rows[plainTerms*period:] {
 		column := 0
 		for start := 0; start < period; start += lanes * floatSize {
-			for _, x := range sumLanes(rows[start:plainTerms*period], period) {
-				columns[column] = columns[column].Plus(x)
+			sums := sumLanes(rows[start:plainTerms*period], period)
+			for lane := range sums {
+				parts[column] += sums[lane]
 				column++
-				if column == len(columns) {
+				if column == len(parts) {
 					column = 0
 				}
 			}
 		}
+		for i, part := range parts {
+			columns[i] = columns[i].Plus(part)
+		}
+		clear(parts)
 		taken += plainTerms * lanes
 	}
 	return taken
