@@ -89,6 +89,8 @@ start() {
 			"Sockets=1 CoresPerSocket=$cpus ThreadsPerCore=1 RealMemory=8192"
 	done >>"$SLURM_CONF"
 	echo "PartitionName=local Nodes=ALL Default=YES State=UP" >>"$SLURM_CONF"
+	# No cgroup is used, but left to itself slurmd insists on finding a hierarchy that it can manage.
+	echo "CgroupPlugin=cgroup/v1" >"$dir/cgroup.conf"
 
 	trap 'echo "slurm-local: start failed; see the logs in $dir" >&2; stop' EXIT
 	{

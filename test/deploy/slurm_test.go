@@ -34,6 +34,7 @@ func TestSlurm(t *testing.T) {
 		"periodic at the time limit":        testLastPassAtTheTimeLimit,
 		"one shard again":                   testOneShardAgain,
 		"salloc":                            testSalloc,
+		"submitted from make":               testSubmittedFromMake,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

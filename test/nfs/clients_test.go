@@ -69,7 +69,7 @@ func (s share) expectOnly(tables map[string]string) {
 // client cannot look up whether the holder of a lock is alive.
 func (c client) process(program string, args ...string) *Process {
 	named := []string{"--uts", "sh", "-c", `echo "$0" >/proc/sys/kernel/hostname && exec "$@"`, c.host, program}
-	return NewProcess(c.dir, "unshare", slices.Concat(named, args)...)
+	return NewProcess(c.dir, "unshare", slices.Concat(named, args)...).With(WithoutSlurm(c))
 }
 
 func (c client) job(args ...string) *Process { return c.process(Binary(c), args...) }
