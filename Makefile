@@ -53,14 +53,14 @@ test-parquet: build ## read what the command table writes with DuckDB
 test-sweeps: build ## collect a real signac workspace and a real Hydra multirun
 	$(WITH) build,sweeps $(DEPLOY) '^TestSweepOf'
 
-test-cluster: build ## run the examples on a Slurm on loopback (as root)
-	$(WITH) build,test,cluster $(DEPLOY) '^Test(Slurm|ByHand)'
+test-cluster: build ## run the examples on a Slurm on loopback, and under make and Snakemake (as root)
+	$(WITH) build,test,cluster,workflow $(DEPLOY) '^Test(Slurm|ByHand|Workflow)'
 
 # The guest cannot compile, so the command's test binary, which can stop itself at any call, is built first.
 test-nfs: build ## run jobs on a real NFS 3 and 4.2 with two clients, and on sshfs, inside a user-mode Linux
 	$(WITH) build go test -c -ldflags=-w -o bin/collect-h5.test ./cmd/collect-h5
 	COLLECT_H5_BINARY='$(CURDIR)/bin/collect-h5' \
-		$(WITH) build,nfs $(TEST) -count=1 -tags deploy -exec "'$(CURDIR)/scripts/nfs-local.sh'" ./test/nfs $(TESTFLAGS)
+		$(WITH) build,nfs,cluster $(TEST) -count=1 -tags deploy -exec "'$(CURDIR)/scripts/nfs-local.sh'" ./test/nfs $(TESTFLAGS)
 
 test-dist: dist ## run the tarballs in an empty chroot (as root) and under qemu, and install from a clone
 	$(WITH) build,test,dist,arm64 $(DEPLOY) '^Test(Tarball|Clone)'

@@ -38,6 +38,7 @@ catalogue() {
 		cluster  slurmctld         slurm-wlm     slurm-slurmctld,slurm-slurmd - -
 		cluster  munged            munge         munge              -          -
 		cluster  parallel          parallel      parallel           parallel   env:parallel
+		workflow snakemake         snakemake     snakemake          snakemake  -
 		nfs      linux.uml         user-mode-linux -                -          -
 		nfs      rpc.nfsd          nfs-kernel-server -              -          -
 		nfs      modprobe          kmod          kmod               -          -

@@ -19,7 +19,7 @@ bundle=$home/node${SLURM_PROCID}_$SLURM_JOB_ID
 results_are_left() { compgen -G 'output_*.dat' >/dev/null; }
 for part in 1 2 3; do
 	results_are_left || break
-	collect-h5 pack -o "${bundle}_$part.tar.gz" 'output_*.dat' || true
+	collect-h5 pack -o "${bundle}_$part.tar.gz" --min-age 0 'output_*.dat' || true
 done
 if results_are_left; then # an unverified copy is better than none
 	find . -name 'output_*.dat' | tar czf "${bundle}_rest.tar.gz" --files-from -
