@@ -14,6 +14,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/ui/display"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -40,7 +41,6 @@ const exitCodes = `Exit codes:
 
 func (a *app) newCollectCommand() *cobra.Command {
 	var cfg collect.Config
-	var attrs []string
 	job := a.newJobFlags(&cfg.Settings)
 	cmd := &cobra.Command{
 		Use:         "collect-h5 [flags] INPUT...",
@@ -58,7 +58,7 @@ func (a *app) newCollectCommand() *cobra.Command {
 	addInputFlags(set, &cfg.Inputs)
 	addSourceFlags(set, &cfg)
 	addNameFlags(set, &cfg)
-	set.StringArrayVar(&attrs, "attr", nil, "put the attribute `KEY=VALUE` on the root group")
+	addAttrFlag(set, &cfg.Attrs)
 	addStorageFlags(set, &cfg)
 	addTextFlags(set, &cfg)
 	job.addRest(set)
@@ -70,13 +70,6 @@ func (a *app) newCollectCommand() *cobra.Command {
 		}
 		if err := a.mistypedCommand(cmd, args, cfg.Output); err != nil {
 			return err
-		}
-		for _, text := range attrs {
-			attr, err := params.ParseAttr(text)
-			if err != nil {
-				return report.Usagef("--attr: %w", err)
-			}
-			cfg.Attrs = append(cfg.Attrs, attr)
 		}
 		if cfg.Options.Dtype == "auto" {
 			cfg.Options.Dtype = ""
@@ -168,4 +161,12 @@ func addTextFlags(set *pflag.FlagSet, cfg *collect.Config) {
 	set.IntSliceVar(&p.Widths, "widths", nil, "columns have the fixed widths `W1,W2`; a single one is for all")
 	set.Var(between(&p.Wrap, 1, parse.MaxWrap), "wrap", "each row takes `N` lines (default: detected from a cycle of widths)")
 	set.StringArrayVar(&p.Missing, "missing", nil, "a field that reads `TEXT` is NaN; may be repeated")
+}
+
+func addAttrFlag(set *pflag.FlagSet, attrs *[]attr.Attr) {
+	set.Func(string(flagname.Attr), "put the attribute `KEY=VALUE` on the root group; may be repeated", func(text string) error {
+		a, err := params.ParseAttr(text)
+		*attrs = append(*attrs, a)
+		return err
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/text/safetext"
 )
 
 // damage is what a command has met of it.
@@ -48,7 +49,7 @@ func (a *app) sayRemedy() {
 	if len(a.damage.files) == 0 || a.damage.isRescuing {
 		return
 	}
-	path := shellWord(a.damage.files[0])
+	path := safetext.ShellWord(a.damage.files[0])
 	others := ""
 	if n := len(a.damage.files) - 1; n > 0 {
 		others = fmt.Sprintf("; likewise for the %s", counted(n, "other"))

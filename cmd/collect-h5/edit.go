@@ -41,6 +41,7 @@ func (a *app) newEditCommand() *cobra.Command {
 	set.StringSliceVar(&cfg.ParamNames, "param-names", nil, "call that list's columns `A,B`")
 	set.StringArrayVar((*[]string)(&cfg.Configs), string(flagname.Config), nil, "give them the keys of the configuration files that match `GLOB`, and of the usual ones; may be repeated")
 	set.BoolVar(&cfg.Reread, string(flagname.Reread), false, "read their names, headers and configurations anew, as collecting would today")
+	addAttrFlag(set, &cfg.Attrs)
 	set.BoolVar(&cfg.Removes, "remove", false, "remove the selected runs for good, and give their space back")
 	set.BoolVarP(&yes, "yes", "y", false, "remove them without asking")
 	set.BoolVarP(&cfg.DryRun, "dry-run", "n", false, "show the change; write nothing")

@@ -150,7 +150,7 @@ func (t *extractTally) sayLosses(path string) {
 		t.say("Of those, %s only lost their checksums, and merge takes them.", counted(t.unchecked, "table"))
 	}
 	if t.written()+t.unchecked > 0 {
-		t.say("`collect-h5 merge -o new.h5 %s` makes a sound collection of what is whole.", shellWord(path))
+		t.say("`collect-h5 merge -o new.h5 %s` makes a sound collection of what is whole.", safetext.ShellWord(path))
 	}
 }
 

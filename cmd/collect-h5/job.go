@@ -40,6 +40,7 @@ func (a *app) newJobFlags(s *job.Settings) *jobFlags {
 	s.Stop = a.stop
 	s.SlurmJobs = sched.OtherSlurmJobs
 	s.Creator = "collect-h5 " + releaseName()
+	s.Command = briefCommandLine(a.args)
 	s.Inputs.Stdin = a.stdin
 	s.Inputs.InFlight = source.DefaultInFlight
 	return &jobFlags{Settings: s}

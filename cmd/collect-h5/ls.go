@@ -41,7 +41,7 @@ func (a *app) newLsCommand() *cobra.Command {
 	set := cmd.Flags()
 	set.SortFlags = false
 	addWhereFlag(set, &f.where)
-	set.BoolVar(&f.summary, "summary", false, "print totals: runs, kinds of tables, each parameter's values, size saved")
+	set.BoolVar(&f.summary, "summary", false, "print totals: runs, kinds of tables, each parameter's values, size saved, attributes, history")
 	set.BoolVar(&f.csv, "csv", false, "print comma-separated values")
 	set.BoolVar(&f.json, "json", false, "print one JSON object")
 	set.StringArrayVar(&f.lists, "params", nil, "name the rows of the parameter list in `FILE` that have no result (default: the stored lists); may be repeated")
@@ -81,7 +81,7 @@ func (a *app) ls(f *lsFlags, args []string) error {
 	if len(names)+len(f.where) == 0 {
 		size = collection.Size()
 	}
-	printer := f.newPrinter(a.stdout, collection.Files() > 1, size, selection.Keys())
+	printer := f.newPrinter(a.stdout, collection, size, selection.Keys())
 	someUnread := false
 	lister := list.Lister{Selection: selection, Tally: tally, Add: printer.Add, Complain: func(err error) {
 		a.complain(safetext.Line(err.Error()))
@@ -165,10 +165,11 @@ func (f *lsFlags) tallyFor(naming params.Naming) (*params.Tally, error) {
 	return tally, tally.CheckTarget(f.missingOut, naming.Lists[len(naming.Lists)-1].Paths(), nil)
 }
 
-func (f *lsFlags) newPrinter(out io.Writer, withFile bool, size int64, keys []string) listing.Printer {
+func (f *lsFlags) newPrinter(out io.Writer, collection *view.Collection, size int64, keys []string) listing.Printer {
+	withFile := collection.Files() > 1
 	switch {
 	case f.summary:
-		return listing.NewSummary(out, f.json, size)
+		return listing.NewSummary(out, f.json, size, collection.About())
 	case f.json:
 		return listing.NewJSON(out)
 	case f.csv:

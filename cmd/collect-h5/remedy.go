@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -76,7 +75,7 @@ func (a *app) offer(purpose, flag, value string) string {
 	} else {
 		args = slices.Insert(args, end, flag, value)
 	}
-	return "\n" + purpose + ":\n  " + safetext.Line(commandLine(args))
+	return "\n" + purpose + ":\n  " + commandLine(args)
 }
 
 // offerPick returns the command as it was typed, with the pick of the commonest kind in place of its names.
@@ -94,7 +93,7 @@ func (a *app) offerPick(mix *table.MixError) string {
 	for _, condition := range pick.Conditions {
 		args = append(args, "--where", condition)
 	}
-	return "\nfor the first, that is:\n  " + safetext.Line(commandLine(args))
+	return "\nfor the first, that is:\n  " + commandLine(args)
 }
 
 // flagList joins names as a flag that takes a list reads them.
@@ -114,7 +113,7 @@ func describeMix(mix *table.MixError) string {
 			arguments = append(arguments, shellQuote(name))
 		}
 		for _, condition := range sort.Pick.Conditions {
-			arguments = append(arguments, "--where", shellWord(condition))
+			arguments = append(arguments, "--where", safetext.ShellWord(condition))
 		}
 		line := fmt.Sprintf("%s: %s of %s", strings.Join(arguments, " "), counted(sort.Tables, "table"), sort.DescribeColumns())
 		text.WriteString("\n  " + safetext.Line(line))
@@ -128,23 +127,5 @@ func describeMix(mix *table.MixError) string {
 	return text.String()
 }
 
-// commandLine returns the command with these arguments, as a shell takes it.
-func commandLine(args []string) string {
-	words := []string{"collect-h5"}
-	for _, arg := range args {
-		words = append(words, shellWord(arg))
-	}
-	return strings.Join(words, " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w./,:+@%-][\w./,:+@%=-]*$`)
-
-// shellWord quotes a word if a shell would not take it as it is.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return shellQuote(word)
-}
-
+// shellQuote quotes a word even if it is plain, so that it stands out in a message.
 func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -28,6 +28,7 @@ type Settings struct {
 	Inputs  source.Query
 	Output  string
 	Creator string // program and version
+	Command string // as it was typed, in one line
 	// Stop ends the reading when it is done. What was read is still published. It may be nil.
 	Stop context.Context
 
@@ -159,7 +160,7 @@ func (j *Job) ReportUnmatched(unmatched source.Unmatched, verb string) {
 
 // StoreConfig returns what the settings say about the collection that the job writes.
 func (j *Job) StoreConfig() store.Config {
-	return store.Config{FS: j.FS, Path: j.Output, DryRun: j.DryRun, Jobs: j.Jobs, Creator: j.Creator, Host: Host(), Watcher: j.Watcher}
+	return store.Config{FS: j.FS, Path: j.Output, DryRun: j.DryRun, Jobs: j.Jobs, Creator: j.Creator, Command: j.Command, Host: Host(), Watcher: j.Watcher}
 }
 
 // Host says where this process runs, for the history of a collection.

@@ -43,6 +43,7 @@ type Config struct {
 
 	Creator string // program and version
 	Host    string // where the job runs, for the history
+	Command string // that started the job, for the history; may be empty
 	Watcher Watcher
 }
 

@@ -67,7 +67,8 @@ func (d *Drafts) IsEmpty() bool { return len(d.w.edited) == 0 }
 // finish writes the root group of one draft, and completes it.
 func (d *Drafts) finish(ctx context.Context, f *file) error {
 	w := d.w
-	root := w.nextRoot(f.root, fmt.Sprintf("%s %d into %s", d.verb, f.draft.tables, filepath.Base(f.path)))
+	done := fmt.Sprintf("%s %d into %s", d.verb, f.draft.tables, filepath.Base(f.path))
+	root := w.nextRoot(f.root, schema.WithCommand(done, w.cfg.Command))
 	if err := w.storeLists(&root); err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type Config struct {
 	Pattern             string
 	Params, ParamNames  []string
 	Configs             params.ConfigGlobs
+	Attrs               []attr.Attr // for the root group of each file
 	Reread              bool
 	Removes             bool
 	Thorough            bool
@@ -41,12 +42,15 @@ func (c *Config) namesAnew() bool {
 
 // Validate fails unless the flags ask for one sort of change.
 func (c *Config) Validate() error {
-	changes := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Renames) > 0
+	changesRuns := c.namesAnew() || len(c.Set)+len(c.Unset)+len(c.Renames) > 0
+	changes := changesRuns || len(c.Attrs) > 0
 	switch {
 	case !changes && !c.Removes:
-		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params, --config, --reread or --remove")
+		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params, --config, --reread, --attr or --remove")
 	case changes && c.Removes:
 		return fmt.Errorf("--remove goes with no other change")
+	case changes && !changesRuns && c.selects():
+		return fmt.Errorf("%v is about the whole collection; %v gives some runs a parameter", flagname.Attr, flagname.Set)
 	case c.Removes && !c.selects():
 		return fmt.Errorf("--remove needs a selection: the NAME of a run, or --where")
 	}
@@ -79,6 +83,9 @@ func (c *Config) describe() string {
 	add("--unset ", c.Unset...)
 	add("--rename ", c.Renames...)
 	add("--set ", c.Set...)
+	for _, a := range c.Attrs {
+		add(flagname.Attr.With(""), a.Name+"="+attr.Format(a.Value))
+	}
 	if c.Reread || c.settles {
 		words = append(words, flagname.Reread.String())
 	}

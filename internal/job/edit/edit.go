@@ -153,6 +153,7 @@ func (e *editor) stepsFor(changes map[*reviser]report.Edit) (steps []step) {
 		s := step{file: r.file, changes: changes[r]}
 		s.revision = store.Revision{Revision: rewrite.Revision{Revise: r.revise, Renamed: params.Renaming{}}, Options: &r.next}
 		s.revision.Audience = audience
+		s.revision.Attrs = r.file.ChangedAttrs(e.cfg.Attrs)
 		s.revision.History = fmt.Sprintf("edited %d in %s: %s", s.changes.Total(), filepath.Base(r.file.Path), e.cfg.describe())
 		for old, next := range r.orders.renaming {
 			s.revision.Renamed[params.CubeName(old)] = params.CubeName(next)
@@ -163,7 +164,7 @@ func (e *editor) stepsFor(changes map[*reviser]report.Edit) (steps []step) {
 		case e.lists != nil && (listsChange || optionsChange) && (r.file.HasLists() || mustTakeLists):
 			s.revision.Lists = new([]params.Batch)
 			last = append(last, s)
-		case s.changes.Total() > 0 || optionsChange:
+		case s.changes.Total() > 0 || optionsChange || len(s.revision.Attrs) > 0:
 			steps = append(steps, s)
 		}
 	}
@@ -202,6 +203,7 @@ func (e *editor) carryOut(steps []step) error {
 		j.Files = append(j.Files, report.File(written))
 		j.Edit.Tables += s.changes.Tables
 		j.Edit.Others += s.changes.Others
+		j.Edit.RootAttrs = j.Edit.RootAttrs || len(s.revision.Attrs) > 0
 	}
 	return nil
 }

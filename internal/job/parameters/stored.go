@@ -65,7 +65,7 @@ func ByHand(history []string) params.ByHand {
 		return name
 	}
 	for _, line := range history {
-		_, orders, isEdit := strings.Cut(line, " edited ")
+		_, orders, isEdit := strings.Cut(schema.WithoutCommand(line), " edited ")
 		if !isEdit {
 			continue
 		}

@@ -48,6 +48,8 @@ type Edit struct {
 	Removes bool
 	Tables  int
 	Others  int // files, folders, and datasets that are no tables
+
+	RootAttrs bool // some have changed
 }
 
 // Total returns the number of all those.

@@ -169,7 +169,7 @@ func firstJob(r schema.Root) string {
 
 func lastMerge(r schema.Root) (last string) {
 	for _, line := range r.History {
-		if time, rest, _ := strings.Cut(line, " "); strings.Contains(rest, " merged ") {
+		if time, rest, _ := strings.Cut(schema.WithoutCommand(line), " "); strings.Contains(rest, " merged ") {
 			last = max(last, time)
 		}
 	}

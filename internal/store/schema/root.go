@@ -29,6 +29,23 @@ type Root struct {
 	textSums       textSums    // as they are stored
 }
 
+// commandMark stands between what a job did and its command, in a line of the history.
+const commandMark = "; command: "
+
+// WithCommand adds a job's command, if it has one, to its line of the history.
+func WithCommand(line, command string) string {
+	if command == "" {
+		return line
+	}
+	return line + commandMark + command
+}
+
+// WithoutCommand undoes [WithCommand], so that a user's words are not taken for what the job did.
+func WithoutCommand(line string) string {
+	line, _, _ = strings.Cut(line, commandMark)
+	return line
+}
+
 // Layout returns Tree or Stack.
 func (r Root) Layout() string {
 	if r.Options == nil {

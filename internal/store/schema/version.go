@@ -114,7 +114,7 @@ func ArePromised(entries []*Entry) bool {
 
 // WasEdited reports whether the file's history has a job of the command edit, so that its parameters may be a user's choice.
 func (r Root) WasEdited() bool {
-	return slices.ContainsFunc(r.History, func(line string) bool { return strings.Contains(line, " edited ") })
+	return slices.ContainsFunc(r.History, func(line string) bool { return strings.Contains(WithoutCommand(line), " edited ") })
 }
 
 // CheckNothingLost fails if damage has taken attributes from the entry.

@@ -20,6 +20,8 @@ func (d *Display) edited(r *report.Report, w Wording) {
 	done, would, what := "Changed", "changed", things+" in "+w.Output
 	if r.Edit.Removes {
 		done, would, what = "Removed", "removed", things+" from "+w.Output
+	} else if r.Edit.Total() == 0 && r.Edit.RootAttrs {
+		what = "the attributes of " + w.Output
 	} else if r.Edit.Total() == 0 {
 		what = "only what " + w.Output + " records for later runs"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/list"
 )
 
@@ -63,7 +64,7 @@ parameter  values (runs)
 L          -8 (1), 128 (1)
 T          1 (1); absent from 1
 type       @x (1); absent from 1
-`: func(b *strings.Builder) Printer { return NewSummary(b, false, 1000) },
+`: func(b *strings.Builder) Printer { return NewSummary(b, false, 1000, view.About{}) },
 	} {
 		if got := printed(t, newPrinter, runs); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
@@ -75,7 +76,7 @@ func TestJSONIsValid(t *testing.T) {
 	for _, runs := range [][]list.Line{nil, runs} {
 		for _, newPrinter := range []func(*strings.Builder) Printer{
 			func(b *strings.Builder) Printer { return NewJSON(b) },
-			func(b *strings.Builder) Printer { return NewSummary(b, true, 0) },
+			func(b *strings.Builder) Printer { return NewSummary(b, true, 0, view.About{}) },
 		} {
 			if got := printed(t, newPrinter, runs); !json.Valid([]byte(got)) {
 				t.Errorf("not JSON: %s", got)
@@ -97,7 +98,7 @@ func TestManyRuns(t *testing.T) {
 	if printed(t, spooled, many) != printed(t, func(b *strings.Builder) Printer { return NewTable(b, false) }, many) {
 		t.Error("a table that went through the temporary file differs")
 	}
-	got := printed(t, func(b *strings.Builder) Printer { return NewSummary(b, false, 0) }, many)
+	got := printed(t, func(b *strings.Builder) Printer { return NewSummary(b, false, 0, view.About{}) }, many)
 	if !strings.Contains(got, "more than 10,000 values from 0 to 10004") {
 		t.Errorf("the summary is\n%s", got)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/list"
 )
 
@@ -19,6 +20,7 @@ import (
 type summary struct {
 	out    io.Writer
 	asJSON bool
+	about  view.About
 
 	runs       map[list.RunID]int // their numbers, from 1
 	tables     int64
@@ -38,9 +40,9 @@ type summary struct {
 
 // NewSummary returns a printer of totals, as text or JSON. size is that of the
 // collections in bytes, or 0 if only some of their runs will be added.
-func NewSummary(out io.Writer, asJSON bool, size int64) Printer {
+func NewSummary(out io.Writer, asJSON bool, size int64, about view.About) Printer {
 	return &summary{
-		out: out, asJSON: asJSON, collectionBytes: size,
+		out: out, asJSON: asJSON, collectionBytes: size, about: about,
 		runs: map[list.RunID]int{}, runsWith: map[string]int64{}, counted: map[uint64]struct{}{},
 		shapes: params.Summary{Limit: maxDistinct}, types: params.Summary{Limit: maxDistinct}, params: params.Summaries{Limit: maxDistinct},
 	}
@@ -94,7 +96,7 @@ func (s *summary) Close(missing []params.Row) error {
 		return err
 	}
 	w := tabwriter.NewWriter(s.out, 11, 0, 2, ' ', 0)
-	_, err := io.WriteString(w, s.totalsText()+s.kinds.text()+s.paramsText())
+	_, err := io.WriteString(w, s.totalsText()+s.kinds.text()+s.paramsText()+aboutText(s.about))
 	return cmp.Or(err, w.Flush())
 }
 
@@ -172,6 +174,8 @@ func (s *summary) jsonMembers(missing []params.Row) []attr.Attr {
 		{Name: "source_bytes", Value: sourceBytes},
 		{Name: "bytes", Value: collectionBytes},
 		{Name: "parameters", Value: parameters},
+		{Name: "attributes", Value: attrsJSON(s.about.Attrs)},
+		{Name: "history", Value: s.about.History},
 		{Name: "missing", Value: missing},
 	}
 }

@@ -33,7 +33,7 @@ func (s *selection) readNamedNumbers(ctx context.Context) error {
 	tableKinds := kindsOf(s.sources, (*source).isTable)
 	var tried []*source
 	for _, src := range s.sources {
-		isResult := len(tableKinds) == 0
+		isResult := len(tableKinds) == 0 && (src.asked || !params.IsConfig(src.name))
 		if src.isTable() && mayBeNamed(src) || !src.isTable() && (tableKinds[src.kind] || isResult) {
 			tried = append(tried, src)
 		}

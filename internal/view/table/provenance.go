@@ -83,8 +83,7 @@ func (t *Table) rulesOf(entry view.Run) (*params.Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := entry.Options()
-	return params.Naming{Pattern: options.Pattern, Lists: lists, Columns: options.ParamNames, Renaming: options.Renamed}.Rules()
+	return entry.Options().Naming(lists).Rules()
 }
 
 // withoutConfigured drops the parameters that a file kept as bytes has too. That has no
