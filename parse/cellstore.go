@@ -106,7 +106,7 @@ func (c *cellStore) convert(data, from []byte, t *Table, rows int) {
 	}
 }
 
-// convertRecords goes column by column, which makes each decision easy to predict.
+// convertRecords goes column by column, so that no value needs a decision.
 func (c *cellStore) convertRecords(data []byte, from []uint64, t *Table, rows int) {
 	c.slots = c.slots[:0]
 	rowSize := 0
@@ -119,17 +119,14 @@ func (c *cellStore) convertRecords(data []byte, from []uint64, t *Table, rows in
 	}
 	count := len(c.slots)
 	for k, to := range c.slots {
-		for row := range rows {
-			cell, room := from[row*count+k], data[row*rowSize+to.offset:]
-			switch to.kind {
-			case Text:
-				size := copy(room, c.texts[cell>>textSizeBits:][:cell&(1<<textSizeBits-1)])
-				clear(room[size:to.size])
-			case Int64, Uint64:
-				binary.LittleEndian.PutUint64(room, uint64(int64(math.Float64frombits(cell))))
-			default:
-				binary.LittleEndian.PutUint64(room, cell)
-			}
+		column := strided{data[to.offset:], from[k : rows*count], rowSize, count}
+		switch to.kind {
+		case Text:
+			column.putTexts(c.texts, to.size)
+		case Int64, Uint64:
+			column.putIntegers()
+		default:
+			column.putFloats()
 		}
 	}
 	for _, whole := range c.wholes {
@@ -143,4 +140,37 @@ func (c *cellStore) convertRecords(data []byte, from []uint64, t *Table, rows in
 type slot struct {
 	kind         Kind
 	offset, size int
+}
+
+// A strided is one column of some records, and its cells.
+type strided struct {
+	data                 []byte
+	cells                []uint64
+	rowSize, cellsPerRow int
+}
+
+func (s strided) putFloats() {
+	for i, at := 0, 0; i < len(s.cells); i, at = i+s.cellsPerRow, at+s.rowSize {
+		binary.LittleEndian.PutUint64(s.data[at:at+8], s.cells[i])
+	}
+}
+
+func (s strided) putIntegers() {
+	for i, at := 0, 0; i < len(s.cells); i, at = i+s.cellsPerRow, at+s.rowSize {
+		binary.LittleEndian.PutUint64(s.data[at:at+8], uint64(int64(math.Float64frombits(s.cells[i]))))
+	}
+}
+
+func (s strided) putTexts(texts []byte, size int) {
+	for i, at := 0, 0; i < len(s.cells); i, at = i+s.cellsPerRow, at+s.rowSize {
+		start, length := s.cells[i]>>textSizeBits, s.cells[i]&(1<<textSizeBits-1)
+		if size > 8 || at+8 > len(s.data) || int(start)+8 > cap(texts) {
+			clear(s.data[at+copy(s.data[at:], texts[start:start+length]) : at+size])
+			continue
+		}
+		// A short text takes one word, whose other bytes stay as they are.
+		text := literal.WordAt(texts[:cap(texts)], int(start)) & (1<<(8*length) - 1)
+		others := literal.WordAt(s.data, at) &^ (1<<(8*uint(size)) - 1)
+		binary.LittleEndian.PutUint64(s.data[at:], uint64(text|others))
+	}
 }

@@ -2,7 +2,13 @@
 
 package main
 
-import "path/filepath"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/collecth5/collect-h5/bench/workload"
+)
 
 // addOne holds adding against what it cannot avoid: a copy that is synced and compared.
 func (b *bench) addOne() error {
@@ -52,4 +58,29 @@ func (b *bench) largeCollection(tables inputs) (path string, size float64, err e
 	}
 	size, err = sizeOf(path)
 	return path, size, err
+}
+
+// addMany holds adding many small tables to a collection of one against collecting them anew.
+func (b *bench) addMany() error {
+	const fresh, added = "a new collection", "added to a collection of one"
+	n := b.scaled(30_000)
+	tables, err := b.tables("fixed", n, smallRows)
+	if err != nil {
+		return err
+	}
+	first, err := b.cached("one-table", "first.dat", func(dir string) error {
+		return os.WriteFile(filepath.Join(dir, "first.dat"), workload.Text("fixed", 2, smallRows), 0o666)
+	})
+	if err != nil {
+		return err
+	}
+	collectFirst := func() error { return execute(first.dir, b.ours().collect(b.out("collect.h5"), first)...) }
+	title := fmt.Sprintf("%d files of %d rows", n, smallRows)
+	race, err := b.raceAndPrint(title, n, tables,
+		b.collector(fresh, 1, tables.asGlob()), b.collector(added, 1, tables.asGlob()).after(collectFirst))
+	if err != nil {
+		return err
+	}
+	b.atMost(title+" "+added+", time against a new one", race[added].seconds/race[fresh].seconds, 1.4, times)
+	return nil
 }

@@ -30,7 +30,7 @@ var charted = []series{
 
 // draw writes a bar chart of the time per file.
 func (b *bench) draw(all results, names []string) error {
-	const barWidth = 26
+	const barWidth = 22
 	shown := slices.DeleteFunc(slices.Clone(charted), func(s series) bool { return !slices.Contains(names, s.name) })
 	if len(shown) == 0 {
 		return errors.New("these sections give nothing to chart")
@@ -42,7 +42,7 @@ func (b *bench) draw(all results, names []string) error {
 	p.Y.Label.Text = "µs"
 	p.Legend.Top = true
 	p.Legend.Padding = 4
-	p.NominalX(b.styles...)
+	p.NominalX(b.racedStyles()...)
 
 	for i, s := range shown {
 		var values plotter.Values
@@ -71,5 +71,5 @@ func (b *bench) draw(all results, names []string) error {
 		p.Legend.Add(s.name, bars)
 	}
 	p.Y.Max *= 1.05
-	return p.Save(9*vg.Inch, 4*vg.Inch, b.chart)
+	return p.Save(10*vg.Inch, 4*vg.Inch, b.chart)
 }

@@ -23,11 +23,13 @@ const fullFiles = 2000
 
 // A bench holds the settings and the goals judged so far.
 type bench struct {
-	binary   string
-	released string // another build to time beside it, or ""
-	python   string
-	scratch  string
-	chart    string
+	binary        string
+	released      string // another build to time beside it, or ""
+	python        string
+	parquetPython string // has Polars and DuckDB
+	corpus        string
+	scratch       string
+	chart         string
 
 	files, rounds int
 	styles        []string
@@ -43,11 +45,13 @@ func (b *bench) scaled(n int) int { return max(n*b.files/fullFiles, 1) }
 func main() {
 	b := &bench{python: cmp.Or(os.Getenv("COLLECT_H5_PYTHON"), "python3")}
 	only := flag.String("only", "default", "`sections` or groups to run, with commas; or default, all or help")
-	styles := flag.String("styles", strings.Join(workload.Styles[:5], ","), "`workloads` to time")
+	styles := flag.String("styles", strings.Join(workload.Styles[:5], ","), "the `workloads` from printf to time")
 	flag.StringVar(&b.binary, "binary", "bin/collect-h5", "the `program` to time")
 	flag.StringVar(&b.released, "released", "", "an earlier build of the `program`, to time beside it")
 	flag.StringVar(&b.scratch, "scratch", filepath.Join(os.TempDir(), fmt.Sprint("collect-h5-compare-", os.Getuid())),
 		"`folder` for outputs, and for inputs, which are kept for the next time")
+	flag.StringVar(&b.parquetPython, "parquet-python", ".tools/peers/bin/python3", "the `path` of a Python that has Polars and DuckDB")
+	flag.StringVar(&b.corpus, "corpus", "../shared/corpus", "a `folder` of folders of real files")
 	flag.StringVar(&b.chart, "chart", "", "draw the times per file into this SVG or PNG `file`")
 	flag.IntVar(&b.files, "files", fullFiles, "files per workload; all other counts scale with it")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often each program is timed; the median counts")
@@ -82,7 +86,7 @@ func (b *bench) setUp(only []string) (err error) {
 		return err
 	}
 	// The programs are started in other folders.
-	for _, path := range []*string{&b.binary, &b.released, &b.scratch} {
+	for _, path := range []*string{&b.binary, &b.released, &b.scratch, &b.parquetPython} {
 		if *path == "" {
 			continue
 		}

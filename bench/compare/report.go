@@ -32,7 +32,7 @@ func (u unit) format(v float64) string {
 	return fmt.Sprintf(u.layout, v*u.scale)
 }
 
-func perFile(s sample, files int) string { return fmt.Sprintf("%.0f", s.seconds*1e6/float64(files)) }
+func perFile(s sample, files int) string { return unit{"%.0f", 1e6}.format(s.seconds / float64(files)) }
 
 // A goal is one row of the closing table.
 type goal struct {

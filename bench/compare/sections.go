@@ -24,11 +24,14 @@ const (
 )
 
 var sections = []section{
-	{"one-core", "against the recipe, on one core", speed, nil},
+	{"one-core", "the headline: against the recipe, on one core", speed, nil},
 	{"two-cores", "against the recipe, on two cores", speed, nil},
 	{"stack", "--layout stack against the recipe, on one core", speed, nil},
 	{"cpp", "against the C++ peer, on one core", speed, nil},
 	{"floor", "against only reading, writing, syncing and rereading", speed, nil},
+	{"variants", "the same table saved in other ways, and a build without assembly", speed, (*bench).otherWaysToSave},
+	{"tools", "against Polars, DuckDB and tar | zstd, on one core", speed, (*bench).otherTools},
+	{"corpus", "many copies of each real file in -corpus", speed, (*bench).realFiles},
 	{"serial", "the share of the CPU time that only one goroutine can do", speed, (*bench).serialShare},
 	{"bundle", "one bundle on one core, against tar xzf and the recipe", speed, (*bench).oneBundle},
 	{"folders", "--all on 1,000 run folders, against tar czf and rm -r", speed, (*bench).runFolders},
@@ -36,6 +39,7 @@ var sections = []section{
 	{"extract", "extract against tar xzf, on one core", speed, (*bench).extract},
 	{"table", "table --per-run --by against h5py and numpy", speed, (*bench).meansOverRuns},
 	{"add", "adding one table to 900 MB, against cp, sync and cmp", speed, (*bench).addOne},
+	{"add-many", "adding 30,000 small tables to one, against a new collection", speed, (*bench).addMany},
 	{"size", "the size beside tar.gz, also with --precision text", speed, (*bench).sizes},
 
 	{"big-files", "memory for a hundred files of 4 MB", growth, (*bench).bigFiles},

@@ -48,18 +48,24 @@ func (w *bitWriter) match(litLen, dists *code, length, dist int) {
 	w.put(lengthBits|distBits<<(lengthSize&63), lengthSize+distSize)
 }
 
-// literalsGo writes the words of data. It gathers each few at the top of a
-// register, pushing the earlier ones down.
+// literalsGo writes the words of data. There must be room for all of them, and for eight bytes more.
 func (w *bitWriter) literalsGo(words *literalWords, data []byte) {
-	for len(data) > 0 {
-		group := data[:min(len(data), literalsPerStore)]
-		var top, n uint64
-		for _, b := range group {
-			length := words[b] & 63
-			top = top>>length | words[b]
-			n += length
-		}
-		w.put(top>>((64-n)&63), n)
-		data = data[len(group):]
+	room, end := w.out[:cap(w.out)], len(w.out)
+	pending, n := w.bits, w.n
+	for ; len(data) >= literalsPerStore; data = data[literalsPerStore:] {
+		// The words gather at the top of a register, and each pushes the earlier ones down.
+		a, b, c, d, e := words[data[0]], words[data[1]], words[data[2]], words[data[3]], words[data[4]]
+		top := (((a>>(b&63)|b)>>(c&63)|c)>>(d&63)|d)>>(e&63) | e
+		size := (a + b + c + d + e) & 63
+		pending |= top >> (-size & 63) << (n & 7)
+		binary.LittleEndian.PutUint64(room[end:end+8], pending)
+		n += size
+		end += int(n / 8)
+		pending >>= n & 56
+		n %= 8
+	}
+	w.out, w.bits, w.n = room[:end], pending, n
+	for _, b := range data {
+		w.put(words[b]>>(-words[b]&63), words[b]&63)
 	}
 }

@@ -24,8 +24,6 @@ const (
 
 // A Decoder inflates one stream, from buffers that the caller manages. The
 // zero value is ready for use. It accepts exactly the streams that zlib does.
-//
-// It is right on every CPU, but only worth using where [Accelerated] is true.
 type Decoder struct {
 	phase  phase
 	final  bool // the current block is the last

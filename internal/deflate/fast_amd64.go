@@ -6,17 +6,16 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -C _asm . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg deflate
 
-// Accelerated tells whether this CPU runs the fast loops.
+// Accelerated tells whether this CPU runs the loops in assembly.
 var Accelerated = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
-
-// inputMargin is how far the loops read ahead: the first fill of their bit
-// buffer and two more, of up to 7, 7 and 8 bytes.
-const inputMargin = 24
 
 // decodeFast decodes from bit of in to out[pos:] for as long as that is easy, and
 // returns where it got to in both.
 func (t *tables) decodeFast(in []byte, bit int, out []byte, pos int) (newBit, newPos int) {
-	if !Accelerated || bit/8+inputMargin > len(in) || pos >= len(out)-Slack {
+	if !Accelerated {
+		return t.decodeFastGo(in, bit, out, pos)
+	}
+	if bit/8+inputMargin > len(in) || pos >= len(out)-Slack {
 		return bit, pos
 	}
 	if t.matchless {

@@ -2,9 +2,11 @@
 
 package deflate
 
-// Accelerated tells whether this CPU runs the fast loops.
+// Accelerated tells whether this CPU runs the loops in assembly.
 var Accelerated = false
 
-func (*tables) decodeFast(_ []byte, bit int, _ []byte, pos int) (int, int) { return bit, pos }
+func (t *tables) decodeFast(in []byte, bit int, out []byte, pos int) (newBit, newPos int) {
+	return t.decodeFastGo(in, bit, out, pos)
+}
 
 func (w *bitWriter) literals(words *literalWords, data []byte) { w.literalsGo(words, data) }

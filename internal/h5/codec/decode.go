@@ -1,13 +1,10 @@
 package codec
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/klauspost/compress/flate"
 
 	"github.com/collecth5/collect-h5/internal/deflate"
 )
@@ -24,9 +21,7 @@ var (
 // safe for concurrent use.
 type Decoder struct {
 	shuffled []byte
-	fast     *deflate.Decoder
-	plain    io.ReadCloser
-	source   bytes.Reader
+	inflater *deflate.Decoder
 }
 
 // Decode fills dst with the elements, of elemSize bytes each, that chunk holds;
@@ -39,12 +34,8 @@ func (d *Decoder) Decode(dst, chunk []byte, elemSize int) error {
 	if !validHeader(chunk[0], chunk[1]) {
 		return errHeader
 	}
-	inflate := d.inflatePlain
-	if deflate.Accelerated {
-		inflate = d.inflateFast
-	}
 	// Asking for one byte more shows a chunk that is too long.
-	data, rest, err := inflate(chunk[len(zlibHeader):], len(dst)+1)
+	data, rest, err := d.inflate(chunk[len(zlibHeader):], len(dst)+1)
 	switch {
 	case len(data) > len(dst):
 		return fmt.Errorf("the chunk holds more than the %d bytes expected", len(dst))
@@ -73,31 +64,14 @@ func validHeader(method, flags byte) bool {
 	return method&0xf == deflateMethod && method>>4 <= largestWindow && flags&presetDictionary == 0 && checkBitsHold
 }
 
-// inflatePlain inflates until it has limit bytes or meets an error, which is
+// inflate inflates until it has limit bytes, or a few more, or meets an error, which is
 // io.EOF at the end of the stream. rest is what follows that end.
-func (d *Decoder) inflatePlain(stream []byte, limit int) (data, rest []byte, err error) {
-	d.shuffled = resized(d.shuffled, limit)
-	d.source.Reset(stream)
-	if d.plain == nil {
-		d.plain = flate.NewReader(&d.source)
-	}
-	err = d.plain.(flate.Resetter).Reset(&d.source, nil)
-	end := 0
-	for err == nil && end < limit {
-		var n int
-		n, err = d.plain.Read(d.shuffled[end:])
-		end += n
-	}
-	return d.shuffled[:end], stream[len(stream)-d.source.Len():], err
-}
-
-// inflateFast is the twin of inflatePlain, but may pass the limit a little.
-func (d *Decoder) inflateFast(stream []byte, limit int) (data, rest []byte, err error) {
+func (d *Decoder) inflate(stream []byte, limit int) (data, rest []byte, err error) {
 	d.shuffled = resized(d.shuffled, limit+deflate.Slack)
-	if d.fast == nil {
-		d.fast = new(deflate.Decoder)
+	if d.inflater == nil {
+		d.inflater = new(deflate.Decoder)
 	}
-	d.fast.Reset()
-	end, used, err := d.fast.Inflate(d.shuffled, 0, stream)
+	d.inflater.Reset()
+	end, used, err := d.inflater.Inflate(d.shuffled, 0, stream)
 	return d.shuffled[:end], stream[used:], err
 }

@@ -63,6 +63,13 @@ func (e *Encoder) Encode(dst, raw []byte, elemSize int) []byte {
 	return binary.BigEndian.AppendUint32(dst, adler(data))
 }
 
+// EncodeLiterals is like Encode with an elemSize of 1, but never searches for matches.
+func (e *Encoder) EncodeLiterals(dst, data []byte) []byte {
+	e.blocks.Reset(append(dst, zlibHeader...))
+	e.blocks.Literals(data, true)
+	return binary.BigEndian.AppendUint32(e.blocks.Finish(), adler(data))
+}
+
 func (e *Encoder) appendStored(dst, data []byte) []byte {
 	e.blocks.Reset(dst)
 	e.blocks.Stored(data, true)

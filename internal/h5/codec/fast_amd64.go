@@ -4,7 +4,6 @@ package codec
 
 import (
 	"bytes"
-	"hash/adler32"
 
 	"github.com/collecth5/collect-h5/internal/deflate"
 )
@@ -68,7 +67,7 @@ func unshuffleWide(raw, src []byte, elemSize, vectors int) {
 // adler is adler32.Checksum.
 func adler(data []byte) uint32 {
 	if !deflate.Accelerated {
-		return adler32.Checksum(data)
+		return adlerWords(data)
 	}
 	const modulus = 65521
 	const longest = 5536 // whole vectors whose weighted sum fits 32 bits

@@ -2,15 +2,12 @@
 
 package codec
 
-import (
-	"bytes"
-	"hash/adler32"
-)
+import "bytes"
 
 func shuffleVectors(_, _ []byte, _ int) int { return 0 }
 
 func unshuffleVectors(_, _ []byte, _ int) int { return 0 }
 
-func adler(data []byte) uint32 { return adler32.Checksum(data) }
+func adler(data []byte) uint32 { return adlerWords(data) }
 
 func contains(haystack, needle []byte) bool { return bytes.Contains(haystack, needle) }

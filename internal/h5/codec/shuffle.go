@@ -15,6 +15,9 @@ func shuffle(dst, raw []byte, elemSize int) {
 	}
 
 	done := shuffleVectors(dst, raw, elemSize)
+	if done == 0 {
+		done = shuffleWords(dst, raw, elemSize)
+	}
 	for first := done; first < count; first += tile {
 		end := min(first+tile, count)
 		elements := raw[first*elemSize : end*elemSize]
@@ -42,6 +45,9 @@ func unshuffle(raw, src []byte, elemSize int) {
 	}
 
 	done := unshuffleVectors(raw, src, elemSize)
+	if done == 0 {
+		done = unshuffleWords(raw, src, elemSize)
+	}
 	for first := done; first < count; first += tile {
 		end := min(first+tile, count)
 		elements := raw[first*elemSize : end*elemSize]

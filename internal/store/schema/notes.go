@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,18 +12,25 @@ import (
 // formatNotes writes a line for each note: "ROW:text" if it stands before that
 // row, and "ROW+text" if it ends it.
 func formatNotes(notes []parse.Note) string {
-	var text strings.Builder
+	size := 0
 	for _, n := range notes {
-		mark := ":"
-		if n.Trailing {
-			mark = "+"
-		}
-		text.WriteString(strconv.Itoa(n.Row) + mark + n.Text + "\n")
+		size += len("1234:\n") + len(n.Text)
 	}
-	return text.String()
+	text := make([]byte, 0, size)
+	for _, n := range notes {
+		mark := byte(':')
+		if n.Trailing {
+			mark = '+'
+		}
+		text = append(strconv.AppendInt(text, int64(n.Row), 10), mark)
+		text = append(text, n.Text...)
+		text = append(text, '\n')
+	}
+	return string(text)
 }
 
 func parseNotes(text string) (notes []parse.Note, err error) {
+	notes = slices.Grow(notes, strings.Count(text, "\n"))
 	for line := range strings.Lines(text) {
 		mark := strings.IndexAny(line, ":+")
 		row, err := strconv.Atoi(line[:max(mark, 0)])

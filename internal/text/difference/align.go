@@ -17,12 +17,16 @@ type aligner struct {
 	startsInWord    bool // the text before source ended in a word
 	edits           []byte
 	changed         bool // some edit does more than keep
+	plainOnly       bool // for comparing alignSpaces with the rest
 }
 
 // align appends edits until at least so many bytes of either text are used up, or
 // all of the printed one. What lies beyond only serves to look ahead.
 func (a *aligner) align(enough int) {
 	for a.p < min(enough, len(a.printed)) && a.s < enough {
+		if !a.plainOnly {
+			a.alignSpaces(enough)
+		}
 		keep := commonPrefix(a.source[a.s:], a.printed[a.p:])
 		keep = min(keep, enough-a.s, enough-a.p)
 		a.s += keep
@@ -34,6 +38,36 @@ func (a *aligner) align(enough int) {
 		drop, add := a.mismatch()
 		a.addEdit(keep, drop, add)
 	}
+}
+
+// alignSpaces is a shortcut for align, as long as the texts differ often, and only
+// in having a few spaces more or less.
+func (a *aligner) alignSpaces(enough int) {
+	const (
+		reach      = 64 // that a step reads, in bytes
+		mostKept   = reach - 16
+		mostSpaces = 5 // They make a word with the three counts.
+		spaces     = 0x2020202020202020
+	)
+	s, p, edits := a.s, a.p, a.edits
+	for s+reach < min(enough, len(a.source)) && p+reach < min(enough, len(a.printed)) {
+		source, printed := (*[reach]byte)(a.source[s:]), (*[reach]byte)(a.printed[p:])
+		keep := commonPrefix(source[:mostKept], printed[:mostKept])
+		if keep == 0 || keep >= mostKept || source[keep-1] != ' ' {
+			break
+		}
+		add := bits.TrailingZeros64(binary.LittleEndian.Uint64(source[keep:])^spaces) / 8
+		drop := bits.TrailingZeros64(binary.LittleEndian.Uint64(printed[keep:])^spaces) / 8
+		next := source[keep+add]
+		if add > mostSpaces || next != printed[keep+drop] || isGap[next] || next == 0 {
+			break
+		}
+		edits = binary.LittleEndian.AppendUint64(edits, uint64(keep|drop<<8|add<<16)|spaces>>24<<24)[:len(edits)+3+add]
+		s += keep + add
+		p += keep + drop
+	}
+	a.changed = a.changed || len(edits) > len(a.edits)
+	a.s, a.p, a.edits = s, p, edits
 }
 
 // addEdit notes an edit whose kept bytes lie just before the current positions.

@@ -1,10 +1,14 @@
 package difference
 
 import (
-	"bytes"
+	"encoding/base64"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/collecth5/collect-h5/internal/h5/codec"
 )
 
 // A selfCheck follows a Recorder from the outside. It sees both texts as they
@@ -17,7 +21,9 @@ type selfCheck struct {
 	edits   xxh3.Hasher
 
 	patcher Patcher
-	window  bytes.Reader
+	decoder codec.Decoder
+	decoded []byte
+	size    int // of all edits
 	failed  bool
 }
 
@@ -25,7 +31,8 @@ func (c *selfCheck) reset() {
 	for _, hash := range [...]*xxh3.Hasher{&c.source, &c.printed, &c.used, &c.patched, &c.edits} {
 		hash.Reset()
 	}
-	c.patcher = Patcher{w: &c.patched, edits: &c.window, out: c.patcher.out[:0]}
+	c.patcher = Patcher{w: &c.patched, differs: true, out: c.patcher.out[:0]}
+	c.size = 0
 	c.failed = false
 }
 
@@ -36,7 +43,8 @@ func (c *selfCheck) sawPrinted(text []byte) { addTo(&c.printed, text) }
 func (c *selfCheck) apply(edits, printed []byte) {
 	addTo(&c.edits, edits)
 	addTo(&c.used, printed)
-	c.window.Reset(edits)
+	c.size += len(edits)
+	c.patcher.edits = edits
 	_, err := c.patcher.Write(printed)
 	if err != nil || c.patcher.Close() != nil {
 		c.failed = true
@@ -51,14 +59,29 @@ func (c *selfCheck) passes(difference string) bool {
 	if c.failed || c.used.Sum128() != c.printed.Sum128() || c.patched.Sum128() != c.source.Sum128() {
 		return false
 	}
-	edits, err := decode(difference)
-	if err != nil {
-		return false
-	}
 	found := c.edits.Sum128()
 	c.edits.Reset()
-	_, err = io.Copy(&c.edits, edits)
-	return err == nil && c.edits.Sum128() == found
+	return c.decodeEdits(difference) == nil && c.edits.Sum128() == found
+}
+
+// decodeEdits hashes those of difference. It is quicker where they fit into memory.
+func (c *selfCheck) decodeEdits(difference string) error {
+	encoded, tagged := strings.CutPrefix(difference, Tag)
+	if !tagged || c.size > windowSize {
+		edits, err := decode(difference)
+		if err == nil {
+			_, err = io.Copy(&c.edits, edits)
+		}
+		return err
+	}
+	stream, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return err
+	}
+	c.decoded = slices.Grow(c.decoded[:0], c.size)[:c.size]
+	err = c.decoder.Decode(c.decoded, stream, 1)
+	addTo(&c.edits, c.decoded)
+	return err
 }
 
 func addTo(hash *xxh3.Hasher, data []byte) {

@@ -191,10 +191,31 @@ func FuzzRoundTrip(f *testing.F) {
 		roundTrip(t, source, printed)
 
 		// Any bytes may be taken for edits.
-		patcher := Patcher{w: io.Discard, edits: strings.NewReader(source)}
+		patcher := Patcher{w: io.Discard, differs: true, more: strings.NewReader(source)}
 		_, err := io.WriteString(&patcher, printed)
 		if err = errors.Join(err, patcher.Close()); err != nil && !errors.Is(err, ErrDamaged) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestUnevenSpaces(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 3))
+	for range 40 {
+		var source, printed strings.Builder
+		for range 1 + r.IntN(3000) {
+			word := strings.Repeat("7", 1+r.IntN(1+r.IntN(70))) + []string{" ", " ", " ", " ", "\n", ",", " \x00"}[r.IntN(7)]
+			source.WriteString(word + strings.Repeat(" ", r.IntN(1+r.IntN(10))))
+			printed.WriteString(word + strings.Repeat(" ", r.IntN(1+r.IntN(3))))
+		}
+		roundTrip(t, source.String(), printed.String())
+		fast := aligner{source: []byte(source.String()), printed: []byte(printed.String())}
+		plain := fast
+		plain.plainOnly = true
+		fast.align(windowSize)
+		plain.align(windowSize)
+		if !bytes.Equal(fast.edits, plain.edits) {
+			t.Fatalf("the shortcut finds other edits for %.200q", &source)
+		}
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/zlib"
+
+	"github.com/collecth5/collect-h5/internal/h5/codec"
 )
 
 // The texts are compared in windows of a fixed size, so that the result does not
@@ -37,6 +39,9 @@ type Recorder struct {
 	compressor  *zlib.Writer
 	compressing bool
 	compressed  bytes.Buffer
+
+	encoder codec.Encoder // for the irregular edits of a short text
+	stream  []byte
 
 	check selfCheck
 }
@@ -167,9 +172,28 @@ func (r *Recorder) checkSize() error {
 	return nil
 }
 
+// isIrregular reports whether there are many edits, and a sample shows that
+// searching them for repeats would save little. That search is slow just then.
+func (r *Recorder) isIrregular() bool {
+	const sampleSize = 512
+	if len(r.edits) < 4*sampleSize {
+		return false
+	}
+	sample := r.edits[len(r.edits)/2:][:sampleSize]
+	r.stream = r.encoder.EncodeLiterals(r.stream[:0], sample)
+	asLiterals := len(r.stream)
+	r.encoder.Level = codec.DefaultLevel + 1
+	r.stream = r.encoder.Encode(r.stream[:0], sample, 1)
+	return 4*len(r.stream) > 3*asLiterals
+}
+
 func (r *Recorder) encode() (string, error) {
 	if !r.changed {
 		return "", nil
+	}
+	if !r.compressing && r.isIrregular() {
+		r.stream = r.encoder.EncodeLiterals(r.stream[:0], r.edits)
+		return Tag + base64.StdEncoding.EncodeToString(r.stream), nil
 	}
 	if err := r.compress(); err != nil {
 		return "", err

@@ -27,9 +27,9 @@ type speller struct {
 // belong after it.
 func (s *speller) appendField(b, value []byte, c *column) (_ []byte, blanks int) {
 	if c.shortcut != nil {
-		x := math.Float64frombits(binary.LittleEndian.Uint64(value))
-		if longer, ok := c.shortcut(b, x, c.span.Value.Digits); ok {
-			return longer, 0
+		b = slices.Grow(b, len(room{}))
+		if length := c.shortcut((*room)(b[len(b):cap(b)]), binary.LittleEndian.Uint64(value), &c.span.Value); length > 0 {
+			return b[:len(b)+length], 0
 		}
 	}
 	if c.kind == parse.Complex128 {

@@ -36,6 +36,7 @@ type Printer struct {
 	speller speller
 	columns []column
 
+	isSimple  bool // see addSimpleRow
 	hasEndGap bool // something may follow the last field of a row
 
 	notes   []parse.Note // those not printed yet
@@ -43,6 +44,7 @@ type Printer struct {
 	started bool         // a line has begun
 	text    []byte       // printed, but not written yet
 	field   []byte       // a field that waits for the gap before it
+	room    room         // likewise
 }
 
 // Print writes all of t: it is Begin, Rows and End.
@@ -160,7 +162,10 @@ func (p *Printer) Rows(rows []byte) error {
 		return fmt.Errorf("%d bytes are no whole rows of %d bytes", len(rows), size)
 	}
 	for ; len(rows) > 0; rows = rows[size:] {
-		p.addRow(rows[:size])
+		hasNote := len(p.notes) > 0 && p.notes[0].Row <= p.row
+		if !p.isSimple || p.row == 0 || hasNote || !p.addSimpleRow(rows[:size]) {
+			p.addRow(rows[:size])
+		}
 		if len(p.text) < flushSize {
 			continue
 		}

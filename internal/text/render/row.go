@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"encoding/binary"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
@@ -20,7 +21,8 @@ type column struct {
 	// its field is spelled, which saves a copy.
 	steady    bool
 	steadyGap []byte
-	spaced    bool // a value without a minus has a space in its place
+	gapWord   uint64 // its first eight bytes
+	spaced    bool   // a value without a minus has a space in its place
 
 	firstLength int // of its field in the first row
 	minuses     int // how many of its fields were negative
@@ -59,8 +61,14 @@ func (p *Printer) planColumns(format *textformat.Format, style Style) {
 			p.columns[i].steady = false
 		}
 	}
+	p.isSimple = format.End == textformat.Gap{}
 	for i := range p.columns {
-		p.columns[i].shortcut = p.speller.shortcutFor(&p.columns[i])
+		c := &p.columns[i]
+		c.shortcut = p.speller.shortcutFor(c)
+		var gap [8]byte
+		copy(gap[:], c.steadyGap)
+		c.gapWord = binary.LittleEndian.Uint64(gap[:])
+		p.isSimple = p.isSimple && c.isSimple()
 	}
 }
 

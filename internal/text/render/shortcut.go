@@ -1,19 +1,21 @@
 package render
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// A shortcut appends x in one of the commonest notations, which have so few digits
-// that one multiplication finds them and one word holds them. It may decline, and
-// the rest of speller.appendField is its plain twin.
-type shortcut func(b []byte, x float64, digits int) (_ []byte, ok bool)
+// A shortcut spells a value in one of the commonest notations, and returns its
+// length. It may decline with 0, and speller.appendField is its plain twin.
+type shortcut func(to *room, value uint64, v *textformat.Value) (length int)
+
+// A room is where a shortcut writes. It writes whole words, so this is more than a number needs.
+type room [48]byte
 
 // wordDigits is how many digits fit in a word.
 const wordDigits = 8
@@ -21,17 +23,39 @@ const wordDigits = 8
 // shortcutFor returns the shortcut for a column, or nil.
 func (s *speller) shortcutFor(c *column) shortcut {
 	v := &c.span.Value
-	const otherLooks = decorations | textformat.KeepZeros
-	isBare := v.Options&otherLooks == 0 && v.Width == 0 && !s.decimalComma && !s.plain
+	isBare := v.Options&^textformat.Scale0 == 0 && v.Width == 0 && !s.decimalComma && !s.plain
 	switch {
-	case !isBare || c.kind != parse.Float64 || v.Digits > wordDigits:
+	case isBare && c.kind == parse.Int64 && v.Verb == textformat.Integer:
+		return putInteger
+	case !isBare || c.kind != parse.Float64:
+		return nil
+	case v.Verb == textformat.Exponent && v.Digits > 0 && v.Digits < maxScaledDigits && v.ExpDigits == 0:
+		return putExponent
+	case v.Digits > wordDigits:
 		return nil
 	case v.Verb == textformat.General && v.Digits > 0 && s.general == byPrintf:
-		return appendShortGeneral
+		return putGeneral
 	case v.Verb == textformat.Fixed || v.Verb == textformat.Integer:
-		return appendShortFixed
+		return putFixed
 	}
 	return nil
+}
+
+// putWord writes eight bytes from index i on, which is below 32.
+func (r *room) putWord(i int, word uint64) { binary.LittleEndian.PutUint64(r[i&31:], word) }
+
+// putSign writes the sign of a value, if it has one, and returns its length.
+func (r *room) putSign(value uint64) int {
+	r[0] = '-'
+	return int(value >> 63)
+}
+
+// putWhole writes a number below 10⁸ from index i on, and returns where it ends.
+func (r *room) putWhole(i int, whole uint64) int {
+	word := eightDigits(whole)
+	zeros := bits.TrailingZeros64(word^zeroDigits|1<<56) / 8
+	r.putWord(i, word>>(8*zeros&63))
+	return i + wordDigits - zeros
 }
 
 // floatPowers holds the powers of ten from the smallest value that %g prints without
@@ -40,18 +64,19 @@ var floatPowers = [...]float64{1e-4, 1e-3, 1e-2, 1e-1, 1, 1e1, 1e2, 1e3, 1e4, 1e
 
 func floatPower(exponent int) float64 { return floatPowers[exponent+4] }
 
-// appendShortGeneral is the shortcut for %g. It declines what needs an exponent.
-func appendShortGeneral(b []byte, x float64, digits int) (_ []byte, ok bool) {
+// putGeneral is the shortcut for %g. It declines what needs an exponent.
+func putGeneral(to *room, value uint64, v *textformat.Value) (length int) {
+	x, digits := math.Float64frombits(value), v.Digits
 	size := math.Abs(x)
 	if !(floatPower(-4) <= size && size < floatPower(digits)) {
-		return b, false
+		return 0
 	}
 	_, twos, _ := split(size)
 	point := lowerExponent(twos) + 1 // digits before the point; if negative, zeros after it
 	point += count(size >= floatPower(point))
 	scaled, ok := roundSafely(size * floatPower(digits-point))
 	if !ok || scaled >= wholePowers[digits] {
-		return b, false
+		return 0
 	}
 	word := eightDigits(scaled * wholePowers[wordDigits-digits])
 	significant := wordDigits - bits.LeadingZeros64(word^zeroDigits)/8
@@ -63,32 +88,73 @@ func appendShortGeneral(b []byte, x float64, digits int) (_ []byte, ok bool) {
 	after := word >> (8 * max(point, 0))
 	places := max(significant-point, 0)
 
-	b, room := makeRoom(b, x)
-	length := max(point, 1)
-	binary.LittleEndian.PutUint64(room[:], before)
-	binary.LittleEndian.PutUint64(room[length:], zeroDigits&^0xff|'.')
-	binary.LittleEndian.PutUint64(room[length+1+max(-point, 0):], after)
-	return b[:len(b)+length+count(places > 0)+places], true
+	start := to.putSign(value)
+	mark := start + max(point, 1)
+	to.putWord(start, before)
+	to.putWord(mark, zeroDigits&^0xff|'.')
+	to.putWord(mark+1+max(-point, 0), after)
+	return mark + count(places > 0) + places
 }
 
-// appendShortFixed is the shortcut for %f.
-func appendShortFixed(b []byte, x float64, places int) (_ []byte, ok bool) {
-	size := math.Abs(x)
-	if !(size < floatPower(wordDigits)) {
-		return b, false
+// putFixed is the shortcut for %f.
+func putFixed(to *room, value uint64, v *textformat.Value) (length int) {
+	size, places := math.Abs(math.Float64frombits(value)), v.Digits
+	if !(size < 1e8) {
+		return 0
 	}
 	whole := int64(size)
 	fraction, ok := roundSafely((size - float64(whole)) * floatPower(places))
 	if !ok || fraction == wholePowers[places] {
-		return b, false
+		return 0
 	}
-	length := digitCount(uint64(whole))
+	mark := to.putWhole(to.putSign(value), uint64(whole))
+	to[mark&31] = '.'
+	to.putWord(mark+1, eightDigits(fraction)>>(8*(wordDigits-places)&63))
+	return mark + count(places > 0) + places
+}
 
-	b, room := makeRoom(b, x)
-	binary.LittleEndian.PutUint64(room[:], eightDigits(uint64(whole))>>(8*(wordDigits-length)))
-	room[length] = '.'
-	binary.LittleEndian.PutUint64(room[length+1:], eightDigits(fraction*wholePowers[wordDigits-places]))
-	return b[:len(b)+length+count(places > 0)+places], true
+// putInteger is the shortcut for %d.
+func putInteger(to *room, value uint64, _ *textformat.Value) (length int) {
+	size := uint64(max(int64(value), -int64(value)))
+	if size >= 1e8 {
+		return 0
+	}
+	return to.putWhole(to.putSign(value), size)
+}
+
+// putExponent is the shortcut for %e, and for Fortran's E. It declines an exponent of three digits.
+func putExponent(to *room, value uint64, v *textformat.Value) (length int) {
+	size := math.Abs(math.Float64frombits(value))
+	zeroFirst := count(v.Options&textformat.Scale0 != 0)
+	if size != 0 && !(1e-98 < size && size < 1e98) {
+		return 0
+	}
+	digits, exponent, ok := scaleToDigits(size, v.Digits+1-zeroFirst)
+	if !ok {
+		return 0
+	}
+	exponent += zeroFirst * count(size != 0)
+
+	start := to.putSign(value)
+	end := start + len("0.") + v.Digits
+	rest := v.Digits
+	var words [3]uint64
+	n := 0
+	for ; rest >= wordDigits; rest, n = rest-wordDigits, n+1 {
+		words[n] = eightDigits(digits % 1e8)
+		digits /= 1e8
+	}
+	head := eightDigits(digits) >> (8 * (wordDigits - 1 - rest) & 63) // the first digit, and the rest
+	to.putWord(start+1, head)
+	to[start&31] = byte(head)
+	to[(start+1)&31] = '.'
+	for ; n > 0; n-- {
+		to.putWord(end-n*wordDigits, words[n-1])
+	}
+	power := uint64(max(exponent, -exponent))
+	sign := uint64('+' + ('-'-'+')*count(exponent < 0))
+	to.putWord(end, uint64(cmp.Or(v.Letter, 'e'))|sign<<8|('0'+power/10)<<16|('0'+power%10)<<24)
+	return end + len("e+00")
 }
 
 // roundSafely rounds a product of up to a word of digits. That product was rounded
@@ -96,15 +162,6 @@ func appendShortFixed(b []byte, x float64, places int) (_ []byte, ok bool) {
 func roundSafely(product float64) (rounded uint64, ok bool) {
 	nearest := int64(product + 0.5)
 	return uint64(nearest), math.Abs(product-float64(nearest)) < 0.4999
-}
-
-// makeRoom appends the sign of x, and returns the bytes that follow it. Whole words
-// are written there, so they are more than a number needs.
-func makeRoom(b []byte, x float64) (signed []byte, room *[24]byte) {
-	start := len(b)
-	b = slices.Grow(b, 1+len(room))
-	b = append(b, '-')[:start+count(math.Signbit(x))]
-	return b, (*[24]byte)(b[len(b):cap(b)])
 }
 
 // count is 1 for true. It compiles to no branch, which random signs and sizes would defeat.

@@ -2,6 +2,7 @@ package split
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -28,7 +29,7 @@ var textBytes = func() (kinds [256]uint8) {
 // IsPlainText is a shortcut for [Splitter.Split], for a column of text. It reports
 // whether text, which has no blanks at its ends, is sure to be one field wherever it
 // stands in a row, and to be neither a number nor like one. Such a text is UTF-8.
-func (s *Splitter) IsPlainText(text []byte, d Dialect) bool {
+func (s *Splitter) IsPlainText(text []byte, column int, d Dialect) bool {
 	var kinds uint8
 	for i, c := range text {
 		kinds |= textBytes[c]
@@ -46,7 +47,8 @@ func (s *Splitter) IsPlainText(text []byte, d Dialect) bool {
 	case mayEndComplex(text):
 		return false
 	}
-	return isDateOrCode(text) || s.readsAsWord(text, d.Marks)
+	isLabel := slices.Contains(s.Options.TextColumns, column) && IsAlphanumeric(text) && literal.IsNumber(text, d.Marks)
+	return isLabel || isDateOrCode(text) || s.readsAsWord(text, d.Marks)
 }
 
 // mayBeMark reports whether a comment may start with rest, whatever follows that.

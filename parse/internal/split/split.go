@@ -79,7 +79,12 @@ func (s *Splitter) Configure(o Options) {
 // NumbersAreValues reports whether the options leave every number a number:
 // none stands for a missing value or a text, and no comment mark starts like one.
 func (s *Splitter) NumbersAreValues() bool {
-	return len(s.missingNumbers) == 0 && len(s.Options.TextColumns) == 0 && !s.startsComment['-']
+	return len(s.Options.TextColumns) == 0 && s.NumbersAreValuesButForLabels()
+}
+
+// NumbersAreValuesButForLabels is like NumbersAreValues outside Options.TextColumns.
+func (s *Splitter) NumbersAreValuesButForLabels() bool {
+	return len(s.missingNumbers) == 0 && !s.startsComment['-']
 }
 
 // Split cuts line into s.Fields. It stops soon after MaxColumns of them.

@@ -102,27 +102,33 @@ func (at *place) asPart(n *literal.Number, negated bool) bool {
 
 // measureRows measures the gaps of so many rows. The kernel cannot do that where a field is two segments.
 func (r *Reader) measureRows(rows int) {
-	b, layout, parts := &r.block, &r.Profile.Layout, r.plan.parts
-	for row := range rows {
+	b, parts := &r.block, r.plan.parts
+	for first := 0; first < rows*len(parts); first += len(parts) {
+		shapes := b.shapes[first:][:len(parts)]
 		var before profile.Extent
-		var s *shape
-		first := row * len(parts)
-		for k := 0; k < len(parts); k++ {
-			i := first + k
-			s = r.catalog.shapeAt(b.shapes[i])
-			gap := b.text[b.starts[i]:][:s.gapSize]
-			after := profile.Extent(s.extent)
+		for k := 0; k < len(shapes); k++ {
+			own := k
+			after := profile.Extent(r.catalog.shapeAt(shapes[k]).extent)
 			if parts[k].content == realParts {
 				k++
-				s = r.catalog.shapeAt(b.shapes[i+1])
-				after += profile.Extent(s.extent)
+				after += profile.Extent(r.catalog.shapeAt(shapes[k]).extent)
 			}
-			layout.AddGap(parts[k].column, gap, before, after)
+			if !r.measured.Repeats(gapKey(own, shapes[own], before, after)) {
+				s := r.catalog.shapeAt(shapes[own])
+				r.Profile.Layout.AddGap(parts[k].column, s.pattern[:s.gapSize], before, after)
+			}
 			before = after
 		}
-		if s.endsLine {
-			end := int(b.ends[first+len(parts)-1]) - len(r.plan.grammar.lineEnd)
-			layout.AddGap(len(r.Profile.Columns), b.text[end-int(s.endGapSize):end], before, 0)
+		last := shapes[len(shapes)-1]
+		if s := r.catalog.shapeAt(last); s.endsLine && !r.measured.Repeats(gapKey(len(parts), last, before, 0)) {
+			end := len(b.pattern(first+len(parts)-1)) - len(r.plan.grammar.lineEnd)
+			r.Profile.Layout.AddGap(len(r.Profile.Columns), s.pattern[end-int(s.endGapSize):end], before, 0)
 		}
 	}
+}
+
+// gapKey tells apart all gaps that may measure differently. shape is that of the segment that holds the gap.
+func gapKey(part int, shape uint32, before, after profile.Extent) uint64 {
+	const extents = 1 << 11 // two parts have at most 128 bytes, and an extent has three flags
+	return ((uint64(part)*maxShapes+uint64(shape/shapeSize))*extents+uint64(before))*extents + uint64(after)
 }

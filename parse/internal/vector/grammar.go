@@ -38,7 +38,7 @@ func (r *Reader) grammar(lines int) (g grammar, ok bool) {
 	if g.separator == split.ByWidths {
 		g.separator = fieldBreak
 	}
-	return g, g.lineEnd != "" && r.Split.NumbersAreValues() && (lines == 1 || g.separator == split.Blanks)
+	return g, g.lineEnd != "" && r.Split.NumbersAreValuesButForLabels() && (lines == 1 || g.separator == split.Blanks)
 }
 
 // isPlainGapByte reports whether c is a blank or the separator.

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
@@ -51,7 +52,8 @@ func (r *Reader) makePlan(g grammar) bool {
 	for c := range p.Columns {
 		at := r.placeOf(c, shared)
 		hasValues = hasValues || at.content != texts
-		if !r.addColumn(c, &at) {
+		awaitsLabels := at.content != texts && slices.Contains(r.Split.Options.TextColumns, c)
+		if awaitsLabels || !r.addColumn(c, &at) {
 			return false
 		}
 	}

@@ -4,16 +4,18 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/intern"
+	"github.com/collecth5/collect-h5/parse/internal/recent"
 )
 
 // state is what a Reader keeps from call to call.
 type state struct {
-	kernels kernels
-	catalog *catalog
-	cores   intern.Pool
-	pace    pace
-	plan    plan
-	block   block
+	kernels  kernels
+	catalog  *catalog
+	cores    intern.Pool
+	pace     pace
+	plan     plan
+	block    block
+	measured recent.Set // see measureRows
 
 	summaries []summary // one for each segment of a row, and one for the end of the line
 }
@@ -71,6 +73,7 @@ func (r *Reader) readBlocks() error {
 		r.summaries = append(r.summaries, summary{gap: noExtremes})
 	}
 	r.kernels.beginSummaries()
+	r.measured.Reset()
 	r.block.forgetScrutiny()
 	before := r.Profile.Rows
 	for more := true; more; {

@@ -19,7 +19,7 @@ func (r *Reader) checkFields(rows int) int {
 		for row := range rows {
 			start, end := b.fieldIn(row*len(plan.parts)+k, &plan.classes)
 			field := b.text[start:end]
-			if isText && !r.Split.IsPlainText(field, r.Profile.Dialect) || !isText && !surelyFitsInt64(field) {
+			if isText && !r.Split.IsPlainText(field, plan.parts[k].column, r.Profile.Dialect) || !isText && !surelyFitsInt64(field) {
 				rows = row
 				break
 			}
