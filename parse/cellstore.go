@@ -46,7 +46,11 @@ func (c *cellStore) forget() {
 // addText returns the cell for text.
 func (c *cellStore) addText(text []byte) uint64 {
 	start := len(c.texts)
-	c.texts = append(c.texts, text...)
+	if len(text) <= 8 && cap(text) >= 8 { // One word is quicker than a copy of any length.
+		c.texts = binary.LittleEndian.AppendUint64(c.texts, binary.LittleEndian.Uint64(text[:8]))[:start+len(text)]
+	} else {
+		c.texts = append(c.texts, text...)
+	}
 	return c.textFrom(start)
 }
 

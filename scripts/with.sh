@@ -35,6 +35,7 @@ catalogue() {
 		compare  libdeflate        libdeflate-dev libdeflate-devel  -          -
 		compare  time              time          time               -          env:time
 		compare  taskset           util-linux    util-linux         -          env:util-linux
+		compare  peers/bin/python3 -             -                  -          peers:polars,python-duckdb
 		cluster  slurmctld         slurm-wlm     slurm-slurmctld,slurm-slurmd - -
 		cluster  munged            munge         munge              -          -
 		cluster  parallel          parallel      parallel           parallel   env:parallel
@@ -158,7 +159,7 @@ install_with_conda() {
 	conda=$(type -P micromamba mamba conda | head -n 1) || true
 	conda=${conda:-${MAMBA_EXE:-${CONDA_EXE:-}}}
 	[[ -n $conda ]] || return 0
-	for folder in env sweeps hdf5-2 hdf5-1.8; do
+	for folder in env peers sweeps hdf5-2 hdf5-1.8; do
 		read -ra packages <<<"$(column 5 "$folder:")"
 		[[ -n ${packages[*]:-} ]] || continue
 		say "installing from conda-forge into .tools/$folder: ${packages[*]}"

@@ -50,6 +50,13 @@ func (b *blockPlan) make(data []byte, matches []match) {
 // countBytes adds to counts. It uses several tables, so that equal neighbours
 // do not wait for each other.
 func countBytes(counts *[256]uint32, data []byte) {
+	const repaysTables = 512
+	if len(data) < repaysTables {
+		for _, b := range data {
+			counts[b]++
+		}
+		return
+	}
 	var c [4][256]uint32
 	for ; len(data) >= 8; data = data[8:] {
 		c[0][data[0]]++

@@ -143,8 +143,10 @@ func (w *Writer) dynamic(b *blockPlan, data []byte, final bool) {
 	w.startDynamic(b, final)
 
 	var words literalWords
-	for symbol, word := range w.litLen.words[:len(words)] {
-		words[symbol] = uint64(word.bits)<<((64-word.len)&63) | uint64(word.len)
+	for _, symbol := range w.litLen.sorted[:w.litLen.wordCount()] {
+		if word := w.litLen.words[symbol]; symbol < endOfBlock {
+			words[symbol] = uint64(word.bits)<<((64-word.len)&63) | uint64(word.len)
+		}
 	}
 	for _, m := range b.matches {
 		w.literals(&words, data[:m.literals])

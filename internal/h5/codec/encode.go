@@ -108,6 +108,7 @@ func keepShorter(dst []byte, start, rival int) []byte {
 // appendPlanned writes each plane in the way chosen for it.
 func (e *Encoder) appendPlanned(dst []byte) []byte {
 	e.blocks.Reset(dst)
+	e.plan.joinAlikePlanes()
 	for i, p := range e.plan.planes {
 		data := e.plan.data[p.start:p.end]
 		final := i == len(e.plan.planes)-1

@@ -130,6 +130,23 @@ func (pl *plan) inEarlierPlane(pos, n int) int {
 	return 0
 }
 
+// joinAlikePlanes lets short neighbours share a Huffman code if they have much the
+// same bytes. For such a plane, making a code takes longer than using it.
+func (pl *plan) joinAlikePlanes() {
+	const longest, tolerance = 2 << 10, oneBit / 4
+	joined := pl.planes[:1]
+	for _, p := range pl.planes[1:] {
+		last := &joined[len(joined)-1]
+		mayJoin := p.kind == skewed && last.kind == skewed && p.length() <= longest
+		if mayJoin && entropy(pl.data[max(p.start-p.length(), last.start):p.end]) <= min(p.cost, last.cost)+tolerance {
+			last.end = p.end
+		} else {
+			joined = append(joined, p)
+		}
+	}
+	pl.planes = joined
+}
+
 // isRepetitive reports whether matches would make the chunk much smaller than
 // the plan does. No histogram can tell: repeated rows of noise look like noise.
 //

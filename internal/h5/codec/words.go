@@ -86,7 +86,7 @@ func adlerWords(data []byte) uint32 {
 		stretch    = 8 * wordSize // The sums of so many bytes fit into the lanes of 16 bits.
 		evenBytes  = 0x00ff00ff00ff00ff
 		everyLane  = 0x0001000100010001
-		laneWeight = 0x0007000500030001 // what the odd bytes of a word weigh, from the last to the first
+		laneWeight = 0x0007000500030001 // of the odd bytes of a word, the first in the top lane; an even one weighs 1 more
 	)
 	if len(data) < stretch {
 		return adler32.Checksum(data)
@@ -94,17 +94,26 @@ func adlerWords(data []byte) uint32 {
 	// low sums the bytes, and high sums low after each byte.
 	low, high := uint64(1), uint64(0)
 	for done := 1; len(data) >= stretch; data, done = data[stretch:], done+1 {
-		var even, pairs, earlier uint64
-		for i := 0; i < stretch; i += wordSize {
-			word := binary.LittleEndian.Uint64(data[i : i+wordSize])
-			earlier += pairs
+		var all, even, earlier uint64
+		add := func(text []byte) {
+			word := binary.LittleEndian.Uint64(text)
+			earlier += all
 			even += word & evenBytes
-			pairs += word&evenBytes + word>>8&evenBytes
+			all += word&evenBytes + word>>8&evenBytes
 		}
+		block := (*[stretch]byte)(data)
+		add(block[0:])
+		add(block[8:])
+		add(block[16:])
+		add(block[24:])
+		add(block[32:])
+		add(block[40:])
+		add(block[48:])
+		add(block[56:])
 		// A product with these constants has a sum of the lanes in its top lane.
-		withinWords := pairs*laneWeight>>48 + even*everyLane>>48
+		withinWords := all*laneWeight>>48 + even*everyLane>>48
 		high += stretch*low + wordSize*(earlier*everyLane>>48) + withinWords
-		low += pairs * everyLane >> 48
+		low += all * everyLane >> 48
 		if done%(1<<10) == 0 {
 			low %= modulus
 			high %= modulus

@@ -61,7 +61,7 @@ func (p *Printer) planColumns(format *textformat.Format, style Style) {
 			p.columns[i].steady = false
 		}
 	}
-	p.isSimple = format.End == textformat.Gap{}
+	p.isSimple = true
 	for i := range p.columns {
 		c := &p.columns[i]
 		c.shortcut = p.speller.shortcutFor(c)

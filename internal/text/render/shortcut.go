@@ -17,6 +17,8 @@ type shortcut func(to *room, value uint64, v *textformat.Value) (length int)
 // A room is where a shortcut writes. It writes whole words, so this is more than a number needs.
 type room [48]byte
 
+const signBit = 1 << 63
+
 // wordDigits is how many digits fit in a word.
 const wordDigits = 8
 
@@ -66,8 +68,10 @@ func floatPower(exponent int) float64 { return floatPowers[exponent+4] }
 
 // putGeneral is the shortcut for %g. It declines what needs an exponent.
 func putGeneral(to *room, value uint64, v *textformat.Value) (length int) {
-	x, digits := math.Float64frombits(value), v.Digits
-	size := math.Abs(x)
+	size, digits := math.Float64frombits(value&^signBit), v.Digits
+	if value == 0 {
+		return putInteger(to, 0, v)
+	}
 	if !(floatPower(-4) <= size && size < floatPower(digits)) {
 		return 0
 	}
@@ -98,18 +102,23 @@ func putGeneral(to *room, value uint64, v *textformat.Value) (length int) {
 
 // putFixed is the shortcut for %f.
 func putFixed(to *room, value uint64, v *textformat.Value) (length int) {
-	size, places := math.Abs(math.Float64frombits(value)), v.Digits
-	if !(size < 1e8) {
+	places := v.Digits
+	scaled, ok := roundSafely(math.Float64frombits(value&^signBit) * floatPower(places))
+	if !ok {
 		return 0
 	}
-	whole := int64(size)
-	fraction, ok := roundSafely((size - float64(whole)) * floatPower(places))
-	if !ok || fraction == wholePowers[places] {
-		return 0
+	end := to.putSign(value)
+	zeros := 0 // that are dropped from the last word
+	word := eightDigits(scaled % 1e8)
+	if scaled >= 1e8 || places == wordDigits {
+		end = to.putWhole(end, scaled/1e8)
+	} else {
+		zeros = min(bits.TrailingZeros64(word^zeroDigits)/8, wordDigits-1-places)
 	}
-	mark := to.putWhole(to.putSign(value), uint64(whole))
+	to.putWord(end, word>>(8*zeros&63))
+	mark := end + wordDigits - places - zeros
 	to[mark&31] = '.'
-	to.putWord(mark+1, eightDigits(fraction)>>(8*(wordDigits-places)&63))
+	to.putWord(mark+1, word>>(8*(wordDigits-places)&63))
 	return mark + count(places > 0) + places
 }
 
@@ -157,11 +166,15 @@ func putExponent(to *room, value uint64, v *textformat.Value) (length int) {
 	return end + len("e+00")
 }
 
-// roundSafely rounds a product of up to a word of digits. That product was rounded
-// itself, so this declines one that is near a half.
+// roundSafely rounds a product that is not negative. That product was rounded
+// itself, so this declines one that is near a half, or too large to tell.
 func roundSafely(product float64) (rounded uint64, ok bool) {
-	nearest := int64(product + 0.5)
-	return uint64(nearest), math.Abs(product-float64(nearest)) < 0.4999
+	// In a sum with 2⁴⁰, the low bits of the mantissa are the product in units of 2⁻¹².
+	const fractionBits, offset = 12, 0x1p40
+	const half = 1 << (fractionBits - 1)
+	units := math.Float64bits(float64(product)+offset) - math.Float64bits(offset)
+	fromHalf := (units + half + 2) % (2 * half) // 2 for a half
+	return (units + half) >> fractionBits, product < offset && fromHalf > 4
 }
 
 // count is 1 for true. It compiles to no branch, which random signs and sizes would defeat.

@@ -52,13 +52,13 @@ func checkShortcut(t *testing.T, kind parse.Kind, v textformat.Value, values []f
 
 func TestSimpleRowsAgreeWithTheOthers(t *testing.T) {
 	values := append(awkwardValues()[:3000], math.NaN(), -1.5)
-	for _, format := range []string{"%.6f _1%.18e", `crlf sep="," %.6g ", "%d`, ">15%.7e,E,0P _1>9%.2f"} {
+	for _, format := range []string{"%.6f _1%.18e", `crlf sep="," %.6g ", "%d`, ">15%.7e,E,0P _1>9%.2f", "%.8g _1<14>12=22%.8f <13$"} {
 		table := floats(format, 2, values...)
 		table.Notes = []parse.Note{{Row: 7, Text: "# a note"}, {Row: 9, Trailing: true, Text: " # another"}}
 		var texts [2]strings.Builder
 		for i := range texts {
 			var p Printer
-			if err := p.Begin(&texts[i], table, Style{}); err != nil || !p.isSimple {
+			if err := p.Begin(&texts[i], table, Style{spaced: []int{0}}); err != nil || !p.isSimple {
 				t.Fatalf("%s: %v, simple %v", format, err, p.isSimple)
 			}
 			p.isSimple = i == 0

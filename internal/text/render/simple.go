@@ -6,17 +6,19 @@ import (
 )
 
 // Most tables have only numbers with a shortcut, and short gaps that are steady or
-// align their field to the right. Their rows take a loop of their own, and
+// hold nothing but spaces. Their rows take a loop of their own, and
 // Printer.addRow is its plain twin.
 
-// mostPadding is the widest field, with its gap, that this loop aligns.
-const mostPadding = 32
+// mostPadding is more than any gap in that loop has.
+const mostPadding = 48
 
 // isSimple reports whether c can be printed in that loop.
 func (c *column) isSimple() bool {
 	gap := &c.span.Gap
-	alignsRight := gap.Text == "" && gap.Left == 0 && gap.Both == 0 && max(gap.Min, gap.Right) <= mostPadding
-	return c.shortcut != nil && !c.spaced && (c.steady && len(c.steadyGap) <= wordDigits || !c.steady && alignsRight)
+	if c.steady {
+		return c.shortcut != nil && len(c.steadyGap) <= wordDigits
+	}
+	return c.shortcut != nil && gap.Text == "" && gap.Width(0, 0) < mostPadding
 }
 
 // addSimpleRow is addRow for a later row without a note. It reports false, and
@@ -27,18 +29,19 @@ func (p *Printer) addSimpleRow(row []byte) bool {
 	end := len(p.text)
 	text := slices.Grow(p.text, len(p.columns)*(mostPadding+len(room{})))
 	text = text[:cap(text)]
+	length := 0
 	for i := range p.columns {
 		c := &p.columns[i]
 		value := binary.LittleEndian.Uint64(row[8*i:])
-		var length int
 		if c.steady {
 			binary.LittleEndian.PutUint64(text[end:], c.gapWord)
 			end += len(c.steadyGap)
 			length = c.shortcut((*room)(text[end:]), value, &c.span.Value)
 		} else {
+			lengthBefore, gap := length, &c.span.Gap
 			length = c.shortcut(&p.room, value, &c.span.Value)
 			*(*[mostPadding]byte)(text[end:]) = allSpaces
-			end += max(c.span.Gap.Min, c.span.Gap.Right-length)
+			end += max(gap.Width(lengthBefore, length), gap.Min+count(c.spaced)&^int(value>>63))
 			*(*room)(text[end:]) = p.room
 		}
 		if length == 0 {
@@ -49,6 +52,9 @@ func (p *Printer) addSimpleRow(row []byte) bool {
 		c.minuses += int(value >> 63)
 	}
 	p.text = text[:end]
+	if p.hasEndGap {
+		p.text = p.appendRowEnd(p.text, lastField{exists: true, length: length, firstLength: p.columns[len(p.columns)-1].firstLength}, "")
+	}
 	p.row++
 	return true
 }

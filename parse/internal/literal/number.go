@@ -294,3 +294,13 @@ func (e *exponent) scan(s []byte, afterMark bool) {
 		e.quirks |= ExpPadded2
 	}
 }
+
+// Int64Of returns the value of an integer literal that int64 holds.
+func Int64Of(text []byte) int64 {
+	signSize, sign := scanSign(text[0])
+	_, magnitude := scanDigits(text, signSize, 0)
+	if sign.Has(Negative) {
+		return -int64(magnitude)
+	}
+	return int64(magnitude)
+}

@@ -22,10 +22,11 @@ func (w Word) LeadingDigits() int {
 	return bits.TrailingZeros64(uint64(others&(0x80*EveryByte))) / 8
 }
 
-// Value returns the integer that w spells. Each of its bytes is a digit or 0.
+// Value returns the integer that w spells. The low half of each byte is a digit.
 func (w Word) Value() uint64 {
 	w &= 0x0f * EveryByte
-	pairs := (w*10 + w>>8) & 0x00ff00ff00ff00ff
-	fours := (pairs*100 + pairs>>16) & 0x0000ffff0000ffff
-	return uint64(fours*10000+fours>>32) & 0xffffffff
+	// Each product adds ten, a hundred or ten thousand times one part to the next.
+	pairs := w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	fours := pairs * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return uint64(fours * (10000<<32 + 1) >> 32)
 }

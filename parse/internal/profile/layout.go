@@ -19,8 +19,8 @@ type Layout struct {
 	First       []byte // the first row, less any comment
 	FirstFields []Bounds
 	FirstQuoted bool // its first field is
+	Touches     bool // some field has stood right after another
 
-	touching int        // the count of gaps that have been empty
 	measured recent.Set // the keys of gaps
 }
 
@@ -30,7 +30,7 @@ type Bounds struct{ Start, End int }
 // start keeps the first row.
 func (l *Layout) start(s *split.Splitter) {
 	l.measured.Reset()
-	l.touching = 0
+	l.Touches = false
 	l.Spacings = l.Spacings[:0]
 	for range len(s.Fields) + 1 {
 		l.Spacings = append(l.Spacings, NoSpacing)
@@ -55,8 +55,8 @@ func (l *Layout) addRow(s *split.Splitter) (alike bool) {
 		if f.Class == split.Complex {
 			after = ExtentOfSize(int(f.End - f.Start))
 		}
-		if c > 0 && f.Start <= end && !l.Touches(c) {
-			l.touching++
+		if c > 0 && f.Start <= end {
+			l.Touches = true
 		}
 		if !l.AddGap(c, s.Line[min(end, f.Start):f.Start], before, after) || f.Start < end {
 			alike = false
@@ -81,9 +81,6 @@ func (l *Layout) AddGap(c int, gap []byte, before, after Extent) (alike bool) {
 	core := l.Spacings[c].Add(gap, before, after)
 	return bytes.Equal(core, l.Core(c))
 }
-
-// Touches reports whether the gap before column c has been empty.
-func (l *Layout) Touches(c int) bool { return l.Spacings[c].least(GapSize) == 0 }
 
 // gapKey returns a number that tells all the arguments of AddGap, if they are
 // short enough, and if at most the first byte of the gap is no space.

@@ -58,11 +58,11 @@ func (p *Profile) AddRow(s *split.Splitter) error {
 	if p.In.End != "" {
 		p.RowEnd = p.In.End
 	}
-	touching := p.Layout.touching
+	touched := p.Layout.Touches
 	if !p.Layout.addRow(s) || s.Respelled {
 		p.Disprove()
 	}
-	if p.Layout.touching != touching {
+	if p.Layout.Touches != touched {
 		p.Changes++
 	}
 	if len(s.Comment()) > 0 {
@@ -83,9 +83,10 @@ func (p *Profile) noteRagged() {
 func (p *Profile) addNumber(s *split.Splitter, i int) error {
 	c, f := &p.Columns[i], &s.Fields[i]
 	hadLongIntegers := c.HasLongIntegers()
+	isNews := (f.Traits &^ c.Traits).Has(literal.NotInt64) || (f.Traits&^c.Traits).Has(literal.Fixed) && p.Layout.Touches
 	c.Traits |= f.Traits
 	c.Quirks |= f.Quirks
-	if c.HasLongIntegers() != hadLongIntegers || f.Traits.Has(literal.NotInt64) {
+	if isNews || c.HasLongIntegers() != hadLongIntegers {
 		p.Changes++
 	}
 	if c.isComplex && f.Class != split.Complex {

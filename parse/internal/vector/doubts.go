@@ -58,6 +58,17 @@ func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
 		return false
 	}
 	field := b.field(i, s)
+	row, part := i/len(r.plan.parts), r.plan.parts[i%len(r.plan.parts)]
+	c := part.column
+	if part.content == longIntegers {
+		whole := literal.Int64Of(field)
+		values[i] = math.Copysign(float64(whole), s.divisor)
+		r.Sink.SetWhole(i, uint64(whole))
+		if !literal.FitsFloat(uint64(max(whole, -whole))) {
+			p.Columns[c].Traits |= literal.Inexact
+		}
+		return false
+	}
 	var n literal.Number
 	n.Scan(field, literal.AnyMark)
 	if s.negated {
@@ -65,13 +76,6 @@ func (r *Reader) settle(i int, values []float64) (wantsMore bool) {
 	}
 	values[i] = n.Value
 
-	row, part := i/len(r.plan.parts), r.plan.parts[i%len(r.plan.parts)]
-	c := part.column
-	if part.content == longIntegers {
-		p.Columns[c].Traits |= n.Traits
-		r.Sink.SetWhole(i, n.Whole)
-		return false
-	}
 	before := p.Scrutiny(c)
 	p.CheckDigits(c, &n, field, r.In.Line+(row+1)*r.plan.grammar.lines)
 	after := p.Scrutiny(c)

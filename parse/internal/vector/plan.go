@@ -25,6 +25,8 @@ type plan struct {
 	fieldEnds  int   // that the kernel finds in a row
 	cutsByHand bool
 	hasComplex bool
+
+	plainTexts [64]shortText
 }
 
 // A part is one segment of each row.
@@ -87,9 +89,9 @@ func (r *Reader) surveyFirstRow() (shared place, ok bool) {
 				return shared, false
 			}
 		}
-		if r.mayTouch(c) {
-			plan.classes.endFieldsAtSigns()
-		}
+	}
+	if shared.separator == split.Blanks && p.Layout.Touches {
+		plan.classes.endFieldsAtSigns()
 	}
 	isWrapped, hasWidths := shared.lines > 1, shared.separator == fieldBreak
 	_, hasText := p.AllTraits()
@@ -108,9 +110,15 @@ func (r *Reader) surveyFirstRow() (shared place, ok bool) {
 	return shared, true
 }
 
-// mayTouch reports whether a number of column c has stood right after the one before it.
+// mayTouch reports whether a number of column c may stand right after the one before it.
+// Some numbers of the table have, and each of the column before has had an exponent.
 func (r *Reader) mayTouch(c int) bool {
-	return r.plan.grammar.separator == split.Blanks && 0 < c && c < len(r.Profile.Columns) && r.Profile.Layout.Touches(c)
+	p := r.Profile
+	if r.plan.grammar.separator != split.Blanks || !p.Layout.Touches || c == 0 || c == len(p.Columns) {
+		return false
+	}
+	before := p.Columns[c-1].Traits
+	return before.Has(literal.AnyExponent) && !before.Has(literal.Fixed|literal.BareExp)
 }
 
 // placeOf returns the place of column c.

@@ -113,6 +113,7 @@ func (s *shape) learnNumber(n *literal.Number, at *place, segmentSize int) bool 
 	if at.content == longIntegers && n.Digits > literal.SafeDigits {
 		n.Traits &^= literal.Inexact | literal.NotInt64 | literal.Huge // These depend on the digits.
 		s.union.isLong = true
+		s.divisor = math.Copysign(1, n.Value)
 		return true
 	}
 	s.planConversion(n, segmentSize)

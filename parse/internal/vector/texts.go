@@ -15,20 +15,40 @@ const textStandIn = 0x7f
 func (r *Reader) checkFields(rows int) int {
 	b, plan := &r.block, &r.plan
 	for _, k := range plan.checked {
-		isText := plan.parts[k].content == texts
+		part := &plan.parts[k]
 		for row := range rows {
 			start, end := b.fieldIn(row*len(plan.parts)+k, &plan.classes)
-			field := b.text[start:end]
-			if isText && !r.Split.IsPlainText(field, plan.parts[k].column, r.Profile.Dialect) || !isText && !surelyFitsInt64(field) {
+			if part.content == texts && r.isPlainText(start, end, part.column) {
+				fill(b.patterns[start:], end-start, textStandIn)
+			} else if part.content == texts || !surelyFitsInt64(b.text[start:end]) {
 				rows = row
 				break
-			}
-			if isText {
-				fill(b.patterns[start:], end-start, textStandIn)
 			}
 		}
 	}
 	return rows
+}
+
+// A shortText is one of less than eight bytes that was found to be plain.
+type shortText struct {
+	word   literal.Word // its bytes, and then a 1
+	column int
+}
+
+// isPlainText reports whether the text between start and end is. Most columns have a few
+// short words over and over, so the plan remembers those.
+func (r *Reader) isPlainText(start, end, column int) bool {
+	text := r.block.text
+	if end-start >= 8 {
+		return r.Split.IsPlainText(text[start:end], column, r.Profile.Dialect)
+	}
+	after := literal.Word(1) << (8 * uint(end-start) & 63)
+	short := shortText{literal.WordAt(text, start)&(after-1) | after, column}
+	known := &r.plan.plainTexts[mix(short.word, literal.Word(column))%literal.Word(len(r.plan.plainTexts))]
+	if *known != short && r.Split.IsPlainText(text[start:end], column, r.Profile.Dialect) {
+		*known = short
+	}
+	return *known == short
 }
 
 // fieldIn returns where segment i starts and ends without its gaps.
