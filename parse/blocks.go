@@ -24,6 +24,7 @@ type Block struct {
 	place         *outline.Block // nil if it is all of the text
 	wrap          wrapping
 	textColumns   []int
+	labels        labelSigns
 
 	mayHaveBlankFields bool
 }

@@ -2,16 +2,60 @@ package parse
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 	"github.com/collecth5/collect-h5/parse/internal/message"
+	"github.com/collecth5/collect-h5/parse/internal/profile"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
 // A column may hold labels of which some pass for numbers: chromosomes 1, 2 and X,
 // or the ids ab12cd and 1234e5. This file tells such a column from measured values
 // with a stray word among them, which is damage.
+
+// LabelColumns returns the columns of text whose like may pass for numbers in
+// another file. Options.TextColumns then reads them as text there too.
+func (b Block) LabelColumns() (columns []int) {
+	for rest := b.labels.found; rest != 0; rest &= rest - 1 {
+		columns = append(columns, bits.TrailingZeros64(rest))
+	}
+	return columns
+}
+
+// MayHoldLabels reports whether some column of numbers could as well hold labels:
+// it has no sign and no point, and a name or else one width.
+func (b Block) MayHoldLabels() bool { return b.labels.arePossible }
+
+// labelSigns is what a table shows of labels in its first 64 columns.
+type labelSigns struct {
+	found       uint64 // a bit for each column
+	arePossible bool
+}
+
+// labelSigns looks at the table just read.
+func (p *pass) labelSigns(t *Table) (signs labelSigns) {
+	layout := &p.profile.Layout
+	for c, bounds := range layout.FirstFields[:min(t.Cols, 64)] {
+		first, sizes := layout.First[bounds.Start:bounds.End], layout.Spacings[c][profile.FieldSize]
+		switch {
+		case p.profile.Roles[c] == split.Textual:
+			if isCode(first) || slices.Contains(p.options.TextColumns, c) {
+				signs.found |= 1 << c
+			}
+		case !p.profile.Columns[c].Traits.Has(literal.AnyMark|literal.Negative) && split.IsAlphanumeric(first):
+			signs.arePossible = signs.arePossible || len(t.Columns) > 0 || isCode(first) && sizes.Least == sizes.Most
+		}
+	}
+	return signs
+}
+
+// isCode reports whether text is like the id ab12cd.
+func isCode(text []byte) bool {
+	const shortest = 4
+	return len(text) >= shortest && split.IsAlphanumeric(text) && bytes.ContainsAny(text, "0123456789")
+}
 
 // maxLabelColumns bounds how often a text is read again for them.
 const maxLabelColumns = 4
@@ -88,6 +132,7 @@ func (t *labelTally) add(s *split.Splitter, column int) bool {
 	switch {
 	case f.Class == split.Missing:
 		return true
+	case f.Class.IsFlaw() && isCode(text) && len(text) > len("1e999"): // It is too large for a number.
 	case f.Class != split.Word:
 		t.numbers++
 		t.hasLoneWord = t.hasLoneWord || t.latestWords == 1
@@ -97,8 +142,7 @@ func (t *labelTally) add(s *split.Splitter, column int) bool {
 	t.startsWithWord = t.startsWithWord || t.numbers == 0
 	t.words++
 	t.latestWords++
-	const shortestCode = 4
-	if len(text) >= shortestCode && split.IsAlphanumeric(text) && bytes.ContainsAny(text, "0123456789") {
+	if isCode(text) {
 		t.codes++
 		return true
 	}
@@ -124,16 +168,16 @@ func (t labelTally) areLabels() bool {
 	return t.words > t.numbers || !t.startsWithWord && !t.hasLoneWord
 }
 
-// labelInFooter returns where the footer of the table just read starts with two rows
-// that have the same label. With only one number in each, they have passed for text.
-func (p *pass) labelInFooter(t *Table) message.Misfit {
+// possibleLabel returns where rows with other labels may have passed for text: at the end
+// of the header of the table just read, or as two lines with one label that start its footer.
+func (p *pass) possibleLabel(t *Table) message.Misfit {
 	first := p.rows.footerStart
 	if first == nil || !p.rows.splitRow(first) || p.profile.FirstMisfit(&p.split) != 0 {
-		return message.Misfit{}
+		return p.misfit
 	}
 	label := first[:min(int(p.split.Fields[0].End)+1, len(first))]
 	if bytes.Count([]byte("\n"+t.Footer), append([]byte("\n"), label...)) < 2 {
-		return message.Misfit{}
+		return p.misfit
 	}
 	return message.Misfit{Line: p.rows.footerLine, Fields: t.Cols}
 }

@@ -21,11 +21,13 @@ func TestMatricesInBrackets(t *testing.T) {
 
 func TestColumnsOfLabels(t *testing.T) {
 	expectReadings(t, map[string]string{
-		"chr n x\n1 5 0.5\n2 6 0.6\nX 7 0.7\nX 8 0.8\ntotal 26 2.6\n": `chr|n|x [["1" 5 0.5] ["2" 6 0.6] ["X" 7 0.7] ["X" 8 0.8] ["total" 26 2.6]]`,
-		"1 0.5\n2 0.6\nX 0.7\nX 0.8\ntotal 2.6\n":                     `[["1" 0.5] ["2" 0.6] ["X" 0.7] ["X" 0.8] ["total" 2.6]]`,
-		"a,1,5,1\na,X,6,1\na,Y,7,1\nb,1,8,1\nb,2,9,1\n":               `[["a" "1" 5 1] ["a" "X" 6 1] ["a" "Y" 7 1] ["b" "1" 8 1] ["b" "2" 9 1]]`,
-		"x,id\n1,1234e5\n2,ab12cd\n3,001200\n4,9f3cab\n":              `x|id [[1 "1234e5"] [2 "ab12cd"] [3 "001200"] [4 "9f3cab"]]`,
-		"x,id\n1,ab12cd\n2,1234e5\n3,12e999\n4,9f3cab\n":              `x|id [[1 "ab12cd"] [2 "1234e5"] [3 "12e999"] [4 "9f3cab"]]`,
+		"chr n x\n1 5 0.5\n2 6 0.6\nX 7 0.7\nX 8 0.8\ntotal 26 2.6\n":             `chr|n|x [["1" 5 0.5] ["2" 6 0.6] ["X" 7 0.7] ["X" 8 0.8] ["total" 26 2.6]]`,
+		"1 0.5\n2 0.6\nX 0.7\nX 0.8\ntotal 2.6\n":                                 `[["1" 0.5] ["2" 0.6] ["X" 0.7] ["X" 0.8] ["total" 2.6]]`,
+		"a,1,5,1\na,X,6,1\na,Y,7,1\nb,1,8,1\nb,2,9,1\n":                           `[["a" "1" 5 1] ["a" "X" 6 1] ["a" "Y" 7 1] ["b" "1" 8 1] ["b" "2" 9 1]]`,
+		"x,id\n1,1234e5\n2,ab12cd\n3,001200\n4,9f3cab\n":                          `x|id [[1 "1234e5"] [2 "ab12cd"] [3 "001200"] [4 "9f3cab"]]`,
+		"x,id\n1,ab12cd\n2,1234e5\n3,12e999\n4,9f3cab\n":                          `x|id [[1 "ab12cd"] [2 "1234e5"] [3 "12e999"] [4 "9f3cab"]]`,
+		"1,a,b,0.5\n2,a,b,0.6\nX,a,b,0.7\nX,a,b,0.8\nX,a,b,1\nY,a,b,2\nY,a,b,3\n": `[["1" "a" "b" 0.5] ["2" "a" "b" 0.6] ["X" "a" "b" 0.7] ["X" "a" "b" 0.8] ["X" "a" "b" 1] ["Y" "a" "b" 2] ["Y" "a" "b" 3]]`,
+		"x,id\n1,12e4567\n": `x|id [[1 "12e4567"]]`,
 
 		"1 5 0.5\n2 6 0.6\nX 7 0.7\n3 8 0.8\n":           "refused, is not a number",
 		"0.1 5 0.5\n0.2 6 0.6\nX 7 0.7\nX 8 0.8\n":       "refused, is not a number",

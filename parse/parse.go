@@ -29,7 +29,7 @@ type Parser struct {
 	// These say whether that table may be several after all, or longer.
 	hint          outline.CountHint
 	mayBeLog      bool
-	labelInFooter message.Misfit
+	possibleLabel message.Misfit
 
 	expectsBlocks bool // the last outline was of a text that can only be blocks
 }

@@ -43,7 +43,8 @@ type pass struct {
 	endsText       bool
 	headerIsLatin1 bool // in some line
 	wrap           wrapping
-	numericLines   int // in its header
+	numericLines   int            // in its header
+	misfit         message.Misfit // likewise
 	hint           outline.CountHint
 
 	plainOnly bool // for comparing the vector path with the plain one
@@ -99,6 +100,7 @@ func (p *pass) read(place *outline.Block, wrap wrapping, to destination) error {
 // reset makes the parts forget the last table.
 func (p *pass) reset(to destination) {
 	p.firstLine = 0
+	p.misfit = message.Misfit{}
 	p.hint = outline.CountHint{}
 	p.warnings.Reset()
 	p.kept.reset(&p.in)
@@ -146,6 +148,7 @@ func (p *pass) readHeader() error {
 	}
 	p.in.Seek(start)
 	p.numericLines = top.NumericLines
+	p.misfit = top.Misfit
 	p.rows.laterStart = top.LaterStart
 	return p.readDownTo(top.Rows, top.Doubts)
 }

@@ -79,8 +79,8 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		return p.tryCountLines(from, p.hint)
 	case err == nil && p.mayBeLog:
 		return p.tryLog(from, blocks[0].Kind == Records)
-	case err == nil && p.labelInFooter.Line > 0:
-		if blocks, found, err := p.tryLabels(from, p.labelInFooter); found && err == nil {
+	case err == nil && p.possibleLabel.Line > 0:
+		if blocks, found, err := p.tryLabels(from, p.possibleLabel); found && err == nil {
 			return blocks, nil
 		}
 		return p.readWhole(from, wrapping{})
@@ -183,7 +183,7 @@ func (p *Parser) readWhole(from source, wrap wrapping) ([]Block, error) {
 	}
 	p.hint = p.pass.hint
 	p.mayBeLog = p.pass.mayBeLog()
-	p.labelInFooter = p.pass.labelInFooter(t)
+	p.possibleLabel = p.pass.possibleLabel(t)
 	p.whole[0] = p.blockOf(t, nil)
 	if !from.inMemory() {
 		return p.whole[:], nil
@@ -254,6 +254,7 @@ func (p *Parser) blockOf(t *Table, place *outline.Block) Block {
 		place:              place,
 		wrap:               p.pass.wrap,
 		textColumns:        p.TextColumns,
+		labels:             p.pass.labelSigns(t),
 		mayHaveBlankFields: p.pass.mayHaveBlankFields(t),
 	}
 	if place != nil {

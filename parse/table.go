@@ -100,7 +100,7 @@ type Table struct {
 	Warnings []Warning
 
 	// Format is one printable line that says how the text was printed: number
-	// formats, separators, line ends, encoding. docs/input.md has its grammar.
+	// formats, separators, line ends, encoding. docs/parser.md has its grammar.
 	Format string
 
 	// Reprints is true only if the parser has shown that printing the values,

@@ -259,7 +259,8 @@ func TestCorpusComesBack(t *testing.T) {
 	if len(paths) == 0 {
 		t.Skip("the corpus of real files is not here")
 	}
-	for _, flag := range []string{"--layout=tree", "--layout=stack", "--precision=text"} {
+	// Two of the 43 files are refused. A cube takes no records, no complex numbers, and no blocks that differ.
+	for flag, want := range map[string]int{"--layout=tree": 41, "--layout=stack": 34, "--precision=text": 41} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
 			back := 0
@@ -273,10 +274,9 @@ func TestCorpusComesBack(t *testing.T) {
 					ExpectText(t, ContentOf(t, dir, name), texts[name])
 				}
 			}
-			if back == 0 {
-				t.Error("no file was collected")
+			if back != want {
+				t.Errorf("%d of %d files were collected, want %d", back, len(paths), want)
 			}
-			t.Logf("%d of %d files were collected, and came back", back, len(paths))
 		})
 	}
 }

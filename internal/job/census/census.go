@@ -20,7 +20,9 @@ type Table struct {
 	Shape schema.Shape
 	// Marked means that its footer has the text by which the user knows a finished run.
 	Marked bool
-	Footer Footer
+	// Crashed means that its footer has what reads like a crash message.
+	Crashed bool
+	Footer  Footer
 
 	// The blocks of a file differ by nature, so the last stands for the file, with
 	// FileRows for its length. The others are Inner: never counted, and never unusual.
@@ -30,7 +32,7 @@ type Table struct {
 
 // IsLike reports whether two tables agree in all that decides whether they are finished.
 func (t Table) IsLike(u Table) bool {
-	return t.Kind == u.Kind && t.Shape == u.Shape && t.FileRows == u.FileRows && t.Marked == u.Marked
+	return t.Kind == u.Kind && t.Shape == u.Shape && t.FileRows == u.FileRows && t.Marked == u.Marked && t.Crashed == u.Crashed
 }
 
 // ID stands for a table that a census has noted.
@@ -72,6 +74,7 @@ type traits struct {
 	ownRows int
 	footer  Footer
 	marked  bool
+	crashed bool
 	inner   bool
 }
 
@@ -93,7 +96,7 @@ func (c *Census) Note(t Table, parameters ...[]attr.Attr) ID {
 	id := ID(len(c.tables))
 	own := traits{
 		kind: k, shape: schema.Shape{Rows: cmp.Or(t.FileRows, t.Shape.Rows), Cols: t.Shape.Cols}, ownRows: t.Shape.Rows,
-		footer: t.Footer, marked: t.Marked, inner: t.Inner,
+		footer: t.Footer, marked: t.Marked, crashed: t.Crashed, inner: t.Inner,
 	}
 	if len(k.members) == 0 || *c.traits[k.latest] != own {
 		k.latest = int32(len(c.traits))

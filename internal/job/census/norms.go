@@ -28,6 +28,7 @@ const (
 	Odd             // it is worth a warning
 	Short           // its length says that its run is unfinished
 	Unmarked        // its footer says so
+	Crashed         // a crash message in its footer does
 )
 
 // Finding is a result with its evidence.
@@ -118,6 +119,9 @@ func (n *Norms) Compare(id ID) Finding {
 		return Finding{}
 	case n.rules.Mark != "" && (own.anyMarked || !n.anyMarked):
 		return Finding{Result: Unmarked, Shape: t.shape}
+	// What every one of several runs ends with may be no crash, however it reads.
+	case t.crashed && !n.rules.AcceptShort && own.footers[t.footer] < max(own.total, 2):
+		return Finding{Result: Crashed, Shape: t.shape}
 	case n.rules.AnyShape:
 		return Finding{}
 	}

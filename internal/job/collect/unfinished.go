@@ -38,7 +38,7 @@ func (c *collector) refuseUnfinished() error {
 			case census.Usual:
 			case census.Odd:
 				c.job.Warn(c.ledger.About(r, claim, f.Oddness()))
-			case census.Short, census.Unmarked:
+			case census.Short, census.Unmarked, census.Crashed:
 				refused = append(refused, unfinished{c.ledger.About(r, claim, ""), f})
 				tickets = append(tickets, l.innerTickets(claims[:i])...)
 				tickets = append(tickets, claim.Ticket)
@@ -95,6 +95,8 @@ func (c *collector) reportUnfinished(refused []unfinished) {
 		case u.Result == census.Short:
 			u.Reason = fmt.Sprintf("only %d rows, so its run may be unfinished: %s shorter than the other %d, which are %v; %v takes such files",
 				u.Shape.Rows, filesAre(shorter[u.Norm]), u.Count, u.Norm, flagname.AcceptShort)
+		case u.Result == census.Crashed:
+			u.Reason = fmt.Sprintf("it ends with a crash message, so its run is unfinished; %v takes such files", flagname.AcceptShort)
 		case l.norms.AnyMarked():
 			u.Reason = fmt.Sprintf("its footer lacks %q, so its run is unfinished (%v)", l.rules.Mark, flagname.Finished)
 		default:

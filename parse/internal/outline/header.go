@@ -30,7 +30,8 @@ type header struct {
 	scanner *scanner // nil above blocks; it still holds the text
 
 	doubts []Doubt
-	damage error // why a line that was meant as a row is none
+	damage error          // why a line that was meant as a row is none
+	misfit message.Misfit // see Top.Misfit
 
 	numericLines, firstNumeric int
 	logLines                   int   // the latest lines that have several numbers among their words
@@ -129,6 +130,11 @@ func (h *header) cutAsRow(s *stretch) (isRow, isLikeRow bool) {
 		}
 		if c.Words == 0 && c.Values() > 0 {
 			return true, true
+		}
+		for i := range cut.Fields {
+			if f := &cut.Fields[i]; roles[i] == split.Textual && f.Class == split.Finite {
+				h.misfit = cut.MisfitAt(f, in.Line)
+			}
 		}
 		if c.Words == len(cut.Fields) && !c.Labels && !s.is(crash) {
 			h.setting = nil // These are the names.

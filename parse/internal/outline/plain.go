@@ -29,6 +29,9 @@ type Top struct {
 	LaterStart int
 
 	NumericLines int // above it, that hold nothing but numbers
+
+	// Misfit is a number in the header that stands above a column of text, in a line as wide as the rows.
+	Misfit message.Misfit
 }
 
 // FindTop reads no more of a text than it takes to see where its table starts.
@@ -46,7 +49,7 @@ func (f *Finder) FindTop(skipRows int) (Top, error) {
 	if h.damage != nil {
 		return Top{}, h.damage
 	}
-	top := Top{Rows: s.stretches[body].asRows(), Doubts: h.doubts, NumericLines: h.numericLines}
+	top := Top{Rows: s.stretches[body].asRows(), Doubts: h.doubts, NumericLines: h.numericLines, Misfit: h.misfit}
 	if first < body {
 		top.LaterStart = top.FirstRow.Line
 		above := &s.stretches[first]

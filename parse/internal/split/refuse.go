@@ -30,7 +30,9 @@ func (s *Splitter) RefuseField(f *Field, line int) *message.Refusal {
 	case class == touching:
 		return s.withWidths(refuse("looks like columns that touch"))
 	case class == overflow:
-		return refuse("is too large for float64 (out of range)", message.NewRemedy("%s makes it NaN", flagname.Missing, string(text)))
+		refusal := refuse("is too large for float64 (out of range)", message.NewRemedy("%s makes it NaN", flagname.Missing, string(text)))
+		refusal.Misfit = s.MisfitAt(f, line)
+		return refusal
 	case class == hexadecimal, HasPrefix(digits, "0x"), HasPrefix(digits, "0X"):
 		return refuse("is a hexadecimal number, which is not read; print decimal numbers")
 	case class == complexNumber:

@@ -83,11 +83,12 @@ func Survey(ctx context.Context, cfg Config, inputs []source.Input, few bool, co
 	return in.run(ctx, l, consume)
 }
 
-// intake is what the goroutines of one Read or Survey share. None of them changes it.
+// intake is what the goroutines of one Read or Survey share. Only labels changes.
 type intake struct {
 	Config
 	inputs    []source.Input
 	surveying bool
+	labels    labelFinder
 }
 
 const (

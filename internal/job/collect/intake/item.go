@@ -52,6 +52,7 @@ type Item struct {
 
 	ending Ending
 	weight int64
+	labels []int // the columns that hold such, in a survey
 }
 
 // Extent is how much of an input an [Item] retracts.

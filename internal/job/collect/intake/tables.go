@@ -149,6 +149,9 @@ func (c *cutter) describe() error {
 	c.current = it
 	it.Integral = table.Integral
 	it.Census = c.census()
+	if c.surveying && c.place == nil {
+		it.labels = table.LabelColumns()
+	}
 	t := &it.Table
 	t.Entry = schema.Entry{Rows: c.height, Cols: table.Cols, Filename: text.filename, Bundle: text.bundle, Columns: slices.Clone(table.Columns)}
 	t.SetSource(text.source())
@@ -180,6 +183,7 @@ func (c *cutter) census() census.Table {
 	}
 	if c.isLastPiece() {
 		t.Footer = census.FooterOf(c.table.Footer)
+		t.Crashed = slices.ContainsFunc(c.table.Warnings, c.table.IsAboutCrash)
 	}
 	if c.place != nil && c.place.isLast && c.Options.Layout != schema.Stack {
 		t.FileRows = c.place.fileRows

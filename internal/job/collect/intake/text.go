@@ -57,7 +57,7 @@ func (r *reader) readText(o origin, c *content) error {
 		return err
 	}
 	if t.isWhole {
-		blocks, err := w.parser.ParseAll(t.whole)
+		blocks, err := r.parseWhole(&t)
 		if err != nil {
 			return err
 		}
