@@ -362,7 +362,6 @@ end do
 	checkTables(t, testenv.Run(t, dir, "sh", "-c", `./a.out <"$0"`, data), formats)
 }
 
-// docs/input.md quotes this count.
 func TestCorpus(t *testing.T) {
 	paths, _ := filepath.Glob("../../../../shared/corpus/files/*")
 	if len(paths) == 0 {

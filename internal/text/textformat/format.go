@@ -2,7 +2,7 @@
 // the description as one line, which is stored with the table; printing the
 // table back and rounding to its precision read it.
 //
-// The line's grammar is in docs/input.md. It is part of the file format: words
+// The line's grammar is in docs/parser.md. It is part of the file format: words
 // may be added to it, but none may change its meaning.
 package textformat
 
