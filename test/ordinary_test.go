@@ -12,10 +12,10 @@ import (
 func TestAnIDIsTextInAllFilesOfItsKind(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{
-		"out_1.csv": "id,n,x\n1234e5,7,0.5\n",
-		"out_2.csv": "id,n,x\nab12cd,8,1.5\n",
-		"out_3.csv": "id,n,x\n001200,9,2.5\n",
-		"sum_1.csv": "id,n,x\n1234e5,7,0.5\n",
+		"out_1.dat": "id,n,x\n1234e5,7,0.5\n",
+		"out_2.dat": "id,n,x\nab12cd,8,1.5\n",
+		"out_3.dat": "id,n,x\n001200,9,2.5\n",
+		"sum_1.dat": "id,n,x\n1234e5,7,0.5\n",
 	}
 	bundle := map[string]string{"a.tar": GnuBundle(t, texts)}
 	for flag, files := range map[string]map[string]string{"--strict": texts, "--from-tars": bundle} {
@@ -23,7 +23,7 @@ func TestAnIDIsTextInAllFilesOfItsKind(t *testing.T) {
 		Run(t, dir, append([]string{flag}, NamesOf(files)...)...).Expect(t, 0)
 		for _, name := range NamesOf(texts) {
 			typeName := "records"
-			if name == "sum_1.csv" { // It is of another kind.
+			if name == "sum_1.dat" { // It is of another kind.
 				typeName = "float64"
 			}
 			expectPrinted(t, Run(t, dir, "ls", "collect.h5", "*"+name), typeName)
