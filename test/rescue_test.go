@@ -105,8 +105,8 @@ func TestDamageCostsOnlyTheTablesThatItTouches(t *testing.T) {
 			}
 		}
 		lost := len(texts) - len(got)
-		isTold := strings.Contains(r.Stderr, "cannot be known") || lost == 0 || strings.Contains(r.Stderr, fmt.Sprintf(" %d ", lost))
-		if lost < 0 || !isTold || r.Code == 0 && lost > 0 {
+		isTold := strings.Contains(r.Stderr, "cannot be known") || strings.Contains(r.Stderr, fmt.Sprintf("collection, %d table", lost))
+		if lost < 0 || lost > 0 && (!isTold || r.Code != 3 && len(got) > 0) {
 			t.Fatalf("after damage to %v, %d are lost, with exit code %d\n%s", harm, lost, r.Code, r.Stderr)
 		}
 	}
@@ -179,6 +179,11 @@ with h5py.File("collect.h5", "a") as f:
 				}
 			}
 
+			if name == "this release" { // Nothing is left to say that there was a later one.
+				got, _ := rescued(t, sound[:strings.Index(sound, "FHDB")])
+				ExpectSame(t, got["output_4.dat"]+got["output_5.dat"], texts["output_5.dat"])
+			}
+
 			var header int
 			_, err := fmt.Sscan(testenv.Python(t, dir, `print(h5py.h5o.get_info(h5py.File("collect.h5")["output_4.dat"].id).addr)`), &header)
 			Check(t, err)
@@ -249,6 +254,7 @@ func TestACubeIsRescuedWithoutItsIndexes(t *testing.T) {
 	files["the first block"] = zeroed(sound, 0, 4096)
 	files["the header of /data"] = zeroed(sound, placeIn(t, dir, "data", "h5py.h5o.get_info(d.id).addr"), 8)
 	files["the root of its index"] = zeroed(sound, strings.Index(sound, "TREE\x01\x01"), 8)
+	files["its leaves"] = strings.Replace(sound, "TREE\x01\x00", "......", 2)
 	for what, damaged := range files {
 		expectRescued(t, what, damaged, texts)
 	}

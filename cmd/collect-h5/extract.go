@@ -38,8 +38,8 @@ func (a *app) newExtractCommand() *cobra.Command {
 		Annotations: map[string]string{"after": selectionHelp + `
 
 Nothing is overwritten. If the collection's index is damaged, the file is searched for all that is whole.
-The exit code is 3 after that, or if some files could not be written. It is 1 if none could, or if a table
-in a sound index does not match its checksums.`},
+The exit code is 3 if some files are lost or could not be written, and after a search. It is 1 if none
+could be written, or if a table in an otherwise sound file does not match its checksums.`},
 		Args: needsCollection,
 		RunE: func(_ *cobra.Command, args []string) error { return a.extract(&f, args[0], args[1:]) },
 	}
@@ -158,6 +158,9 @@ func (t *extractTally) add(r extract.Result) {
 	t.counts[r.Outcome]++
 	if errors.Is(r.Cause, extract.ErrUnchecked) {
 		t.unchecked++
+	}
+	if r.Outcome == extract.Failed && !schema.IsMismatch(r.Cause) {
+		t.noteDamage(r.Cause)
 	}
 	if r.Outcome == extract.Failed {
 		t.complain(safetext.Line(r.Cause.Error()))

@@ -65,7 +65,8 @@ func (c *Collection) walkOrSearch(ctx context.Context, f *file, s *Selection, vi
 
 	searched, err := c.search(ctx, f, damage)
 	if errors.Is(err, rescue.ErrNothing) {
-		err = damage
+		c.onSearch(Search{damage, rescue.Gaps{Unknown: true}})
+		return nil
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

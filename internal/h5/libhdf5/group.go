@@ -137,11 +137,6 @@ func (o Object) Links(visit func(name string, hard bool)) error {
 	})
 }
 
-// Delete removes a link, and with the last one its object.
-func (o Object) Delete(name string) error {
-	return o.file.do("remove an object", func() { must(C.H5Ldelete(o.id, cString(name), C.H5P_DEFAULT)) })
-}
-
 // Move renames a link.
 func (o Object) Move(from, to string) error {
 	return o.file.do("rename an object", func() {

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"compress/zlib"
-	"encoding/binary"
 	"hash/adler32"
 	"io"
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
-	"github.com/collecth5/collect-h5/internal/h5/codec"
-	"github.com/collecth5/collect-h5/internal/h5/native/format"
 )
 
 // findChunks gives v what is left of the index of its chunks.
@@ -77,116 +74,6 @@ func (g *chunkGatherer) gather(address uint64) error {
 		}
 	}
 	return err
-}
-
-// GuessChunks looks for the chunks of a dataset from [Remains.Dataset] whose
-// index is destroyed, where a [Builder] would have put them. They may be those
-// of another dataset, so this is only for one that has a checksum of its values.
-func (r *Remains) GuessChunks(d *h5.Dataset) error {
-	v := d.Values.(*values)
-	if len(v.chunks) == v.spec.ChunkCount() {
-		return nil
-	}
-	s := r.reader.borrow()
-	defer r.reader.giveBack(s)
-	end, err := r.endOfValues(s, d.Address)
-	var chunks []chunk
-	if err == nil {
-		chunks, err = s.chunksBefore(end, &v.spec)
-	}
-	if chunks != nil {
-		v.chunks = chunks
-	}
-	return unlessFault(err)
-}
-
-// endOfValues returns where the values of the next dataset start, or for the last of a batch its strings.
-func (r *Remains) endOfValues(s *scanner, address uint64) (uint64, error) {
-	datasets := r.structures.datasets
-	i, _ := slices.BinarySearch(datasets, address)
-	for _, next := range datasets[i+1 : min(len(datasets), i+batchDatasets)] {
-		d, err := s.datasetAt(next)
-		if err != nil {
-			return 0, err
-		}
-		pieces, err := d.values.pieces(s)
-		if err != nil {
-			return 0, err
-		}
-		if len(pieces) > 0 && pieces[0].address < address {
-			return pieces[0].address, nil
-		}
-		if len(pieces) > 0 {
-			break
-		}
-	}
-	return s.blockOfStrings(address)
-}
-
-// blockOfStrings returns the block of the global heap that has the first string of an object.
-func (s *scanner) blockOfStrings(address uint64) (uint64, error) {
-	o, err := s.readObject(address)
-	if err != nil {
-		return 0, err
-	}
-	for _, message := range o.attributes {
-		var a format.Attribute
-		if a.Decode(message) == nil && slices.Equal(a.Datatype, format.TextType) {
-			return format.DecodeHeapString(a.Data).Block, nil
-		}
-	}
-	return 0, nil
-}
-
-const (
-	// largestGuess is the size of the largest chunk that is looked for without an index.
-	largestGuess = 4 << 20
-	// mostTries is far more than the places in such a chunk that look like its start by chance.
-	mostTries = 2000
-)
-
-// chunksBefore finds the chunks of a dataset without their index, if they lie
-// one after the other up to end. It returns nil if they do not.
-func (s *scanner) chunksBefore(end uint64, spec *h5.Spec) ([]chunk, error) {
-	rawSize, _ := format.Dataspace(spec.Chunk).Bytes(spec.Type.Size) // DecodeLayout has seen that it fits.
-	if rawSize > largestGuess || end > s.file.cut {
-		return nil, nil
-	}
-	largestStored := uint64(rawSize + rawSize/8 + 1<<10) // Values that do not compress grow a little.
-	raw := make([]byte, rawSize)
-	var decoder codec.Decoder
-	var chunks []chunk
-	for k := spec.ChunkCount() - 1; k >= 0; k-- {
-		reach := min(end, largestStored)
-		window, err := s.read(end-reach, reach)
-		if err != nil {
-			return nil, err
-		}
-		size := lastStream(window, func(stream []byte) bool { return decoder.Decode(raw, stream, 1) == nil })
-		if size == 0 {
-			return nil, nil
-		}
-		end -= uint64(size)
-		chunks = append(chunks, chunk{extent: extent{end, uint32(size)}, number: k})
-	}
-	slices.Reverse(chunks)
-	return chunks, nil
-}
-
-// lastStream returns the length of the shortest end of b that starts like a zlib stream and is sound, or 0.
-func lastStream(b []byte, isSound func([]byte) bool) int {
-	const zlibStart, zlibCheck = 0x78, 31
-	tries := 0
-	for at := len(b) - 2; at >= 0 && tries < mostTries; at-- {
-		if b[at] != zlibStart || binary.BigEndian.Uint16(b[at:])%zlibCheck != 0 {
-			continue
-		}
-		if isSound(b[at:]) {
-			return len(b) - at
-		}
-		tries++
-	}
-	return 0
 }
 
 // completeAdler fills in the last bytes of a chunk's checksum. The others still decide whether it is sound.

@@ -131,6 +131,14 @@ func LayersAmong(found []*h5.Dataset) int {
 	return 0
 }
 
+// CheckedData returns the dataset of the layers if they have checksums, and else nil.
+func (r *Remains) CheckedData() *h5.Dataset {
+	if r.variable(schema.AttrInfo) == nil {
+		return nil
+	}
+	return r.data
+}
+
 // HasDimensions reports whether the layers' dataset names its dimensions, as that of every cube does.
 func (r *Remains) HasDimensions() bool {
 	return attr.Get(r.data.Attrs, libhdf5.AttrScales) != nil || len(r.data.Lost) > 0

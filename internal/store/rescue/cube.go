@@ -29,6 +29,11 @@ func (f *File) describeLayers(ctx context.Context, others []other) (layers []ent
 			return nil, err
 		}
 	}
+	if data := remains.CheckedData(); data != nil {
+		if err := f.datasets.remains.GuessChunks(data); err != nil {
+			return nil, err
+		}
+	}
 	f.datasets.cube = remains
 	f.Layers = remains.Reader
 	f.Cube = remains.Layer()

@@ -42,11 +42,12 @@ type Gaps struct {
 func (g Gaps) Describe(failed int) string {
 	lost := failed + g.Missing
 	text := english.Plural(lost, "table or file is lost", "tables or files are lost")
+	const doubt = " cannot be known without the index, nor whether a table had been replaced or removed"
 	switch {
 	case g.Unknown && lost == 0:
-		text = "how much is lost cannot be known, since the index is incomplete"
+		text = "how much is lost" + doubt
 	case g.Unknown:
-		text += ", and how many more cannot be known, since the index is incomplete"
+		text += "; how many more" + doubt
 	case lost == 0:
 		text = "no table or file is lost"
 	}

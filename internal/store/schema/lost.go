@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -89,4 +90,10 @@ func (o Options) NameFor(e *Entry) string {
 		name = group + "/" + strings.TrimPrefix(name, group+"/")
 	}
 	return name
+}
+
+// IsMismatch reports whether err says that an entry can be read, but differs from
+// its checksums. That is also what comes of changing it with another program.
+func IsMismatch(err error) bool {
+	return errors.Is(err, ErrValues) || errors.Is(err, errText) || errors.Is(err, ErrInfo)
 }

@@ -1,0 +1,181 @@
+package native
+
+import (
+	"bufio"
+	"compress/zlib"
+	"encoding/binary"
+	"io"
+	"slices"
+
+	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/h5/native/format"
+)
+
+// Chunks are written in order, and each is a zlib stream that says where it ends.
+// So those that a damaged index has lost can be found between their neighbours.
+
+// largestGuess is the size of the largest chunk that is looked for without an index.
+const largestGuess = 4 << 20
+
+// GuessChunks looks for the chunks that the index of a dataset from
+// [Remains.Dataset] has lost. Those that it finds may be another dataset's, so
+// this is only for values that have a checksum of their own.
+func (r *Remains) GuessChunks(d *h5.Dataset) error {
+	v := d.Values.(*values)
+	count := v.spec.ChunkCount()
+	rawSize, _ := format.Dataspace(v.spec.Chunk).Bytes(v.spec.Type.Size) // DecodeLayout has seen that it fits.
+	if len(v.chunks) == count || rawSize > largestGuess {
+		return nil
+	}
+	s := r.reader.borrow()
+	defer r.reader.giveBack(s)
+	finder := streamFinder{scanner: s, rawSize: rawSize}
+
+	var chunks []chunk
+	var err error
+	if len(v.spec.Shape) == stackRank {
+		chunks, err = finder.fillGaps(v.chunks, count)
+	} else {
+		chunks, err = r.chunksOfTable(&finder, d.Address, count)
+	}
+	if chunks != nil {
+		v.chunks = chunks
+	}
+	return unlessFault(err)
+}
+
+// chunksOfTable returns the last streams before the end of a table's values, or nil if there are too few.
+func (r *Remains) chunksOfTable(f *streamFinder, address uint64, count int) ([]chunk, error) {
+	end, err := r.endOfValues(f.scanner, address)
+	if err != nil {
+		return nil, err
+	}
+	largestStored := uint64(f.rawSize + f.rawSize/8 + 64) // Values that do not compress grow a little.
+	reach := min(end, min(end, uint64(count))*largestStored)
+	streams, err := f.between(end-reach, end)
+	if err != nil || len(streams) < count {
+		return nil, err
+	}
+	return numbered(streams[len(streams)-count:], 0), nil
+}
+
+// endOfValues returns where the values of the next dataset start, or for the last of a batch its strings.
+func (r *Remains) endOfValues(s *scanner, address uint64) (uint64, error) {
+	datasets := r.structures.datasets
+	i, _ := slices.BinarySearch(datasets, address)
+	for _, next := range datasets[i+1 : min(len(datasets), i+batchDatasets)] {
+		d, err := s.datasetAt(next)
+		if err != nil {
+			return 0, err
+		}
+		pieces, err := d.values.pieces(s)
+		if err != nil {
+			return 0, err
+		}
+		if len(pieces) > 0 && pieces[0].address < address {
+			return pieces[0].address, nil
+		}
+		if len(pieces) > 0 {
+			break
+		}
+	}
+	return s.blockOfStrings(address)
+}
+
+// blockOfStrings returns the block of the global heap that has the first string of an object.
+func (s *scanner) blockOfStrings(address uint64) (uint64, error) {
+	o, err := s.readObject(address)
+	if err != nil {
+		return 0, err
+	}
+	for _, message := range o.attributes {
+		var a format.Attribute
+		if a.Decode(message) == nil && slices.Equal(a.Datatype, format.TextType) {
+			return format.DecodeHeapString(a.Data).Block, nil
+		}
+	}
+	return 0, nil
+}
+
+// streamFinder finds the zlib streams that hold a given number of bytes.
+type streamFinder struct {
+	scanner *scanner
+	rawSize int
+
+	buffered bufio.Reader
+	inflater io.ReadCloser
+}
+
+// fillGaps returns the known chunks and, for each gap in their numbers, the
+// streams between its ends, if those are just as many as it lacks.
+func (f *streamFinder) fillGaps(known []chunk, count int) (all []chunk, err error) {
+	afterLast := chunk{extent: extent{address: f.scanner.file.cut}, number: count}
+	next, from := 0, uint64(0)
+	for _, c := range append(slices.Clip(known), afterLast) {
+		if c.number > next {
+			streams, err := f.between(from, c.address)
+			if err != nil {
+				return nil, err
+			}
+			if len(streams) == c.number-next {
+				all = append(all, numbered(streams, next)...)
+			}
+		}
+		all = append(all, c)
+		next = c.number + 1
+		// Going only forward keeps the work in proportion to the file.
+		from = max(from, c.address+uint64(c.size))
+	}
+	return all[:len(all)-1], nil
+}
+
+func numbered(streams []extent, first int) []chunk {
+	chunks := make([]chunk, len(streams))
+	for i, stream := range streams {
+		chunks[i] = chunk{extent: stream, number: first + i}
+	}
+	return chunks
+}
+
+// between returns the sound streams of the right size in a stretch of the file.
+func (f *streamFinder) between(from, to uint64) (streams []extent, err error) {
+	const zlibStart, zlibCheck = 0x78, 31
+	to = min(to, f.scanner.file.cut)
+	for at := from; at < to; at++ {
+		start, err := f.scanner.read(at, 2)
+		if err != nil {
+			return nil, err
+		}
+		if start[0] != zlibStart || binary.BigEndian.Uint16(start)%zlibCheck != 0 {
+			continue
+		}
+		if size := f.sizeOfStream(at, to); size > 0 {
+			streams = append(streams, extent{at, size})
+			at += uint64(size) - 1
+		}
+	}
+	return streams, nil
+}
+
+// sizeOfStream returns the size of the stream at an address, or 0 unless that is sound and of the right size.
+func (f *streamFinder) sizeOfStream(address, end uint64) uint32 {
+	section := io.NewSectionReader(f.scanner.file.source, int64(address), int64(end-address))
+	f.buffered.Reset(section)
+	if f.startInflating() != nil {
+		return 0
+	}
+	// Asking for a byte more makes it reach the checksum.
+	if n, err := io.CopyN(io.Discard, f.inflater, int64(f.rawSize)+1); n != int64(f.rawSize) || err != io.EOF { //nolint:errorlint // CopyN gives this very error.
+		return 0
+	}
+	taken, _ := section.Seek(0, io.SeekCurrent) // This cannot fail.
+	return uint32(int(taken) - f.buffered.Buffered())
+}
+
+func (f *streamFinder) startInflating() (err error) {
+	if f.inflater == nil {
+		f.inflater, err = zlib.NewReader(&f.buffered)
+		return err
+	}
+	return f.inflater.(zlib.Resetter).Reset(&f.buffered, nil)
+}
