@@ -180,7 +180,7 @@ with h5py.File("collect.h5", "a") as f:
 			}
 
 			if name == "this release" { // Nothing is left to say that there was a later one.
-				got, _ := rescued(t, sound[:strings.Index(sound, "FHDB")])
+				got, _ := rescued(t, sound[:strings.Index(sound, "FRHP")])
 				ExpectSame(t, got["output_4.dat"]+got["output_5.dat"], texts["output_5.dat"])
 			}
 

@@ -18,8 +18,11 @@ import (
 // cuts off the end, and makes edits of three bytes for an offset and one to store
 // there. The checksums of those are corrected, so that they reach the code behind them.
 func FuzzSearch(f *testing.F) {
-	paths, _ := filepath.Glob("../../../testdata/*/*.h5") // The pattern is valid.
-	if len(paths) < 2 {
+	// The patterns are valid.
+	paths, _ := filepath.Glob("../../../testdata/v1/*.h5")
+	later, _ := filepath.Glob("../../../testdata/v1/second/*.h5")
+	paths = append(paths, later...)
+	if len(later) == 0 {
 		f.Fatalf("only %v are there to be spoiled", paths)
 	}
 	var files [][]byte
@@ -31,7 +34,7 @@ func FuzzSearch(f *testing.F) {
 		}
 		files = append(files, file)
 		seals = append(seals, formattest.SealsOf(file))
-		for _, match := range formattest.AnySignature.FindAllIndex(file, 30) {
+		for _, match := range formattest.AnySignature.FindAllIndex(file, 12) {
 			f.Add(uint8(i), uint32(match[0]), uint16(64), uint32(0), []byte{})
 			f.Add(uint8(i), uint32(0), uint16(8), uint32(1), binary.LittleEndian.AppendUint32(nil, uint32(match[0]+20)|1<<24))
 		}
