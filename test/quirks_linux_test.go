@@ -179,6 +179,27 @@ func TestTheLayoutOfAnEmptyOutputIsKept(t *testing.T) {
 	ExpectSame(t, layoutOf("rest.tar", "none"), "4 stripes")
 }
 
+// A program that buffers its output has mostly stopped in the middle of a row.
+func TestAWriterAtTheEndOfARowIsNoMajority(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{"o_1.dat": TableText(1, 12), "o_2.dat": TableText(2, 13) + "13.5", "o_3.dat": ""}
+	var q quirkyFS
+	q.mount(t, texts)
+	q.run(t, `"$0" 'o_*.dat'`).Expect(t, 3, "o_1.dat: passed over")
+	ExpectFiles(t, q.backing, NamesOf(texts)...)
+}
+
+func TestWhereWritersAreHiddenAMissingMarkKeepsTheRun(t *testing.T) {
+	t.Parallel()
+	var q quirkyFS
+	q.mount(t, map[string]string{
+		"energy_1.dat": TableText(1, 9) + "# done\n", "force_1.dat": TableText(2, 9),
+		"energy_2.dat": TableText(3, 4), "force_2.dat": TableText(4, 4),
+	})
+	q.run(t, `"$0" --finished done '*.dat'`).Expect(t, 3)
+	ExpectFiles(t, q.backing, "collect.h5", "energy_2.dat", "force_2.dat")
+}
+
 // Each call that waits for the file system takes a thread, and each thread takes addresses.
 func TestALimitOnAddressesWithASlowFileSystem(t *testing.T) {
 	t.Parallel()

@@ -193,6 +193,22 @@ func TestARunStaysWhileAProcessWorksInItsFolder(t *testing.T) {
 	}
 }
 
+func TestAProcessInARunsFolderIsFoundHoweverThatIsNamed(t *testing.T) {
+	t.Parallel()
+	texts := sweepOf("a b", "runs/@/out.dat", "runs/@/log")
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Check(t, os.Symlink("runs/a", filepath.Join(dir, "try1")))
+	Check(t, os.Symlink("runs/b", filepath.Join(dir, "try2")))
+	run := exec.Command("sh", "-c", "echo ready; read x")
+	run.Dir = filepath.Join(dir, "runs/b")
+	holdOpen(t, run)
+
+	Run(t, dir, "try*/out.dat").Expect(t, 3, "works in its folder")
+	Run(t, dir, "--all", "try2/").Expect(t, 3, "works in its folder")
+	Run(t, run.Dir, "--all", "*").Expect(t, 3, "works in its folder")
+	ExpectFiles(t, run.Dir, "log", "out.dat")
+}
+
 func TestOurOwnShellAndPipelineHoldNoRun(t *testing.T) {
 	t.Parallel()
 	dir := WriteFiles(t, t.TempDir(), sweepOf("T1", "@/out.dat", "@/log"))

@@ -116,7 +116,7 @@ func TestUsualLengths(t *testing.T) {
 		}
 		norms := census.Norms(Rules{})
 		for id, isUsual := range want {
-			if norms.HasUsualLength(ID(id)) != isUsual {
+			if norms.HasUsualLength(ID(id), 0) != isUsual {
 				t.Errorf("%s: table %d is usual: %v", name, id, !isUsual)
 			}
 		}

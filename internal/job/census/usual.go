@@ -3,10 +3,13 @@ package census
 // HasUsualLength reports whether a table has the shape that most of its kind have, or
 // most of three or more that share the value of a parameter with it. A steady rise
 // with a parameter counts for nothing here, since runs that started in turn look so.
-func (n *Norms) HasUsualLength(id ID) bool {
+//
+// unmeasured is how many files of the kind were refused, and so count as having other
+// lengths. Most runs that are going have stopped in the middle of a row.
+func (n *Norms) HasUsualLength(id ID, unmeasured int) bool {
 	t := n.census.table(id)
 	own := n.of(t.kind)
-	if own.hasMajority() && own.usual == t.shape {
+	if 2*own.count > own.total+unmeasured && own.usual == t.shape {
 		return true
 	}
 	for i := range t.kind.parameters {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +34,8 @@ type occupant struct {
 // findOccupants looks for other processes in the folders of the inputs.
 func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant) {
 	folders := foldersOf(inputs)
-	if takesWorkingDir(q) {
+	isAtTop := func(in source.Input) bool { return in.Form == source.Plain && sweep.FolderOf(in.Name) == "" }
+	if takesWorkingDir(q) || q.All && slices.ContainsFunc(inputs, isAtTop) {
 		folders[""] = "."
 	}
 	if len(folders) == 0 {
@@ -46,13 +48,18 @@ func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant)
 			words[word] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		// Following links takes calls, so most folders are ruled out by their names.
-		typed := folders[name]
-		if !words[path.Base(name)] && name != "" && !slices.Contains(q.Args, typed) {
+	// Following links takes several calls, so most folders are ruled out by their names, unless they are links.
+	names := slices.Sorted(maps.Keys(folders))
+	mayBeOccupied := make([]bool, len(names))
+	_ = parallel.Each(len(names), q.InFlight, func(i int) error { // Nothing here fails.
+		mayBeOccupied[i] = names[i] == "" || words[path.Base(names[i])] || isLink(folders[names[i]])
+		return nil
+	})
+	for i, name := range names {
+		if !mayBeOccupied[i] {
 			continue
 		}
-		location := source.RealPath(typed)
+		location := source.RealPath(folders[name])
 		for _, p := range others() {
 			if p.Dir == location || q.All && strings.HasPrefix(p.Dir, location+"/") {
 				occupants = append(occupants, occupant{p, name, p.Dir != location})
@@ -60,6 +67,11 @@ func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant)
 		}
 	}
 	return occupants
+}
+
+func isLink(folder string) bool {
+	_, err := os.Readlink(strings.TrimRight(folder, "/"))
+	return err == nil
 }
 
 // foldersOf returns the paths of the folders that the inputs are or lie in, by name.

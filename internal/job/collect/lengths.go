@@ -9,6 +9,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sweep"
@@ -86,16 +87,32 @@ func (l *lengths) noteSource(in *openInput) {
 	l.sourceNorms = nil
 }
 
-// isUsual reports whether a source is as long as the finished ones of its kind.
-func (l *lengths) isUsual(r *job.Record, claims []job.Claim) bool {
+// isUsual reports whether a source is as long as the finished ones of its kind, of which so many were refused.
+func (l *lengths) isUsual(r *job.Record, claims []job.Claim, refused int) bool {
 	id, hasOwn := l.sourceIDs[r.Path]
 	if !hasOwn {
-		return len(claims) > 0 && l.norms.HasUsualLength(claims[len(claims)-1].Shape)
+		return len(claims) > 0 && l.norms.HasUsualLength(claims[len(claims)-1].Shape, refused)
 	}
 	if l.sourceNorms == nil {
 		l.sourceNorms = l.sources.Norms(census.Rules{})
 	}
-	return l.sourceNorms.HasUsualLength(id)
+	return l.sourceNorms.HasUsualLength(id, refused)
+}
+
+// refusedByKind counts the ledger's sources of which nothing was taken, and which so have no length.
+func (c *collector) refusedByKind() map[string]int {
+	counts := map[string]int{}
+	for r, claims := range c.ledger.Records() {
+		if r.State != verdict.Stored && len(claims) == 0 {
+			counts[sweep.Kind(r.Path)]++
+		}
+	}
+	return counts
+}
+
+// isUnmarked reports whether a source lacks the text by which the user knows a finished run.
+func (c *collector) isUnmarked(claims []job.Claim) bool {
+	return slices.ContainsFunc(claims, func(claim job.Claim) bool { return c.finding(claim).Result == census.Unmarked })
 }
 
 // takeStock brings the norms and the kinds up to date, as far as that is worth its cost.

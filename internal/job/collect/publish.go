@@ -1,6 +1,8 @@
 package collect
 
 import (
+	"sync"
+
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -98,10 +100,14 @@ func (c *collector) facts(last bool) verdict.Facts {
 	f.AcceptShort = c.cfg.AcceptShort
 	f.MoreToCome = !last
 	unread := c.inputs[c.finished:]
+	refused := sync.OnceValue(c.refusedByKind)
 	for i := range f.Sources {
 		s := &f.Sources[i]
 		record, claims := c.ledger.At(i)
-		s.HasUsualLength = s.Signs == 1 && c.lengths.isUsual(record, claims)
+		s.HasUsualLength = s.Signs == 1 && c.lengths.isUsual(record, claims, refused()[sweep.Kind(record.Path)])
+		if s.State == verdict.Faulty && record.Stamp.HidesWriters() && c.isUnmarked(claims) {
+			s.State = verdict.Open // The mark stands in for seeing the writer, and so speaks for the run's other files too.
+		}
 		s.IsAwaited = len(unread) > 0 && !f.WholeRuns && !f.Keep && c.awaited.leadTo(c.job, unread, record.Stamp.ID)
 	}
 	if f.WholeRuns || len(c.occupants) > 0 || c.runs.sweep != nil || f.ShowsLife() {

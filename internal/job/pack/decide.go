@@ -43,6 +43,6 @@ func compareLengths(files []*file, sources []verdict.Source) {
 	}
 	norms := lengths.Norms(census.Rules{})
 	for i := range sources {
-		sources[i].HasUsualLength = norms.HasUsualLength(census.ID(i))
+		sources[i].HasUsualLength = norms.HasUsualLength(census.ID(i), 0)
 	}
 }

@@ -39,7 +39,7 @@ type State uint8
 const (
 	Stored   State = iota // all of it is in the draft or in the output
 	Faulty                // something in it was refused
-	Open                  // a program has it open for writing
+	Open                  // a program has it open for writing, or must be taken to
 	TooYoung              // it is newer than the user allows
 )
 
