@@ -3,7 +3,6 @@ package params
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -14,9 +13,10 @@ const maxFolderValues = 64
 
 // folderValues returns the parameters that the folders in dir give, the outermost first.
 func (r *Rules) folderValues(dir string) (values []nameValue) {
-	if !hasDigit(dir) && !strings.ContainsAny(dir, assignmentMarks) {
+	if !hasDigit(dir) && !hasAssignmentMark(dir) {
 		return nil
 	}
+	values = make([]nameValue, 0, 4)
 	names := appendFolders(make([]pathName, 0, 8), dir)
 	for i, name := range names {
 		first := len(values)
@@ -76,6 +76,7 @@ func numberRepeatedKeys(values []nameValue) {
 
 // keyedParams returns the values that have keys, those of the innermost folder first.
 func keyedParams(values []nameValue) (params []attr.Attr) {
+	params = slices.Grow(params, len(values))
 	for end := len(values); end > 0; {
 		start := end - 1
 		for start > 0 && values[start-1].depth == values[start].depth {

@@ -72,13 +72,15 @@ type pathName struct {
 func appendTokens(tokens []token, n pathName) []token {
 	name, isFolder := n.text, n.isFolder
 	first := len(tokens)
-	if strings.ContainsAny(name, assignmentMarks) {
+	if hasAssignmentMark(name) {
 		tokens = appendAssignments(tokens, name, isFolder)
 	} else {
 		tokens = appendPlainTokens(tokens, name, 0, len(name), isFolder)
 	}
-	weighMinuses(tokens[first:], name)
-	findIndexedKeys(tokens[first:], name)
+	if slices.ContainsFunc(tokens[first:], func(t token) bool { return t.form == attached }) {
+		weighMinuses(tokens[first:], name)
+		findIndexedKeys(tokens[first:], name)
+	}
 	return tokens
 }
 
@@ -87,12 +89,15 @@ func appendPlainTokens(tokens []token, name string, from, to int, isFolder bool)
 	if from >= to || !hasDigit(name[from:to]) {
 		return tokens
 	}
-	parts := appendParts(make([]part, 0, 12), name[:to], from)
+	parts := appendParts(make([]part, 0, 8), name[:to], from)
 	for i, p := range parts {
+		if !hasDigit(p.text) {
+			continue
+		}
 		number, unit, isValue := cutUnit(p.text)
 		t := token{text: number, unit: unit, start: p.start, end: p.end()}
 		switch {
-		case isValue && isPairAt(parts, i) && (i > 1 || from > 0 || isFolder || isPairAt(parts, 3)):
+		case isValue && (i > 1 || from > 0 || isFolder || isPairAt(parts, 3)) && isPairAt(parts, i):
 			t.form = paired
 			t.key = name[keyStart(parts[:i], from > 0):parts[i-1].end()]
 			tokens = append(tokens, t)
@@ -112,11 +117,11 @@ func appendParts(parts []part, name string, from int) []part {
 	current := part{start: from, before: '_'}
 	for i := from; i < len(name); i++ {
 		c := name[i]
-		if i == current.start && isUUID(name[i:min(i+uuidLength, len(name))]) {
+		if i == current.start && i+uuidLength <= len(name) && isUUID(name[i:i+uuidLength]) {
 			i += uuidLength - 1
 			continue
 		}
-		if c != '_' && !(strings.IndexByte("-.,", c) >= 0 && startsWord(name, i+1)) {
+		if c != '_' && (c != '-' && c != '.' && c != ',' || !startsWord(name, i+1)) {
 			continue
 		}
 		current.text, current.after = name[current.start:i], c
@@ -151,7 +156,7 @@ func isPairAt(parts []part, i int) bool {
 		_, _, is := cutUnit(parts[i].text)
 		return is
 	}
-	return i > 0 && isValue(i) && parts[i].before == '_' && isWord(parts[i-1].text) && !isValue(i+1)
+	return i > 0 && i < len(parts) && parts[i].before == '_' && isWord(parts[i-1].text) && isValue(i) && !isValue(i+1)
 }
 
 // units are those that may follow a number in a name. Any letters will not

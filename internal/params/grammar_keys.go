@@ -10,6 +10,11 @@ import (
 
 const assignmentMarks = "=~"
 
+// hasAssignmentMark is several times as fast as [strings.ContainsAny].
+func hasAssignmentMark(s string) bool {
+	return strings.IndexByte(s, '=') >= 0 || strings.IndexByte(s, '~') >= 0
+}
+
 // Underscores both separate values and join the words of a key. Where nothing
 // else tells which, these words do.
 var (

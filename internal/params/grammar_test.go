@@ -221,6 +221,56 @@ func TestPrintedParametersReadBackOrAreAbsent(t *testing.T) {
 	}
 }
 
+func TestNamesThatArePassedOverShowNothingNew(t *testing.T) {
+	random := rand.New(rand.NewPCG(23, 2))
+	pieces := []string{"_", "_", "-", ".", "e", "a", "L", "p", "=", "/", "_L#", "#", "#", "##", "#####"}
+	digit := func(c rune) rune {
+		if c == '#' {
+			return '0' + random.Int32N(4)
+		}
+		return c
+	}
+	for range 3000 {
+		shape := ""
+		for range 1 + random.IntN(7) {
+			shape += pieces[random.IntN(len(pieces))]
+		}
+		paths := []string{strings.Map(digit, shape), strings.Map(digit, shape), strings.Map(digit, shape)}
+		plain := rules(t, "", "")
+		for _, path := range paths {
+			plain.Learn(path)
+			plain.reading.latestSureDir, plain.reading.latestSureFile = "", ""
+		}
+		fast := learnt(t, "", "", paths...)
+		for _, path := range paths {
+			want, _, _ := plain.For(path, "")
+			if got, _, _ := fast.For(path, ""); show(got) != show(want) {
+				t.Errorf("%s among %q gives %s, want %s", path, paths, show(got), show(want))
+			}
+		}
+	}
+}
+
+func TestAnyNameGivesUsableParameters(t *testing.T) {
+	random := rand.New(rand.NewPCG(23, 3))
+	pieces := strings.Fields("_ _ _ - - . , = = ~ + / [ ] ; a L e p x max n K 1 0 25 9f3cab _2022-06-03 é J1_ .gz")
+	for range 5000 {
+		path := ""
+		for range 1 + random.IntN(12) {
+			path += pieces[random.IntN(len(pieces))]
+		}
+		r := learnt(t, "", []string{"", "L a\n1 25\n0 1\n"}[random.IntN(2)], path)
+		found := r.ForOther(path)
+		if len(namesOf(found)) != len(found) || slices.ContainsFunc(found, func(p attr.Attr) bool { return checkName(p.Name) != nil }) {
+			t.Errorf("%s gives %s", path, show(found))
+		}
+		r.FindUnclear(path)
+		if again := r.Reread(Stored{Path: path, Params: found}, ByHand{}, true); show(again) != show(found) {
+			t.Errorf("%s gives %s, and then %s", path, show(found), show(again))
+		}
+	}
+}
+
 func BenchmarkLearn(b *testing.B) {
 	r := rules(b, "", "")
 	paths := make([]string, 1000)

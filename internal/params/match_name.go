@@ -21,6 +21,7 @@ type search struct {
 
 func (m *matcher) newSearch(stem string, name, folders []nameValue) search {
 	s := search{matcher: m, keyed: make(query, len(m.names))}
+	s.inName, s.bare = make([]*nameValue, 0, len(name)), make([]*nameValue, 0, len(name))
 	for i := range name {
 		v := &name[i]
 		column := slices.Index(m.names, v.Name)
@@ -46,6 +47,11 @@ func (m *matcher) newSearch(stem string, name, folders []nameValue) search {
 		return s
 	}
 
+	var kind uint64 // Names without values have nothing to place, and are alike in that.
+	if len(name) > 0 {
+		kind = name[0].kind
+	}
+
 	// In a folder's name, a number with another key than the list's is about something else.
 	for i, v := range folders {
 		if !v.isRepeat && (v.isBare || v.isNumber && !m.named) {
@@ -54,8 +60,7 @@ func (m *matcher) newSearch(stem string, name, folders []nameValue) search {
 	}
 	s.numbers = append(s.numbers, s.inName...)
 	s.numbers = s.numbers[max(0, len(s.numbers)-maxPlaces):]
-	file := pathName{text: stem}
-	s.kind = pathKind{m, kindKey(file, appendTokens(make([]token, 0, 6), file)), len(s.numbers) - len(s.inName), len(s.inName)}
+	s.kind = pathKind{m, kind, len(s.numbers) - len(s.inName), len(s.inName)}
 	return s
 }
 
@@ -82,7 +87,7 @@ func (s *search) find(v *votes, dir string, folders, contents []attr.Attr) (rows
 		v = &votes{}
 		v.add(s.matcher, s.numbers, s.keyed)
 	}
-	p := v.decide(s.kind, s.placeNumbers(slices.Clone(s.keyed), s.inName), len(s.bare))
+	p := v.decide(s)
 	if !p.overrulesOrder {
 		rows, numbers, columns := s.findInOrder(context, folders)
 		if rows != nil && s.checkAlike(rows) == nil {

@@ -20,6 +20,12 @@ func newMerger(fromName []attr.Attr) merger {
 	return merger{params: fromName, fromName: len(fromName)}
 }
 
+// reserve makes room for so many more parameters.
+func (m *merger) reserve(more int) {
+	m.params = slices.Grow(m.params, more)
+	m.origins = slices.Grow(m.origins, more)
+}
+
 // add adds the parameters of one origin, whose names all differ.
 func (m *merger) add(params []attr.Attr, origin string) {
 	earlier := len(m.params)

@@ -85,7 +85,10 @@ type findings struct {
 func (r *Rules) find(path, header string) (f findings, err error) {
 	f.fromConfig = r.configFor(path)
 	fromHeader := InHeader(header)
-	contents := append(slices.Clip(f.fromConfig), fromHeader...)
+	contents := fromHeader
+	if f.fromConfig != nil {
+		contents = slices.Concat(f.fromConfig, fromHeader)
+	}
 	r = r.rulesFor(path, contents)
 	if f.pathFacts, err = r.readPath(path, contents); err != nil {
 		return findings{}, err
@@ -96,8 +99,9 @@ func (r *Rules) find(path, header string) (f findings, err error) {
 			return findings{}, err
 		}
 	}
-	for _, p := range f.folders { // One by one, since two folders may disagree.
-		f.add([]attr.Attr{p}, "a folder")
+	f.reserve(len(f.folders) + len(contents) + len(f.bare))
+	for i := range f.folders { // One by one, since two folders may disagree.
+		f.add(f.folders[i:i+1], "a folder")
 	}
 	f.add(f.fromConfig, "the configuration")
 	f.add(fromHeader, "the header")
@@ -241,16 +245,15 @@ func (r *Rules) findRows(facts *pathFacts, dir, stem string, name, folders []nam
 func (r *Rules) Learn(path string) {
 	dir, base := splitPath(path)
 	r.reading.learnFolders(dir)
-	base = stem(base)
 	if r.pattern == nil || r.pattern.isFolder {
-		r.reading.learnName(pathName{text: base})
+		r.reading.learnFile(base)
 	}
 	if r.pattern != nil {
 		r.learnFields(path)
-	} else if r.list != nil {
-		r.learnColumns(dir, base)
+	} else if r.list != nil && r.reading.mayVote(path) {
+		r.learnColumns(dir, stem(base))
 		for _, earlier := range r.earlier {
-			earlier.learnColumns(dir, base)
+			earlier.learnColumns(dir, stem(base))
 		}
 	}
 }

@@ -50,8 +50,11 @@ func isExtension(name string, dot int, isOutermost bool) bool {
 }
 
 func endsInAssignedText(name string) bool {
+	if !hasAssignmentMark(name) {
+		return false
+	}
 	mark := strings.LastIndexAny(name, assignmentMarks)
-	if mark < 0 || strings.Contains(name[mark:], "_") {
+	if strings.Contains(name[mark:], "_") {
 		return false
 	}
 	end := numberEnd(name, mark+1)

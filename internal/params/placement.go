@@ -22,6 +22,15 @@ type pathKind struct {
 	inFolders, inName int    // how many numbers they have there
 }
 
+// mayVote asks only one in sixteen of a long series of paths that are alike.
+func (r *reading) mayVote(path string) bool {
+	r.alike++
+	if !differsOnlyInDigits(path, r.latestVoter) {
+		r.latestVoter, r.alike = path, 0
+	}
+	return r.alike < 256 || r.alike%16 == 0
+}
+
 // votes counts, for each number of a kind's paths, how often each column holds its value.
 type votes struct {
 	paths    int
@@ -61,18 +70,19 @@ func (v *votes) add(m *matcher, numbers []*nameValue, keyed query) {
 	}
 }
 
-// decide returns the outcome of the votes. inOrder has the columns that the name's
-// numbers get by their order. So many of those numbers must find a column as are
-// bare, or the 7 of a run that is not listed would just be passed over.
-func (v *votes) decide(kind pathKind, inOrder []int, bare int) *placement {
+// decide returns the outcome of the votes, for the search of any path of their kind.
+func (v *votes) decide(of *search) *placement {
 	if known := v.outcome.Load(); known != nil {
 		return known
 	}
+	kind, inOrder := of.kind, of.placeNumbers(slices.Clone(of.keyed), of.inName)
+	// The bare numbers must find columns, or the 7 of a run that is not listed would just be passed over.
+	needed := min(len(of.bare), len(inOrder))
 	s := placementSearch{votes: v, kind: kind}
 	s.extend(nil, 0)
 	p := &placement{}
 	isConvincing := v.paths*countPlaced(s.best) >= 2 // One number may well fit by chance.
-	if s.ties == 0 && isConvincing && countPlaced(s.best[kind.inFolders:]) >= min(bare, len(inOrder)) {
+	if s.ties == 0 && isConvincing && countPlaced(s.best[kind.inFolders:]) >= needed {
 		p.columns = s.best
 		p.overrulesOrder = v.overrules(s.best, kind.inFolders, inOrder)
 	}

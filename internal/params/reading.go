@@ -22,7 +22,11 @@ type reading struct {
 
 	hasDoubts bool // some name may be unclear
 
-	latestDir string // Files come folder by folder, and a folder's name need be seen only once.
+	// Files come in order, so most are like the latest but for digits, and show nothing new.
+	latestDir, latestSureDir, latestSureFile string
+	// latestVoter is the path that has voted last, and alike counts those in a row that were like it.
+	latestVoter string
+	alike       int
 }
 
 func newReading() *reading {
@@ -36,13 +40,14 @@ func (r *reading) clone() *reading {
 		c.votes[kind] = v.clone()
 	}
 	for key, k := range c.kinds {
-		c.kinds[key] = &kindFacts{k.hasHyphens, slices.Clone(k.places)}
+		c.kinds[key] = &kindFacts{key, k.hasHyphens, slices.Clone(k.places)}
 	}
 	return c
 }
 
 // kindFacts is what the names of one kind have shown.
 type kindFacts struct {
+	key        uint64
 	hasHyphens bool // a hyphen stands between each key and its number
 	places     []placeFacts
 }
@@ -60,7 +65,7 @@ type placeFacts struct {
 // kindKey is the same for names that differ only in their values, with the signs
 // and units of those, and in other digits, such as those of a date.
 func kindKey(name pathName, tokens []token) uint64 {
-	rest := make([]byte, 0, 128)
+	rest := append(make([]byte, 0, 128), byte(len(tokens)))
 	if name.isFolder {
 		rest = append(rest, '/', byte(name.level))
 	}
@@ -90,28 +95,55 @@ func appendNonDigits(b []byte, s string) []byte {
 }
 
 func (r *reading) learnFolders(dir string) {
-	if dir == r.latestDir {
+	if dir == r.latestDir || differsOnlyInDigits(dir, r.latestSureDir) {
 		return
 	}
 	r.latestDir = dir
 	names := appendFolders(make([]pathName, 0, 8), dir)
+	isSure := true
 	for i, name := range names {
-		r.learnName(name)
+		isSure = r.learnName(name) && isSure
 		if key := keyInFolderAbove(names, i); key != "" && syntaxOf(name.text) == fraction {
 			r.floats[safeName(key)] = true
 		}
 	}
+	if isSure {
+		r.latestSureDir = dir
+	}
 }
 
-func (r *reading) learnName(name pathName) {
+func (r *reading) learnFile(name string) {
+	if differsOnlyInDigits(name, r.latestSureFile) {
+		return
+	}
+	if r.learnName(pathName{text: stem(name)}) {
+		r.latestSureFile = name
+	}
+}
+
+func differsOnlyInDigits(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range len(a) {
+		if a[i] != b[i] && (!isDigit(a[i]) || !isDigit(b[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// learnName reports whether a name with other digits would show nothing new.
+func (r *reading) learnName(name pathName) (isSure bool) {
 	tokens := appendTokens(make([]token, 0, 6), name)
 	if len(tokens) == 0 {
-		return
+		return true
 	}
 	key := kindKey(name, tokens)
 	k := r.kinds[key]
 	if k == nil {
 		k = newKindFacts(tokens)
+		k.key = key
 		r.kinds[key] = k
 	}
 	k.learn(tokens)
@@ -123,6 +155,18 @@ func (r *reading) learnName(name pathName) {
 			r.floats[t.key+t.text] = true
 		}
 	}
+	return !dependsOnDigits(tokens)
+}
+
+// dependsOnDigits reports whether other digits could raise or settle a doubt about a name.
+func dependsOnDigits(tokens []token) bool {
+	for i, t := range tokens {
+		mayBeIndex := t.end-t.start == 1 && i+1 < len(tokens) && tokens[i+1].form == bare
+		if t.doubt != noDoubt || t.form == assigned || t.form == attached && (mayBeIndex || t.text[0] == '-') {
+			return true
+		}
+	}
+	return false
 }
 
 // learnType takes note of how a field of the pattern or a key of a configuration is written.
@@ -176,7 +220,8 @@ type nameValue struct {
 	isRepeat bool
 	// wasInDoubt means that the other names of the kind had to decide.
 	wasInDoubt bool
-	depth      int // of its folder
+	depth      int    // of its folder
+	kind       uint64 // of its name
 }
 
 // appendValues appends the parameters that one name gives. Bare numbers have no names yet.
@@ -191,7 +236,7 @@ func (r *Rules) appendValues(values []nameValue, name pathName) []nameValue {
 		if !isClear {
 			continue
 		}
-		v := nameValue{Attr: attr.Attr{Value: k.places[i].valueOf(t, name.text)}, isNumber: isNumber(t.text)}
+		v := nameValue{Attr: attr.Attr{Value: k.places[i].valueOf(t, name.text)}, isNumber: isNumber(t.text), kind: k.key}
 		v.wasInDoubt = t.doubt != noDoubt || i > 0 && tokens[i-1].doubt != noDoubt
 		if t.key != "" {
 			v.Name = safeName(t.key)

@@ -48,7 +48,7 @@ func TestSweepOfSignac(t *testing.T) {
 	s := &sweep{T: t, dir: t.TempDir()}
 	s.run(inRepository(".tools/sweeps/bin/python"), "-c", signacScript)
 	s.run(inRepository("bin/collect-h5"), "--strict", "--all", "workspace")
-	ExpectSame(t, s.meansBy("T"), []string{"1 13", "1.5 18"})
+	ExpectSame(t, s.meansBy("T"), []string{"1.0 13.0", "1.5 18.0"})
 	ExpectFiles(t, s.dir, ".signac/config", "collect.h5")
 }
 
@@ -63,7 +63,7 @@ func TestSweepOfHydra(t *testing.T) {
 			args := []string{"app.py", "--multirun", "opt.lr=1,1.5", "seed=1,2,3", "+k=3", "data=sets/a", "layers=[8,16]"}
 			s.run(inRepository(".tools/sweeps/bin/python"), append(args, folders...)...)
 			s.run(inRepository("bin/collect-h5"), "--strict", "--all", "multirun")
-			ExpectSame(t, s.meansBy("opt.lr"), []string{"1 13", "1.5 18"})
+			ExpectSame(t, s.meansBy("opt.lr"), []string{"1.0 13.0", "1.5 18.0"})
 			ExpectFiles(t, s.dir, "app.py", "base.yaml", "collect.h5")
 
 			listing := s.run(inRepository("bin/collect-h5"), "ls", "collect.h5")

@@ -37,7 +37,7 @@ var samples = []struct{ name, text, want string }{
 	{"a.toml", "T = 2.0\nn = 1_000\n[opt]\nname = 'a'\nl = [1, 2.5]\nday = 2024-01-02\n", `T=2.0 n=1000 opt.day='2024-01-02' opt.l='[1,2.5]' opt.name='a'`},
 	{"a.ini", "; top\n[run]\nT = 1.5 ; K\nname: \"a # b\"\nurl = http://x/#y\nl = 1\n  2\n", `run.T=1.5 run.name='a # b' run.url=http://x/#y run.l=1 2`},
 	{"md.mdp", "; run\ndt   = 0.002;ps\n  ref-t = 300   300 ; two\ndefine =\ninclude = ; none\n", "dt=0.002 ref-t=300 300 define= include="},
-	{"params.txt", "% setup\nT = 0.5; % K\nL=8 ! size\nl = 1;2\n", "T=0.5 L=8 l=1;2"},
+	{"params.txt", "% setup\nT = 0.5; % K\nL=8 ! size\nl = 1;2\nn = 3;;\n", "T=0.5 L=8 l=1;2 n=3"},
 	{"a.nml", "title\n &run ! c = 1\n T=1.5d0, f = 'a/b''c  ', on=.TRUE.\n x(1, 2) = 3, l = 1, 2\n 3 p%q=(1,2) /\ncards 1 2\n$two n=1 $END\n&none\n/\n",
 		`run.T=1.5d0 run.f='a/b'c' run.on=true run.x(1,2)=3 run.l='[1,2,3]' run.p.q=(1,2) two.n=1`},
 	{"pw.in", "&control\n ecut = 30\n&end\n", "control.ecut=30"},

@@ -79,7 +79,7 @@ func iniValue(text string) *node {
 		}
 	}
 	text = commentAtEnd().ReplaceAllString(text, "")
-	if number, _, has := strings.Cut(text, ";"); has && isNumeric(number) && !isNumeric(text[len(number)+1:][:1]) {
+	if number, rest, _ := strings.Cut(text, ";"); isNumeric(number) && !isNumeric(rest[:min(1, len(rest))]) {
 		text = number // GROMACS needs no blank around the mark.
 	}
 	return &node{form: word, text: strings.Join(strings.Fields(text), " ")}
