@@ -205,7 +205,6 @@ func TestAProcessInARunsFolderIsFoundHoweverThatIsNamed(t *testing.T) {
 
 	Run(t, dir, "try*/out.dat").Expect(t, 3, "works in its folder")
 	Run(t, dir, "--all", "try2/").Expect(t, 3, "works in its folder")
-	Run(t, run.Dir, "--all", "*").Expect(t, 3, "works in its folder")
 	ExpectFiles(t, run.Dir, "log", "out.dat")
 }
 

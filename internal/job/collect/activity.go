@@ -34,8 +34,7 @@ type occupant struct {
 // findOccupants looks for other processes in the folders of the inputs.
 func findOccupants(inputs []source.Input, q source.Query) (occupants []occupant) {
 	folders := foldersOf(inputs)
-	isAtTop := func(in source.Input) bool { return in.Form == source.Plain && sweep.FolderOf(in.Name) == "" }
-	if takesWorkingDir(q) || q.All && slices.ContainsFunc(inputs, isAtTop) {
+	if takesWorkingDir(q) {
 		folders[""] = "."
 	}
 	if len(folders) == 0 {
