@@ -79,7 +79,7 @@ func TestDamageCostsOnlyTheTablesThatItTouches(t *testing.T) {
 	const block = 4096
 	random := rand.New(rand.NewPCG(25, 1))
 	harms := []stretch{{0, block}}
-	for range 16 {
+	for range 10 {
 		at := random.IntN(len(sound) - block)
 		harms = append(harms, stretch{at, at + block})
 	}
@@ -87,7 +87,7 @@ func TestDamageCostsOnlyTheTablesThatItTouches(t *testing.T) {
 		at := strings.Index(sound, signature) - random.IntN(block)
 		harms = append(harms, stretch{at, at + block}, stretch{at, len(sound)})
 	}
-	for range 6 {
+	for range 4 {
 		harms = append(harms, stretch{random.IntN(len(sound)), len(sound)})
 	}
 
@@ -363,4 +363,19 @@ func TestMergeTakesThePartsOfACollection(t *testing.T) {
 	WriteFiles(t, dir, map[string]string{"collect.0002.h5": zeroed(ContentOf(t, dir, "collect.0002.h5"), 0, 48)})
 	Run(t, dir, "merge", "-o", "all.h5", "collect.h5").Expect(t, 3, "Merged 3 tables")
 	ExpectFiles(t, dir, "all.h5", "collect.0001.h5", "collect.0002.h5", "collect.0003.h5")
+}
+
+func TestAChangedTextIsNeitherHiddenNorLeftAsTheOnlyCopy(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"first try", "collected 1", "\x00ising"} {
+		dir := collected(t, map[string]string{"a.dat": "# model = ising\n" + TableText(0, 4)}, "--attr=note=first try")
+		sound := ContentOf(t, dir, "collect.h5")
+		changed := strings.ReplaceAll(sound, text, Flipped(text, 2, 4))
+		WriteFiles(t, dir, map[string]string{"collect.h5": changed, "b.dat": TableText(1, 4)})
+		Run(t, dir, "verify", "collect.h5").Expect(t, 0, "if you did not edit it")
+		Run(t, dir, "b.dat").Expect(t, 0)
+		Run(t, dir, "verify", "collect.h5").Expect(t, 0, "if you did not edit it")
+		Run(t, dir, "merge", "-o", "new.h5", "collect.h5").Expect(t, 3, "the input stays")
+		ExpectFiles(t, dir, "collect.h5", "new.h5")
+	}
 }

@@ -37,8 +37,9 @@ type file struct {
 	reader *read.Reader // nil while it is closed
 	users  int
 
-	lost     map[string]bool // the attributes whose loss was reported
-	searched *file           // nil unless it was searched
+	lost       map[string]bool // the attributes whose loss was reported
+	isSearched bool
+	searched   *file // what was found then, or nil
 }
 
 // Open returns the collection of these files. One that cannot be read gives its

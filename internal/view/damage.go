@@ -64,15 +64,13 @@ func (c *Collection) walkOrSearch(ctx context.Context, f *file, s *Selection, vi
 	}
 
 	searched, err := c.search(ctx, f, damage)
-	if errors.Is(err, rescue.ErrNothing) {
-		c.onSearch(Search{damage, rescue.Gaps{Unknown: true}})
-		return nil
-	}
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return ctx.Err()
-	}
-	if err != nil {
+	case err != nil:
 		return visit(Run{Entry: &schema.Entry{Name: f.path}}, err)
+	case searched == nil:
+		return nil
 	}
 	return c.walkFile(ctx, searched, s, func(run Run, err error) error {
 		if _, isVisited := visited[xxh3.HashString(run.Name)]; isVisited {
@@ -90,15 +88,22 @@ func (c *Collection) checkCube(f *file) error {
 	return nil
 }
 
-// search returns what is found in f as a file of its own, which stays open as long as the collection.
+// search returns what is found in f as a file of its own, which stays open as long
+// as the collection, or nil if nothing is. It searches each file only once.
 func (c *Collection) search(ctx context.Context, f *file, damage error) (*file, error) {
-	if f.searched != nil {
+	if f.isSearched {
 		return f.searched, nil
 	}
 	found, err := rescue.Open(ctx, c.fs, f.path)
+	if errors.Is(err, rescue.ErrNothing) {
+		f.isSearched = true
+		c.onSearch(Search{damage, rescue.Gaps{Unknown: true}})
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
+	f.isSearched = true
 	f.searched = &file{path: f.path, reader: found.Reader, users: 1}
 	c.mu.Lock()
 	c.open = append(c.open, f.searched)

@@ -47,7 +47,7 @@ type merger struct {
 	verdicts []verdict.Verdict // for the ledger's records, once they are published
 
 	parts []part // in the order of the ledger's records
-	// damaged has the collections of which some file had to be searched.
+	// damaged has the collections of which some file is damaged, or may be.
 	damaged map[string]bool
 	// rivals has the names of refused tables. A part that was not read might have any.
 	rivals *verdict.Rivals

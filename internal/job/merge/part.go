@@ -181,8 +181,11 @@ func (m *merger) admit(r *read.Reader) error {
 	if err := cmp.Or(err, damage); err != nil {
 		return err
 	}
-	for _, warning := range changed {
-		m.job.Warn(warning)
+	// What has changed may be damage, so the copy of it must not become the only one.
+	for _, message := range changed {
+		message.Reason += "; it is copied as it stands, and the input stays"
+		m.job.Refuse(message)
+		m.damaged[collectionOf(r.Path)] = true
 	}
 	return nil
 }

@@ -141,3 +141,28 @@ func check(d *h5.Dataset) error {
 	}
 	return e.CheckText()
 }
+
+// Divert makes the walk give only entries. It calls failed in place of giving an error
+// for damage, and lost for each attribute that an entry which it gives has lost.
+func (f *File) Divert(failed func(name string, err error), lost func(attribute string)) {
+	f.Datasets = diverted{f.datasets, failed, lost}
+}
+
+type diverted struct {
+	h5.Reader
+	failed func(name string, err error)
+	lost   func(attribute string)
+}
+
+func (r diverted) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) error) error {
+	return r.Reader.Walk(top, f, func(d *h5.Dataset, err error) error {
+		if h5.IsDamage(err) {
+			r.failed(d.Name, err)
+			return nil
+		}
+		for _, attribute := range d.Lost {
+			r.lost(attribute)
+		}
+		return visit(d, err)
+	})
+}

@@ -110,7 +110,8 @@ func (f *File) list(ctx context.Context) error {
 	index.hasForeign = slices.ContainsFunc(others, func(o other) bool { return o.Lost && o.Standing == native.Listed })
 	entries, missing := choose(finds, index)
 	f.Missing = missing
-	f.Unknown = !remains.Counted
+	// Nothing says how many members a group had whose header is lost.
+	f.Unknown = !remains.Counted || countListed(entries) < countListed(finds)
 	if f.Layout() == schema.Stack {
 		entries = f.besideLayers(entries)
 	}
@@ -121,6 +122,15 @@ func (f *File) list(ctx context.Context) error {
 	}
 	f.datasets.indexNames()
 	return nil
+}
+
+func countListed(entries []entry) (count int) {
+	for _, e := range entries {
+		if e.Standing == native.Listed {
+			count++
+		}
+	}
+	return count
 }
 
 // describeFinds reads each dataset's attributes. others are those that have no checksum of ours.
@@ -181,29 +191,4 @@ func (f *File) entryOf(found native.Find, d *h5.Dataset, newest uint64) entry {
 	e.sourceSum = stored.Source.Sum
 	e.params = schema.AttrsDigest(stored.Params, false)
 	return e
-}
-
-// Divert makes the walk give only entries. It calls failed in place of giving an error
-// for damage, and lost for each attribute that an entry which it gives has lost.
-func (f *File) Divert(failed func(name string, err error), lost func(attribute string)) {
-	f.Datasets = diverted{f.datasets, failed, lost}
-}
-
-type diverted struct {
-	h5.Reader
-	failed func(name string, err error)
-	lost   func(attribute string)
-}
-
-func (r diverted) Walk(top string, f h5.Filter, visit func(*h5.Dataset, error) error) error {
-	return r.Reader.Walk(top, f, func(d *h5.Dataset, err error) error {
-		if h5.IsDamage(err) {
-			r.failed(d.Name, err)
-			return nil
-		}
-		for _, attribute := range d.Lost {
-			r.lost(attribute)
-		}
-		return visit(d, err)
-	})
 }
