@@ -9,7 +9,7 @@ import (
 
 // otherTools times the quickest ways that people have to make one file of many tables.
 func (b *bench) otherTools() error {
-	const polars, duckDB, tarZstd = "Polars", "DuckDB", "tar | zstd -1"
+	const polars, duckDB, tarZstd = "Polars", "DuckDB", "tar and zstd -1"
 	versions, err := output("", b.parquetPython, "-c", "import duckdb, polars; print('Polars', polars.__version__, 'DuckDB', duckdb.__version__)")
 	if err != nil {
 		return err

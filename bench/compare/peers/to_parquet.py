@@ -1,4 +1,4 @@
-"""to_parquet.py polars|duckdb OUTPUT INPUT...: all tables into one Parquet file, with their file's name.
+"""to_parquet.py polars|duckdb OUTPUT INPUT...: all tables into one Parquet file.
 
 Both are told the types, and write with their fastest compression.
 """
@@ -12,7 +12,7 @@ def with_polars(output: str, inputs: list[str]) -> None:
     import polars as pl
 
     schema = dict.fromkeys(COLUMNS, pl.Float64)
-    rows = pl.scan_csv(inputs, has_header=False, separator=" ", schema=schema, include_file_paths="filename")
+    rows = pl.scan_csv(inputs, has_header=False, separator=" ", schema=schema)
     rows.sink_parquet(output, compression="lz4")
 
 
@@ -21,7 +21,7 @@ def with_duckdb(output: str, inputs: list[str]) -> None:
 
     connection = duckdb.connect(config={"threads": 1})
     columns = dict.fromkeys(COLUMNS, "DOUBLE")
-    rows = f"SELECT * FROM read_csv($inputs, auto_detect=false, header=false, delim=' ', columns={columns}, filename=true)"
+    rows = f"SELECT * FROM read_csv($inputs, auto_detect=false, header=false, delim=' ', columns={columns})"
     connection.execute(f"COPY ({rows}) TO $output (FORMAT parquet, COMPRESSION lz4)", {"inputs": inputs, "output": output})
 
 

@@ -65,17 +65,18 @@ func (r *rounder) spell(x uint64, n int) []byte {
 	return r.scaled[len(r.scaled)-n:]
 }
 
-// eightDigits returns the ASCII digits of x, which is below 10⁸, the first in the
-// lowest byte. It splits x in halves three times, all parts at once, and divides
-// by multiplying.
+// eightDigits returns the ASCII digits of x, which is below 10⁸, the first in the lowest byte.
 func eightDigits(x uint64) uint64 {
-	fours := x/10000 | x%10000<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007f_0000007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
-	ones := tens | (twos-10*tens)<<8
-	return ones | zeroDigits
+	high := x * (1<<40/10000 + 1) >> 40 // This divides by 10000.
+	return uint64(fourDigits[high]) | uint64(fourDigits[x-10000*high])<<32
 }
+
+var fourDigits = func() (table [10000]uint32) {
+	for x := range uint32(len(table)) {
+		table[x] = x/1000 | x/100%10<<8 | x/10%10<<16 | x%10<<24 | zeroDigits>>32
+	}
+	return table
+}()
 
 // zeroDigits is a word of eight ASCII zeros.
 const zeroDigits = 0x3030_3030_3030_3030

@@ -109,10 +109,12 @@ func putFixed(to *room, value uint64, v *textformat.Value) (length int) {
 	}
 	end := to.putSign(value)
 	zeros := 0 // that are dropped from the last word
-	word := eightDigits(scaled % 1e8)
+	var word uint64
 	if scaled >= 1e8 || places == wordDigits {
 		end = to.putWhole(end, scaled/1e8)
+		word = eightDigits(scaled % 1e8)
 	} else {
+		word = eightDigits(scaled)
 		zeros = min(bits.TrailingZeros64(word^zeroDigits)/8, wordDigits-1-places)
 	}
 	to.putWord(end, word>>(8*zeros&63))
