@@ -176,6 +176,10 @@ func FuzzParse(f *testing.F) {
 		text := newStructured(rand.New(rand.NewPCG(seed, 8))).text()
 		f.Add([]byte(text[:min(len(text), 600)]), uint8(0), uint8(0))
 	}
+	for seed := range uint64(60) {
+		text, _ := oddRows(rand.New(rand.NewPCG(seed, 15)))
+		f.Add([]byte(text[:min(len(text), 600)]), uint8(0), uint8(1))
+	}
 	f.Fuzz(func(t *testing.T, text []byte, option, repeat uint8) {
 		// Repeating makes short inputs long enough for the vector path.
 		text = slices.Repeat(text, 1+int(repeat)%24)
