@@ -73,7 +73,10 @@ func (p *pass) open(o *Options, from input) error {
 }
 
 // close lets go of the text.
-func (p *pass) close() { p.in.Close() }
+func (p *pass) close() {
+	p.in.Close()
+	p.outliner.Close()
+}
 
 // read reads the table at place, or if that is nil the only one of the text.
 func (p *pass) read(place *outline.Block, wrap wrapping, to destination) error {

@@ -88,6 +88,20 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		return blocks, err
 	}
 
+	reason := error(plain)
+	if !p.pass.outliner.SawNoRows() {
+		if blocks, reason = p.tryStructures(from, plain); !isRefusal(reason) {
+			return blocks, reason
+		}
+	}
+	if blocks, found, err := p.tryLabels(from, plain.Misfit); found || err != nil {
+		return blocks, err
+	}
+	return nil, reason
+}
+
+// tryStructures reads a text as wrapped rows, or else as blocks. plain is why it is no plain table.
+func (p *Parser) tryStructures(from source, plain *message.Refusal) ([]Block, error) {
 	blocks, wrapErr := p.tryWrapped(from)
 	if !isRefusal(wrapErr) {
 		return blocks, wrapErr
@@ -100,10 +114,6 @@ func (p *Parser) tryReadings(from source) ([]Block, error) {
 		if blocks, err = p.readBlocks(from, places); !isRefusal(err) {
 			return blocks, err
 		}
-	}
-
-	if blocks, found, err := p.tryLabels(from, plain.Misfit); found || err != nil {
-		return blocks, err
 	}
 
 	// The best reason is that of the reading that makes sense of most of the text.

@@ -70,7 +70,8 @@ type Finder struct {
 	scanner scanner
 	doubts  []Doubt
 	parts   []*stretch
-	isProse bool
+
+	isProse, hasNoRows bool // as FindTop last saw
 }
 
 // Connect hands f what it reads with. With plainOnly it takes no shortcut that tests can do without.
@@ -79,6 +80,16 @@ func (f *Finder) Connect(in *lines.Reader, cut *split.Splitter, n *names.Finder,
 	f.scanner.split = cut
 	f.scanner.names = n
 	f.scanner.plainOnly = plainOnly
+}
+
+// Close lets go of the text, and of buffers that only a long log needs.
+func (f *Finder) Close() {
+	const keptStretches = 4096
+	f.scanner.lastText = nil
+	if cap(f.scanner.stretches) > keptStretches {
+		f.scanner.stretches = nil
+		f.parts = nil
+	}
 }
 
 // CutAlone cuts line, which the reader just returned, in the way that suits it best.
@@ -92,9 +103,8 @@ func (f *Finder) FindBlocks(skipRows int, hint CountHint) ([]Block, error) {
 	s := &f.scanner
 	s.in.Release()
 	s.start(forBlocks, skipRows, hint)
-	for more := true; more; {
-		var err error
-		if more, err = s.next(); err != nil {
+	for !s.hasEnded {
+		if err := s.next(); err != nil {
 			return nil, err
 		}
 	}

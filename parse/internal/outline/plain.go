@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
@@ -40,6 +41,7 @@ func (f *Finder) FindTop(skipRows int) (Top, error) {
 	s := &f.scanner
 	body, err := s.scanHead(skipRows)
 	f.isProse = s.isProse()
+	f.hasNoRows = s.hasEnded && !slices.ContainsFunc(s.stretches, func(s stretch) bool { return s.is(tabular) || s.rows > 1 && s.words <= s.numbers })
 	if err != nil {
 		return Top{}, err
 	}
@@ -66,6 +68,9 @@ func (f *Finder) FindTop(skipRows int) (Top, error) {
 // words, and has no three rows that belong together.
 func (f *Finder) SawProse() bool { return f.isProse }
 
+// SawNoRows reports whether no line of that text could start a block or a wrapped row.
+func (f *Finder) SawNoRows() bool { return f.hasNoRows }
+
 func (t *text) isProse() bool {
 	const enoughLines = 16
 	others := 0
@@ -83,9 +88,8 @@ func (t *text) isProse() bool {
 func (s *scanner) scanHead(skipRows int) (int, error) {
 	s.start(forTable, skipRows, CountHint{})
 	numeric := 0 // stretches
-	for more := true; more && s.in.Offset <= lines.MaxKept && numeric <= maxFalseStarts; {
-		var err error
-		if more, err = s.next(); err != nil {
+	for !s.hasEnded && s.in.Offset <= lines.MaxKept && numeric <= maxFalseStarts {
+		if err := s.next(); err != nil {
 			return 0, err
 		}
 		if s.isOpen && s.current().isSettled(s.split.Options.Delimiter != 0) {

@@ -39,10 +39,11 @@ type scanner struct {
 	names     *names.Finder
 	plainOnly bool
 
-	text    // as far as it has been read
-	purpose purpose
-	hint    CountHint
-	count   int32 // in the last count line that the hint led to
+	text     // as far as it has been read
+	hasEnded bool
+	purpose  purpose
+	hint     CountHint
+	count    int32 // in the last count line that the hint led to
 
 	roles    []split.Role // of the columns of the last stretch, and with forTable of all before it
 	isOpen   bool         // the last stretch can take more rows
@@ -56,6 +57,7 @@ type scanner struct {
 // start begins at the top of the text.
 func (s *scanner) start(p purpose, skipRows int, hint CountHint) {
 	s.text = text{stretches: s.stretches[:0], end: Place{Offset: s.in.Size()}, skipRows: skipRows}
+	s.hasEnded = false
 	s.purpose = p
 	s.hint = hint
 	s.roles = s.roles[:0]
@@ -65,13 +67,13 @@ func (s *scanner) start(p purpose, skipRows int, hint CountHint) {
 	s.seen = 0
 }
 
-// next reads one line. It reports false at the end of the text, and fails for a
-// limit or for what is no text.
-func (s *scanner) next() (bool, error) {
+// next reads one line. It fails for a limit, or for what is no text.
+func (s *scanner) next() error {
 	start := s.end
 	line, ok := s.in.Next()
 	if !ok {
-		return false, s.in.Err
+		s.hasEnded = true
+		return s.in.Err
 	}
 	s.advance(line)
 	// Only blocks have a use for the lines that are known to be header, which may hold a count.
@@ -80,10 +82,10 @@ func (s *scanner) next() (bool, error) {
 		s.isOpen = false
 	}
 	if !isAside && s.isOpen && s.extend(line) {
-		return true, nil
+		return nil
 	}
 	if err := s.checkLimits(line); err != nil {
-		return false, err
+		return err
 	}
 	if !isAside {
 		s.begin(line, start)
@@ -91,7 +93,7 @@ func (s *scanner) next() (bool, error) {
 	if s.purpose == forBlocks && (isAside || !s.isOpen) {
 		s.remember(line)
 	}
-	return true, nil
+	return nil
 }
 
 func (s *scanner) checkLimits(line []byte) error {

@@ -43,7 +43,7 @@ func (f *Finder) FindWrap(skipRows, linesPerRow int, isQuick bool) (Wrap, bool) 
 	s.start(forWrap, skipRows, CountHint{})
 	for top := 0; s.in.Offset <= lines.MaxKept; {
 		// The row reader will come to whatever fails here.
-		if more, _ := s.next(); !more {
+		if s.next() != nil || s.hasEnded {
 			break
 		}
 		if n := len(s.stretches); n > 0 && !s.isOpen {
