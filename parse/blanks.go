@@ -78,7 +78,8 @@ func (p *pass) findFixedColumns(b Block) []int {
 	// One row that was typed in other places than the rest makes no column.
 	ends, fields := columnsOf(filled)
 	withBlanks := slices.DeleteFunc(fields, func(count int) bool { return count == b.Rows })
-	if len(withBlanks) == 0 || !isEven && len(withBlanks) < 3 && slices.Min(withBlanks) < 2 {
+	hasOneWidth := ends[len(ends)-1] == len(ends)*ends[0] && !slices.ContainsFunc(ends, func(end int) bool { return end%ends[0] != 0 })
+	if len(withBlanks) == 0 || !isEven && !hasOneWidth && len(withBlanks) < 3 && slices.Min(withBlanks) < 2 {
 		return nil
 	}
 	return ends

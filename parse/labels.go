@@ -169,14 +169,17 @@ func (t labelTally) areLabels() bool {
 }
 
 // possibleLabel returns where rows with other labels may have passed for text: at the end
-// of the header of the table just read, or as two lines with one label that start its footer.
+// of the header of the table just read, or at the start of its footer, if the label there
+// comes again or is a single letter.
 func (p *pass) possibleLabel(t *Table) message.Misfit {
 	first := p.rows.footerStart
 	if first == nil || !p.rows.splitRow(first) || p.profile.FirstMisfit(&p.split) != 0 {
 		return p.misfit
 	}
 	label := first[:min(int(p.split.Fields[0].End)+1, len(first))]
-	if bytes.Count([]byte("\n"+t.Footer), append([]byte("\n"), label...)) < 2 {
+	recurs := bytes.Count([]byte("\n"+t.Footer), append([]byte("\n"), label...)) > 1
+	isLetter := len(label) == len("X,") && p.profile.Dialect.Separator != split.Blanks
+	if !recurs && !isLetter {
 		return p.misfit
 	}
 	return message.Misfit{Line: p.rows.footerLine, Fields: t.Cols}

@@ -12,6 +12,7 @@ func TestMatricesInBrackets(t *testing.T) {
 		"% out\nn = 5;\nA=[\n1 2;\n3 4;\n];\n\nv=[\n7\n];\nw = {\n8,9,\n}\n":       "[[1 2] [3 4]]; [[7]]; [[8 9]]",
 		"x = np.array([\n[1, 2],\n[3, 4],\n])\ny = np.array([\n[5, 6],\n])\n":      "[[1 2] [3 4]]; [[5 6]]",
 		"A = [\n1 0.5\n2 0.6\n];\n":                                                "[[1 0.5] [2 0.6]]",
+		"x <- c(\n1, 2,\n3, 4\n)\ny = [ ... % b\n5 6 7\n];\n":                      "[[1 2] [3 4]]; [[5 6 7]]",
 		"A = [1 0.5\n2 0.6\n3 0.7\n];\n":                                           "[[2 0.6] [3 0.7]], ends like a row",
 		"A = [\n1 0.5\n2 0.6\n];\nB = [\n1 2.5 3.5\n":                              "refused, is not closed",
 		"A = [\n1 0.5\n2\n3 0.7\n];\nB = [\n1 2.5 3.5\n];\n":                       "refused, short row",
@@ -27,7 +28,8 @@ func TestColumnsOfLabels(t *testing.T) {
 		"x,id\n1,1234e5\n2,ab12cd\n3,001200\n4,9f3cab\n":                          `x|id [[1 "1234e5"] [2 "ab12cd"] [3 "001200"] [4 "9f3cab"]]`,
 		"x,id\n1,ab12cd\n2,1234e5\n3,12e999\n4,9f3cab\n":                          `x|id [[1 "ab12cd"] [2 "1234e5"] [3 "12e999"] [4 "9f3cab"]]`,
 		"1,a,b,0.5\n2,a,b,0.6\nX,a,b,0.7\nX,a,b,0.8\nX,a,b,1\nY,a,b,2\nY,a,b,3\n": `[["1" "a" "b" 0.5] ["2" "a" "b" 0.6] ["X" "a" "b" 0.7] ["X" "a" "b" 0.8] ["X" "a" "b" 1] ["Y" "a" "b" 2] ["Y" "a" "b" 3]]`,
-		"x,id\n1,12e4567\n": `x|id [[1 "12e4567"]]`,
+		"1,5\n2,6\nX,7\nY,8\n":                                                    `[["1" 5] ["2" 6] ["X" 7] ["Y" 8]]`,
+		"x,id\n1,12e4567\n":                                                       `x|id [[1 "12e4567"]]`,
 
 		"1 5 0.5\n2 6 0.6\nX 7 0.7\n3 8 0.8\n":           "refused, is not a number",
 		"0.1 5 0.5\n0.2 6 0.6\nX 7 0.7\nX 8 0.8\n":       "refused, is not a number",
@@ -46,6 +48,7 @@ func TestColumnsOfLabels(t *testing.T) {
 func TestBlankFieldsAreNotPassedOver(t *testing.T) {
 	expectReadings(t, map[string]string{
 		"   1.0   2.0      \n   1.5         3.5\n         2.5   3.0\n":                         "refused, --widths 6,6,6",
+		"  1.0  2.0\n  1.5       3.5\n":                                                        "refused, stand in 3 columns",
 		"1.25  2.5\n1.5         3.5\n      2.75  3.0\n":                                        "refused, stand in 3 columns",
 		strings.Repeat(" 1   2.5       \n 2         3.5\n", 2):                                 "refused, stand in 3 columns",
 		strings.Repeat("   1.0   2.0      \n", 500) + "         2.5   3.0\n":                   "refused, --widths 6,6,6",
@@ -64,6 +67,8 @@ func TestWhatStandsAroundATable(t *testing.T) {
 	expectReadings(t, map[string]string{
 		"@ TITLE %05s \"optics\"\n* NAME S\n$ %s %le\n \"IP1\" 0.5\n \"IP2\" 1.5\n": `NAME|S [["IP1" 0.5] ["IP2" 1.5]]`,
 		",x,y\nlabels,$x$,$y$\n0,1.5,2\n1,2.5,3\n":                                  "|x|y [[0 1.5 2] [1 2.5 3]]",
+		",x,y\nlabels,position,height\n0,1.5,2\n":                                   "|x|y [[0 1.5 2]]",
+		",E,E\nt,mean,error\n0,1.5,2\n":                                             "t|mean|error [[0 1.5 2]]",
 		"n,x\nint32,float64\n0,1.5\n":                                               "n|x [[0 1.5]]",
 		"# $t$ $x$\n0 1.5\n":                                                        "$t$|$x$ [[0 1.5]]",
 

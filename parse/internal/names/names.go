@@ -87,7 +87,20 @@ func (f *Finder) findLine(header []byte, t Table) grade {
 			f.keep(f.pieces)
 		}
 	}
+	if _, above := lines.CutLast(header); best == surely && f.isTopLevel(above, t) {
+		f.keep(f.pieces)
+	}
 	return best
+}
+
+// isTopLevel reports whether line is like ",x,y", with another name for each column
+// beside an empty corner. The line below it is then a further level, such as labels.
+func (f *Finder) isTopLevel(line []byte, t Table) bool {
+	if t.Separator == split.Blanks || len(line) == 0 || line[0] != t.Separator || f.gradeLine(line, t) != surely {
+		return false
+	}
+	sorted := slices.SortedFunc(slices.Values(f.pieces), bytes.Compare)
+	return t.Cols > 2 && len(slices.CompactFunc(sorted, bytes.Equal)) == t.Cols
 }
 
 // gradeLine cuts line into f.pieces, and grades them.

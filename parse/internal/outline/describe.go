@@ -51,9 +51,14 @@ func IsClosingMark(line []byte) bool {
 	return literal.IsAnyOf(text, "&", "e", "end") || len(bytes.Trim(text, "])};,'")) == 0 && bytes.ContainsAny(text, "])}")
 }
 
-// opensBracket reports whether text, which has no blanks around it, is like "A = [".
-func opensBracket(text []byte) bool {
-	return len(text) > 0 && bytes.ContainsAny(text[len(text)-1:], "[({") && bytes.Contains(text, []byte("="))
+// opensBracket reports whether line is like "A = [" or "x <- c(", perhaps before dots or a comment.
+func opensBracket(line []byte) bool {
+	at := bytes.LastIndexAny(line, "[({")
+	if at < 0 || !bytes.Contains(line[:at], []byte("=")) && !bytes.Contains(line[:at], []byte("<-")) {
+		return false
+	}
+	rest := bytes.TrimLeft(line[at+1:], " \t.")
+	return len(rest) == 0 || rest[0] == '%' || rest[0] == '#'
 }
 
 func startsWithFraction(text []byte) bool {
