@@ -56,6 +56,18 @@ print(f["mean"][...], f["g/words"][1], f["g"].attrs["why"], "empty" in f, f.attr
 	})
 }
 
+func TestValuesForTheFirstRunsOfAGrownCubeAreNotGivenToOthers(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), TableSet(0, 4))
+	Run(t, dir, "--layout=stack", "output_0.dat").Expect(t, 0)
+	Run(t, dir, "--layout=stack", "-ogrown.h5", "output_1.dat", "output_2.dat").Expect(t, 0)
+	testenv.Python(t, dir, `with h5py.File("grown.h5", "a") as f: f["weight"] = [10, 20]`)
+	Run(t, dir, "-ogrown.h5", "output_3.dat").Expect(t, 0)
+
+	Run(t, dir, "merge", "grown.h5").Expect(t, 3, `"weight" seems to have a value for each run`)
+	Run(t, dir, "merge", "-o", "new.h5", "grown.h5").Expect(t, 0, "Deleted 1 source")
+}
+
 func TestAPartStaysUnlessAllOfItIsMerged(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ flags, script, want string }{

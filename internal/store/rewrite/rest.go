@@ -286,20 +286,24 @@ func (c *restCopier) copyDataset(root libhdf5.Object, name string, want schema.D
 }
 
 // isMisaligned reports whether a dataset of this shape has a value for each
-// layer of its cube, and would not line up with those in the output.
+// layer that its cube has or once had, and would not line up with those in the output.
 func (c *restCopier) isMisaligned(shape []int) (bool, error) {
 	theirs := c.from.Layers
-	if theirs == nil || theirs.Layer() == nil || len(shape) == 0 || shape[0] != theirs.Layers() {
+	if theirs == nil || theirs.Layer() == nil || len(shape) == 0 {
+		return false, nil
+	}
+	runs := shape[0]
+	if runs > theirs.Layers() || runs < theirs.Layers() && !c.from.OnceHeld(runs) {
 		return false, nil
 	}
 	if err := c.openOutput(); err != nil {
 		return false, err
 	}
 	ours, err := cube.NewPlainReader(libhdf5.ReaderOf(c.output))
-	if err != nil || ours.Layers() < theirs.Layers() || !c.intoCube {
+	if err != nil || ours.Layers() < runs || !c.intoCube {
 		return true, nil //nolint:nilerr // An output without a cube has nothing to line up with.
 	}
-	for layer := 1; layer <= theirs.Layers(); layer++ {
+	for layer := 1; layer <= runs; layer++ {
 		theirName, theirErr := theirs.NameOf(layer)
 		ourName, ourErr := ours.NameOf(layer)
 		if err := errors.Join(theirErr, ourErr); err != nil || theirName != ourName {
