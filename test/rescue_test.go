@@ -140,6 +140,14 @@ func TestEveryKindOfSourceIsRescuedWithoutItsName(t *testing.T) {
 		expectRescued(t, what, damaged, texts)
 	}
 
+	dir = WriteFiles(t, t.TempDir(), map[string]string{"runs/a.dat.gz": Gzipped(t, TableText(0, 4)), "runs/deck": "go\n"})
+	Check(t, os.Link(filepath.Join(dir, "runs/deck"), filepath.Join(dir, "runs/link")))
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	sound = ContentOf(t, dir, "collect.h5")
+	want, _ := rescued(t, sound)
+	root := placeIn(t, dir, "/", "h5py.h5o.get_info(d.id).addr")
+	expectRescued(t, "hard links and a compressed table", zeroed(sound, root, 8), want)
+
 	rows := map[string]string{"long.dat": TableText(1, 24)}
 	sound = ContentOf(t, collected(t, rows, "--split-rows=2"), "collect.h5")
 	expectRescued(t, "pieces", lostIndexes(sound)["all"], rows)

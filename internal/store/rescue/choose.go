@@ -23,10 +23,11 @@ type entry struct {
 	newest uint64 // higher for what was written later
 
 	// These are zero unless its attributes can be read.
-	derived   string // the name that follows from them; see [schema.Options.NameFor]
-	isPiece   bool
-	sourceSum uint64
-	params    schema.Digest
+	derived      string // the name that follows from them; see [schema.Options.NameFor]
+	isPiece      bool
+	isHardLinked bool // it is a file that may have further names, which only links hold
+	sourceSum    uint64
+	params       schema.Digest
 
 	// lacksNumber marks a piece whose Name is still that of its source.
 	lacksNumber bool
@@ -52,7 +53,11 @@ func choose(finds []entry, x index) (chosen []entry, missing int) {
 		}
 	}
 	for _, e := range finds {
-		if !isListed[e.Address] {
+		if !isListed[e.Address] || e.isHardLinked && e.Standing != native.Listed {
+			unlisted = append(unlisted, e)
+		}
+		if e.isHardLinked { // The link that is left need not be that of its first name.
+			e.Standing = native.Nameless
 			unlisted = append(unlisted, e)
 		}
 	}
@@ -74,15 +79,37 @@ func (x index) isWhole(listed []entry) bool {
 	return x.counted && x.missing == 0 && !x.hasForeign && !slices.ContainsFunc(listed, func(e entry) bool { return e.Lost })
 }
 
-// nameEach returns one entry for each address, under its best name, in the order of writing.
+// isInLostGroup reports whether e lies in a group that the index does not lead to, so that its members cannot be counted.
+func (x index) isInLostGroup(e entry) bool {
+	_, isListed := x.groups[e.folder()]
+	return !isListed
+}
+
+// folder returns the group that e lies in.
+func (e *entry) folder() string {
+	if e.lacksNumber {
+		return e.Name
+	}
+	return folderOf(e.Name)
+}
+
+// nameEach returns one entry for each file, under its best name, in the order of writing.
 func nameEach(finds []entry) []entry {
-	best := map[uint64]entry{}
+	type file struct {
+		address uint64
+		derived string
+	}
+	best := map[file]entry{}
 	for _, e := range finds {
+		if further := e.furtherName(); further != "" {
+			e.derived = further
+		}
 		if e.derived != "" {
 			e.settleName()
 		}
-		if earlier, has := best[e.Address]; e.Name != "" && (!has || e.Standing < earlier.Standing) {
-			best[e.Address] = e
+		key := file{e.Address, e.derived}
+		if earlier, has := best[key]; e.Name != "" && (!has || e.Standing < earlier.Standing) {
+			best[key] = e
 		}
 	}
 	entries := make([]entry, 0, len(best))
@@ -90,9 +117,20 @@ func nameEach(finds []entry) []entry {
 		entries = append(entries, e)
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.newest, b.newest), cmp.Compare(a.Address, b.Address))
+		return cmp.Or(cmp.Compare(a.newest, b.newest), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Name, b.Name))
 	})
 	return entries
+}
+
+// furtherName returns the name in the link to a file with hard links, if that starts
+// where its first name does, and so lacks no folder. Otherwise it returns "".
+func (e *entry) furtherName() string {
+	linked := strings.TrimPrefix(e.Name, schema.FilesGroup+"/")
+	top, _, _ := strings.Cut(strings.TrimPrefix(e.derived, schema.FilesGroup+"/"), "/")
+	if !e.isHardLinked || e.Standing != native.Named || linked == e.Name && !strings.HasPrefix(linked, top+"/") {
+		return ""
+	}
+	return schema.FilesGroup + "/" + linked
 }
 
 // settleName joins the name in a link with the derived one. The link may be an
@@ -121,7 +159,7 @@ func (e *entry) settleName() {
 // sortOut drops what was certainly replaced, and tells the rest by whether the index has room for it.
 func (x index) sortOut(entries []entry) (likely, doubtful []entry) {
 	for _, e := range entries {
-		isRuledOut := e.Standing == native.Removed || e.Standing == native.Nameless && x.groups[folderOf(e.Name)] && !e.lacksNumber
+		isRuledOut := e.Standing == native.Removed || e.Standing == native.Nameless && x.groups[e.folder()]
 		switch {
 		case e.Standing == native.Replaced, isRuledOut && e.derived == "":
 		case isRuledOut:
@@ -144,10 +182,14 @@ func (e *entry) source() string {
 	return strings.TrimPrefix(name, schema.FilesGroup+"/")
 }
 
-// isWith reports whether both are pieces of one version of their source.
+// isWith reports whether both belong to one version of their source: as its
+// pieces, or as a compressed file and a table that is in it.
 func (e *entry) isWith(other *entry) bool {
-	return e.isPiece && other.isPiece && e.sourceSum == other.sourceSum
+	areAlike := e.isAmongFiles() == other.isAmongFiles()
+	return e.derived != "" && e.sourceSum == other.sourceSum && (e.isPiece && other.isPiece || !areAlike)
 }
+
+func (e *entry) isAmongFiles() bool { return strings.HasPrefix(e.Name, schema.FilesGroup+"/") }
 
 // latestVersions returns those of the candidates that belong to the current version
 // of their source. That is the listed one, or else the one that was written last.
@@ -158,15 +200,19 @@ func (x index) latestVersions(listed, candidates []entry) (latest []entry) {
 			current[e.source()] = &candidates[i]
 		}
 	}
+	isListed := map[string]bool{}
 	for i, e := range listed {
 		if current[e.source()] != nil {
 			current[e.source()] = &listed[i]
+			isListed[e.Name] = true
 		}
 	}
 	namesakes := map[string]int{}
 	for i, e := range candidates {
 		holder := current[e.source()]
 		switch {
+		case isListed[e.Name] && !e.lacksNumber:
+			continue
 		case holder == &candidates[i], e.isWith(holder):
 		case e.isPiece && holder.Lost: // What is lost is probably their group.
 		case !x.hasOptions && !e.isPiece && holder.derived != "" && e.derived != "" && e.params != holder.params:
@@ -185,11 +231,7 @@ func (x index) latestVersions(listed, candidates []entry) (latest []entry) {
 func withoutFoundGroups(entries, found []entry) []entry {
 	isGroup := map[string]bool{}
 	for _, e := range found {
-		folder := folderOf(e.Name)
-		if e.lacksNumber {
-			folder = e.Name
-		}
-		for ; folder != "" && !isGroup[folder]; folder = folderOf(folder) {
+		for folder := e.folder(); folder != "" && !isGroup[folder]; folder = folderOf(folder) {
 			isGroup[folder] = true
 		}
 	}

@@ -31,6 +31,13 @@ func TestChoosingWhatACollectionHeld(t *testing.T) {
 	cut := index{}
 	otherRun := table(1, "a", nameless, "")
 	otherRun.params = 7
+	original := table(2, "_files/a.gz", nameless, "")
+	original.sourceSum = 1
+	hardLink := func(standing native.Standing, link string) entry {
+		e := table(1, "_files/g/a", standing, link)
+		e.isHardLinked = true
+		return e
+	}
 
 	for _, c := range []struct {
 		what  string
@@ -55,6 +62,10 @@ func TestChoosingWhatACollectionHeld(t *testing.T) {
 		{"a link that stood in", cut, []entry{table(1, "a", named, ".replacement 0")}, "a@1 0"},
 		{"the number of a piece", cut, []entry{piece(1, 5, "g/a", named, "3")}, "g/a/3@1 0"},
 		{"the pieces of one version", cut, []entry{piece(1, 5, "a", nameless, ""), piece(2, 6, "a", nameless, ""), piece(3, 6, "a", named, "a/1")}, "a@2 a/1@3 0"},
+		{"a table and its compressed original", cut, []entry{table(1, "a.gz", nameless, ""), original}, "a.gz@1 _files/a.gz@2 0"},
+		{"the names of a hard link", cut, []entry{hardLink(named, "g/b"), hardLink(named, "c")}, "_files/g/a@1 _files/g/b@1 0"},
+		{"its first name beside a listed one", lacksOne, []entry{hardLink(listed, "_files/g/b")}, "_files/g/b@1 _files/g/a@1 0"},
+		{"its first name only once", lacksOne, []entry{hardLink(listed, "_files/g/a")}, "_files/g/a@1 1"},
 		{"the pieces of a lost group", whole, []entry{lost(9, listed, "a"), piece(1, 5, "a", nameless, "")}, "a@1 0"},
 	} {
 		chosen, missing := choose(c.finds, c.index)

@@ -45,22 +45,16 @@ func (f *File) numberPieces(ctx context.Context) error {
 
 // unlistedSources returns the pieces of each source of which some piece is not listed.
 func (d *datasets) unlistedSources() map[string][]*entry {
-	sourceOf := func(e *entry) string {
-		if e.lacksNumber {
-			return e.Name
-		}
-		return path.Dir(e.Name)
-	}
 	sources := map[string][]*entry{}
 	for _, e := range d.entries {
 		if e.isPiece && e.Standing != native.Listed {
-			sources[sourceOf(&e)] = nil
+			sources[e.folder()] = nil
 		}
 	}
 	for i := range d.entries {
 		e := &d.entries[i]
-		if pieces, isWanted := sources[sourceOf(e)]; isWanted {
-			sources[sourceOf(e)] = append(pieces, e)
+		if pieces, isWanted := sources[e.folder()]; isWanted {
+			sources[e.folder()] = append(pieces, e)
 		}
 	}
 	return sources

@@ -6,6 +6,7 @@
 package rescue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,8 +111,7 @@ func (f *File) list(ctx context.Context) error {
 	index.hasForeign = slices.ContainsFunc(others, func(o other) bool { return o.Lost && o.Standing == native.Listed })
 	entries, missing := choose(finds, index)
 	f.Missing = missing
-	// Nothing says how many members a group had whose header is lost.
-	f.Unknown = !remains.Counted || countListed(entries) < countListed(finds)
+	f.Unknown = !remains.Counted || slices.ContainsFunc(entries, index.isInLostGroup)
 	if f.Layout() == schema.Stack {
 		entries = f.besideLayers(entries)
 	}
@@ -122,15 +122,6 @@ func (f *File) list(ctx context.Context) error {
 	}
 	f.datasets.indexNames()
 	return nil
-}
-
-func countListed(entries []entry) (count int) {
-	for _, e := range entries {
-		if e.Standing == native.Listed {
-			count++
-		}
-	}
-	return count
 }
 
 // describeFinds reads each dataset's attributes. others are those that have no checksum of ours.
@@ -178,7 +169,9 @@ func (f *File) countForeign(others []other) {
 // entryOf describes a dataset for [choose].
 func (f *File) entryOf(found native.Find, d *h5.Dataset, newest uint64) entry {
 	e := entry{Find: found, layer: d.Layer, newest: newest}
-	stored, err := schema.NewEntry(d)
+	unnamed := *d
+	unnamed.Name = "" // The name may be an old one, and must have no say in what the attributes tell.
+	stored, err := schema.NewEntry(&unnamed)
 	if err != nil || stored.Source == nil || stored.Filename == "" {
 		return e
 	}
@@ -188,7 +181,8 @@ func (f *File) entryOf(found native.Find, d *h5.Dataset, newest uint64) entry {
 	}
 	e.derived = options.NameFor(stored)
 	e.isPiece = stored.Source.Piece
-	e.sourceSum = stored.Source.Sum
+	e.isHardLinked = stored.Kind == schema.Bytes && stored.Source.Inode != 0
+	e.sourceSum = cmp.Or(stored.Source.Inside, stored.Source.Sum)
 	e.params = schema.AttrsDigest(stored.Params, false)
 	return e
 }
