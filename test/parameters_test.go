@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/testenv"
+
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 
@@ -155,6 +157,29 @@ func TestAKindEndsWithOneReading(t *testing.T) {
 	expectParameter(t, dir, "Re", "-")
 	Run(t, dir, beside).Expect(t, 0, "of 1 table were read anew")
 	expectParameter(t, dir, "Re", "-1 1")
+}
+
+func TestAnEarlierReadingIsMendedAndNeverRefused(t *testing.T) {
+	t.Parallel()
+	files := tablesNamed("iv_B0.1T.dat", "iv_B0.2T.dat")
+	dir := collected(t, files)
+	// This gives the values that commit 627055e read, without a history that says the user wanted them.
+	edit(t, dir, "--set B=0").Expect(t, 0)
+	testenv.Python(t, dir, `
+with h5py.File("collect.h5", "r+") as f:
+    f.attrs["history"] = f.attrs["history"].splitlines()[0]`)
+	Run(t, WriteFiles(t, dir, files), "--strict", "iv_B0.1T.dat", "iv_B0.2T.dat").Expect(t, 0)
+	ExpectFiles(t, dir, "collect.h5")
+	expectParameter(t, dir, "B", "0.1f 0.2f")
+}
+
+func TestWhatTheUserHasSetIsNotReadAnew(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, tablesNamed("Re-1.dat", "Re-2.dat"))
+	edit(t, dir, "Re-1.dat --set Re=-1").Expect(t, 0)
+	Run(t, WriteFiles(t, dir, tablesNamed("Re-3.dat")), "Re-3.dat").Expect(t, 0)
+	edit(t, dir, "--reread").Expect(t, 0)
+	expectParameter(t, dir, "Re", "-1 - -")
 }
 
 func TestAnUnclearNameOffersCommandsThatWork(t *testing.T) {

@@ -98,8 +98,8 @@ func (c Config) Read(text []byte) ConfigOutcome {
 	case err != nil && c.MustRead():
 		return ConfigOutcome{IsConfig: true, Warning: "this configuration gives no parameters, since " + err.Error()}
 	case contents.LeftOut > 0:
-		return ConfigOutcome{contents, true, fmt.Sprintf("%d values of this configuration are left out; the limits are %d keys, %d bytes for a key and %d for a value",
-			contents.LeftOut, document.MaxValues, document.MaxKey, document.MaxText)}
+		return ConfigOutcome{contents, true, fmt.Sprintf("%d values of this configuration are left out; the limits are %d keys, %d bytes for a key, %d for a value and %d for all values",
+			contents.LeftOut, document.MaxValues, document.MaxKey, document.MaxText, document.MaxTotal)}
 	}
 	return ConfigOutcome{Contents: contents, IsConfig: c.MustRead() || len(contents.Values) > 0}
 }

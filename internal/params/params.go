@@ -135,6 +135,13 @@ func (r *Rules) ForOther(path string) []attr.Attr {
 	return found
 }
 
+// WithoutConfigs returns the rules for a folder's own entry, on which all those keys would only take room.
+func (r *Rules) WithoutConfigs() *Rules {
+	without := *r
+	without.configs = nil
+	return &without
+}
+
 // plain returns the rules without their pattern and lists.
 func (r *Rules) plain() *Rules {
 	return &Rules{reading: r.reading, configs: r.configs, renaming: r.renaming}

@@ -12,9 +12,9 @@ import (
 
 // Stored is a table or another file of a collection.
 type Stored struct {
-	Path, Header string
-	IsTable      bool
-	Params       []attr.Attr // by the names that they have in a tree
+	Path, Header      string
+	IsTable, IsFolder bool
+	Params            []attr.Attr // by the names that they have in a tree
 }
 
 // LearnTypes shows the rules the parameters of a stored file, so that each keeps one type.
@@ -44,6 +44,9 @@ type ByHand struct{ Set, Unset map[string]bool }
 // give, and widens types. All else stays, unless anew is set: then the file also gets
 // every value that the rules give. What the user has done by hand is never undone.
 func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
+	if s.IsFolder {
+		r = r.WithoutConfigs()
+	}
 	now, fits := r.findAny(s)
 	isMisread := func(p attr.Attr) bool {
 		// It may as well be from a configuration that was left in place.
@@ -102,7 +105,7 @@ func isWider(a, b any) bool {
 // isMisread reports whether the path spells a stored parameter, which neither the
 // rules nor the path alone give any more.
 func (r *Rules) isMisread(s Stored, p attr.Attr, now []attr.Attr) bool {
-	if current := attr.Get(now, p.Name); current != nil && sameValue(current, p.Value) || !spells(s.Path, p) {
+	if current := attr.Get(now, p.Name); current != nil && sameValue(current, p.Value) || !Spells(s.Path, p) {
 		return false
 	}
 	alone, _, _ := r.plain().For(s.Path, s.Header)
@@ -112,8 +115,8 @@ func (r *Rules) isMisread(s Stored, p attr.Attr, now []attr.Attr) bool {
 	})
 }
 
-// spells reports whether a key stands in path, and after it something that begins like the value.
-func spells(path string, p attr.Attr) bool {
+// Spells reports whether a key stands in path, and after it something that begins like the value.
+func Spells(path string, p attr.Attr) bool {
 	key := strings.TrimPrefix(p.Name, takenPrefix)
 	if isPositional(key) {
 		return spellsAfter(path, "_", p.Value) || spellsAfter("/"+path, "/", p.Value)

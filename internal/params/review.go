@@ -104,12 +104,15 @@ func (v *Review) FindsChanges(hand ByHand) bool {
 }
 
 // Unclear returns a name that stays unclear, on the path of a table which has that parameter from nowhere else, or nil.
-func (v *Review) Unclear() *Unclear {
+func (v *Review) Unclear(hand ByHand) *Unclear {
 	for _, sort := range slices.Sorted(maps.Keys(v.samples)) {
 		s := v.samples[sort]
 		u, found := v.rules.FindUnclear(s.Path)
-		isLacking := func(key string) bool { return Lookup(s.Params, v.rules.renaming.Of(key)) == nil }
-		if found && s.IsTable && slices.ContainsFunc(u.keys, isLacking) {
+		if !found || !s.IsTable {
+			continue
+		}
+		settled := v.rules.Reread(s, hand, false)
+		if slices.ContainsFunc(u.keys, func(key string) bool { return Lookup(settled, v.rules.renaming.Of(key)) == nil }) {
 			return &u
 		}
 	}

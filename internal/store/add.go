@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/encode"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -108,7 +109,8 @@ func (w *Writer) addKept(ctx context.Context, t *encode.Table) (Ticket, Outcome,
 		return a.held[0].ticket, Present, nil
 	}
 	conflict := conflictingParam(h.Entry, t)
-	if conflict != "" {
+	// Another reading of the same name is mended when the job ends.
+	if conflict != "" && !params.Spells(t.Path(), attr.Attr{Name: conflict, Value: attr.Get(h.Params, conflict)}) {
 		stored, now := attr.Format(attr.Get(h.Params, conflict)), attr.Format(attr.Get(t.Params, conflict))
 		w.warnOfOtherReading("%s is stored already with %s=%s, and keeps that instead of %s (edit can change it)", t.Name, conflict, stored, now)
 	}

@@ -127,37 +127,63 @@ type kind struct {
 	name       string
 	members    []ID
 	parameters []parameter
-	latest     int32 // where its last table has its traits
+	indexOf    map[string]int // in parameters
+	varying    int            // how many of those have more than one value
+	latest     int32          // where its last table has its traits
 }
 
-// Further parameters of a kind are not looked at, so that memory stays in proportion to the tables.
-const maxParameters = 64
+// Further parameters of a kind are not looked at, so that memory stays in proportion to the
+// tables. Only those that vary take much, and most keys of a configuration do not.
+const (
+	maxParameters = 1100
+	maxVarying    = 64
+)
 
 func (k *kind) add(id ID, lists [][]attr.Attr) {
 	place := len(k.members)
 	k.members = append(k.members, id)
 	for _, list := range lists {
-		for _, a := range list {
-			if p := k.parameter(a.Name, place); p != nil && p.length == place {
-				p.add(a.Value)
+		for i, a := range list {
+			if p := k.parameter(a.Name, i, place); p != nil && p.length == place {
+				k.addValue(p, a.Value)
 			}
 		}
 	}
 	for i := range k.parameters {
 		if p := &k.parameters[i]; p.length == place {
-			p.add(nil)
+			k.addValue(p, nil)
 		}
 	}
 }
 
-// parameter returns the parameter of a name. If it is new, the first tables lack it.
-func (k *kind) parameter(name string, first int) *parameter {
-	if i := slices.IndexFunc(k.parameters, func(p parameter) bool { return p.name == name }); i >= 0 {
+func (k *kind) addValue(p *parameter, value any) {
+	wasConstant := p.values == nil
+	p.add(value)
+	switch {
+	case !wasConstant || p.values == nil:
+	case k.varying < maxVarying:
+		k.varying++
+	default: // From now on it counts as absent, and no place will match its length.
+		*p = parameter{name: p.name, length: -1, constant: absent}
+	}
+}
+
+// parameter returns the parameter of a name, which is likely to be at the given
+// index. If it is new, the first tables lack it.
+func (k *kind) parameter(name string, index, first int) *parameter {
+	if index < len(k.parameters) && k.parameters[index].name == name {
+		return &k.parameters[index]
+	}
+	if i, isKnown := k.indexOf[name]; isKnown {
 		return &k.parameters[i]
 	}
 	if len(k.parameters) == maxParameters {
 		return nil
 	}
+	if k.indexOf == nil {
+		k.indexOf = map[string]int{}
+	}
+	k.indexOf[name] = len(k.parameters)
 	k.parameters = append(k.parameters, parameter{name: name, length: first, constant: absent})
 	return &k.parameters[len(k.parameters)-1]
 }

@@ -153,7 +153,7 @@ func (n *naming) noteNew(it *intake.Item, outcome store.Outcome) {
 		return
 	}
 	t := &it.Table
-	s := params.Stored{Path: it.Path, Header: t.Header, IsTable: t.Kind == schema.Numbers, Params: t.Params}
+	s := params.Stored{Path: it.Path, Header: t.Header, IsTable: t.Kind == schema.Numbers, IsFolder: t.IsFolder(), Params: t.Params}
 	if t.Bundle != "" {
 		n.review.Add(s)
 	} else {
@@ -165,6 +165,6 @@ func (n *naming) noteNew(it *intake.Item, outcome store.Outcome) {
 }
 
 // needsSettling reports whether some stored parameters may be out of line with what is known by now.
-func (n *naming) needsSettling(history []string) bool {
-	return n.hasLateConfig || n.review.FindsChanges(parameters.ByHand(history))
+func (n *naming) needsSettling(hand params.ByHand) bool {
+	return n.hasLateConfig || n.review.FindsChanges(hand)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/edit"
+	"github.com/collecth5/collect-h5/internal/job/parameters"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -64,10 +65,12 @@ func collect(j *job.Job, cfg *Config) error {
 	if err := c.publish(true); err != nil {
 		return err
 	}
-	if j.Collected > 0 {
-		j.Unclear = c.naming.review.Unclear()
+	hand := parameters.ByHand(collection.History())
+	needsSettling := j.Stored() && c.naming.needsSettling(hand)
+	if j.Collected > 0 || needsSettling {
+		j.Unclear = c.naming.review.Unclear(hand)
 	}
-	if j.Stored() && c.naming.needsSettling(collection.History()) {
+	if needsSettling {
 		collection.Close()
 		edit.Settle(j, storeConfig(j, cfg))
 	}

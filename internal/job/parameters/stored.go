@@ -40,6 +40,7 @@ func PathOf(e *schema.Entry) string {
 func StoredOf(e *schema.Entry) (s params.Stored, isOurs bool) {
 	s = params.Stored{Path: PathOf(e), Header: e.Header, IsTable: e.Kind == schema.Numbers, Params: e.Params}
 	if e.IsFolder() {
+		s.IsFolder = true
 		s.Path += "/" + schema.FolderMark
 	}
 	if e.InCube() {

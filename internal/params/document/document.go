@@ -17,8 +17,9 @@ const (
 	MaxSize   = 1 << 20 // bytes
 	MaxDepth  = 32      // levels of keys and lists
 	MaxValues = 1000
-	MaxKey    = 128  // bytes of a key, with those above it
-	MaxText   = 4096 // bytes of a value
+	MaxKey    = 128      // bytes of a key, with those above it
+	MaxText   = 4096     // bytes of a value
+	MaxTotal  = 64 << 10 // bytes of all values
 )
 
 // A Value is a key and its value. Nested keys are joined by dots, and a list is JSON text.

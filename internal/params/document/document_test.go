@@ -99,6 +99,17 @@ func TestValuesPastALimitAreCounted(t *testing.T) {
 	}
 }
 
+func TestAliasesDoNotSwellTheValues(t *testing.T) {
+	text := "a: &a " + strings.Repeat("x", MaxText) + "\n"
+	for i := range 100 {
+		text += fmt.Sprintf("k%d: *a\n", i)
+	}
+	contents, err := Read("a.yaml", []byte(text))
+	if want := MaxTotal / MaxText; err != nil || len(contents.Values) != want || contents.LeftOut != 101-want {
+		t.Errorf("%d values, %d left out, %v", len(contents.Values), contents.LeftOut, err)
+	}
+}
+
 func TestWhatIsADocument(t *testing.T) {
 	for _, c := range []struct {
 		name, text string

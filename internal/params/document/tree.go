@@ -50,6 +50,7 @@ type flattener struct {
 	Contents
 	places map[string]int // of the keys among the values
 	varies map[string]bool
+	size   int // of their texts
 }
 
 func (f *flattener) addMapping(prefix string, n *node) {
@@ -86,9 +87,10 @@ func (f *flattener) addValue(key string, n *node) {
 		v.Text = string(n.appendJSON(nil))
 	}
 	switch {
-	case len(v.Text) > MaxText || strings.ContainsRune(v.Text, 0) || strings.Trim(key, ".") == "":
+	case len(v.Text) > MaxText || f.size+len(v.Text) > MaxTotal || strings.ContainsRune(v.Text, 0) || strings.Trim(key, ".") == "":
 		f.LeftOut++
 	case !isKnown:
+		f.size += len(v.Text)
 		f.places[key] = len(f.Values)
 		f.Values = append(f.Values, v)
 	case f.Values[place] != v:

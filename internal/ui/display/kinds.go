@@ -3,6 +3,7 @@ package display
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -60,9 +61,15 @@ func describeKind(k report.Kind, showAll bool) string {
 		return shape
 	}
 	var parts []string
-	for i, p := range k.Params.All {
+	all := k.Params.All
+	if len(all) > shownParams { // Those that vary say more.
+		isConstant := (*params.Summary).IsConstant
+		varies := func(p *params.Summary) bool { return !p.IsConstant() }
+		all = slices.Concat(slices.DeleteFunc(slices.Clone(all), isConstant), slices.DeleteFunc(slices.Clone(all), varies))
+	}
+	for i, p := range all {
 		if i == shownParams && !showAll {
-			parts = append(parts, fmt.Sprintf("and %d more", len(k.Params.All)-i))
+			parts = append(parts, fmt.Sprintf("and %d more", len(all)-i))
 			break
 		}
 		parts = append(parts, safetext.Line(describeParam(p)))

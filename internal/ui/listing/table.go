@@ -176,27 +176,30 @@ func (t *table) takeConstants() (lines []byte) {
 	if t.asCSV || t.lineCount < 2 {
 		return nil
 	}
-	const label = "same in all:"
-	lineStart := 0
+	var pairs [][]byte
 	for i := range t.columns {
 		c := &t.columns[i]
 		isEverywhere := c.values.Count == t.lineCount || t.tableCount > 0 && c.inTables == t.tableCount
 		c.isConstant = isEverywhere && c.values.IsConstant() && !slices.Contains(t.askedAbout, string(c.name))
-		if !c.isConstant {
-			continue
+		if c.isConstant {
+			pairs = append(pairs, t.appendCell(append(slices.Clip(c.name), '='), view.ParamCell(c.values.Min)))
 		}
-		pair := t.appendCell(append(slices.Clip(c.name), '='), view.ParamCell(c.values.Min))
-		if lines == nil {
-			lines = []byte(label)
-		} else if len(lines)-lineStart+len(pair) >= maxConstantsWidth {
+	}
+	if pairs == nil {
+		return nil
+	}
+	slices.SortFunc(pairs, bytes.Compare)
+
+	const label = "same in all:"
+	lines = []byte(label)
+	lineStart := 0
+	for i, pair := range pairs {
+		if i > 0 && len(lines)-lineStart+len(pair) >= maxConstantsWidth {
 			lineStart = len(lines) + 1
 			lines = append(lines, "\n"+strings.Repeat(" ", len(label))...)
 		}
 		lines = append(lines, ' ')
 		lines = append(lines, pair...)
-	}
-	if lines == nil {
-		return nil
 	}
 	return append(lines, '\n')
 }

@@ -107,7 +107,9 @@ func (r *reader) storeBytes(it *Item, c *content) error {
 	if r.countsLines && c.isInMemory() && bytes.IndexByte(c.whole, 0) < 0 {
 		it.Lines = bytes.Count(c.whole, []byte("\n")) + 1
 	}
-	if r.Query.All {
+	if t.Source.Folder {
+		t.Params = r.Rules.WithoutConfigs().ForOther(it.Path)
+	} else if r.Query.All {
 		t.Params = r.Rules.ForOther(it.Path)
 	}
 	packer := &r.hire().packer
