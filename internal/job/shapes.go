@@ -5,8 +5,10 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/sys/fsys"
 )
 
 // FirstTables is how many tables decide the type of integers and the shape of a cube for the rest.
@@ -67,4 +69,14 @@ func (s *Shapes) CountNew(l *Ledger) {
 			}
 		}
 	}
+}
+
+// GuessTables returns about how many tables are in some bundles or collections, by the size of the first.
+func GuessTables(files fsys.FS, containers []source.Input) int {
+	const smallTable = 2000 // bytes
+	if len(containers) == 0 {
+		return 0
+	}
+	info, _ := files.Stat(containers[0].Path) // What is wrong with it is reported when it is read.
+	return len(containers) * int(info.Size/smallTable)
 }

@@ -144,6 +144,9 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 
 	first := decideTypes(j.Stop, &reading, inputs, earlier, lengths.needsEvidence(options))
 	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Lists: list.batches, Protects: protector(found.Scope)}
+	if j.Inputs.Bundles && collection.Exists() {
+		plan.Expected = job.GuessTables(j.FS, inputs)
+	}
 	writer, err := earlier.Begin(plan)
 	if err != nil {
 		return nil, report.Usagef("%s", job.Explain(err))

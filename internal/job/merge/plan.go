@@ -24,6 +24,9 @@ func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 	if m.options.Layout == schema.Stack && m.stored.Cube() == nil {
 		plan.Cube = m.planCube(inputs, floats)
 	}
+	if m.stored.Exists() {
+		plan.Expected = job.GuessTables(m.job.FS, inputs)
+	}
 	var err error
 	if m.writer, err = m.stored.Begin(plan); err != nil {
 		return err
