@@ -58,7 +58,7 @@ func (w *Writer) remove(ctx context.Context, held version) error {
 		if err != nil {
 			return err
 		}
-		ticket := w.enter(slot{name: h.Name, file: f.id, state: removing})
+		ticket := w.enter(slot{name: h.Name, file: f.id, state: removing}, traits{})
 		d.removals[ticket] = storedSize(h.Entry)
 		f.entries--
 		a.freed[h.WholeName()] = true
@@ -226,7 +226,7 @@ func (w *Writer) keepEntry(ctx context.Context, t *encode.Table, h heldEntry) (T
 		s.content = w.arrival.content
 	}
 	s.readBack = true
-	return w.enterTable(t, s), nil
+	return w.enterTable(t, s, w.index.traits[h.ticket]), nil
 }
 
 // amend has the next version of a kept entry's file give it these attributes, in place of any that it was to get.

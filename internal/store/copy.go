@@ -20,6 +20,8 @@ type Copy struct {
 
 // A Merge hears how the tables of another collection's file are added.
 type Merge struct {
+	// IsEdited means that a user may have chosen its parameters, so that they count where the same bytes are stored with others.
+	IsEdited bool
 	// Takes chooses the tables, and may change their parameters.
 	Takes func(*schema.Entry) bool
 	// Added gets all tables of a source that was accepted.
@@ -34,9 +36,8 @@ func (w *Writer) CopyTables(ctx context.Context, r *read.Reader, m Merge) (*rewr
 	w.packer.Packing = w.Packing()
 	copier := rewrite.NewCopier(r, &w.packer)
 	defer copier.Close()
-	isEdited := r.WasEdited()
 	return copier.Sources(rewrite.Choice{Takes: m.Takes, IsTaken: w.Has}, func(entries []*schema.Entry) error {
-		from := origin{isCopy: true, isPartial: !schema.AreWhole(entries), isEdited: isEdited}
+		from := origin{isCopy: true, isPartial: !schema.AreWhole(entries), isEdited: m.IsEdited}
 		copies := make([]Copy, len(entries))
 		for i, e := range entries {
 			t, err := copier.Table(e, w.collection.cube)

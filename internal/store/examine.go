@@ -72,7 +72,7 @@ func (w *Writer) twinAmong(held version, t *encode.Table) (twin version) {
 		isSameFile := s.HasFile() && t.Source.HasFile() && s.SameFile(t.Source) && s.Link == t.Source.Link && s.Folder == t.Source.Folder
 		isSameFile = isSameFile || s.HasFile() && h.Kind == schema.Bytes && t.Source.Gunzipped && s.Sum == t.CompressedSum
 		switch {
-		case !isSameFile || s.Garbled || w.index.slots[h.ticket].key != keyOf(w.arrival.source):
+		case !isSameFile || s.Garbled || !w.index.isFrom(h.ticket, w.arrival.source):
 		case h.Kind == t.Kind:
 			twin = append(twin, h)
 		default:

@@ -15,7 +15,7 @@ import (
 
 func (w *Writer) mayHaveGrown(held version, t *encode.Table) bool {
 	isEarlier := func(h heldEntry) bool {
-		isSameSource := w.index.slots[h.ticket].key == keyOf(w.arrival.source)
+		isSameSource := w.index.isFrom(h.ticket, w.arrival.source)
 		return isSameSource && h.Kind == schema.Numbers && h.Source.HasFile() && h.Source.Size < t.Source.Size && h.Dataset.Readable
 	}
 	for i, h := range held {

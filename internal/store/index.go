@@ -5,6 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/hashtable"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
@@ -39,25 +40,28 @@ func (s state) hasTable() bool    { return s != removing && s != removed && !s.i
 type slot struct {
 	name   string
 	digest schema.Digest // with which it must be found
-	values uint64        // the checksum with which its values must be found, unless it is only stored
-
-	key     sourceKey
+	// values is the checksum with which its values must be found. It is 0 for one
+	// that is only stored, unless that has been copied into a new file.
+	values  uint64
 	content content
 	reading uint32 // see [encode.Table.Reading]; unknown if it is only stored
 
 	file     int32  // its place among the files of the collection
-	layer    int32  // in a cube, where an earlier job stored it
 	previous Ticket // the one that had its name before, or noTicket
 	state    state
 
-	continues  bool // it came with the same source as the slot before it
-	isPartial  bool // some pieces of that source did not come with it
-	isListed   bool // its name does not show its source; see [index.listed]
+	continues bool // it came with the same source as the slot before it
+	exact     bool // it is known to give its source back
+	readBack  bool // it has been found in the file that is to be published
+}
+
+// traits are what only a few tables have, and is therefore not in their slots.
+type traits struct {
+	// key is that of its source if its name does not show that, and otherwise 0.
+	key        sourceKey
 	isOriginal bool // see [schema.Entry.IsOriginal]
-	isCopied   bool // it is only stored, but has been copied, so its values are known
+	isPartial  bool // some pieces of its source did not come with it
 	contested  bool // another input of this job has other content under its name
-	exact      bool // it is known to give its source back
-	readBack   bool // it has been found in the file that is to be published
 }
 
 // A sourceKey is a hash of [schema.Options.SourceKey].
@@ -69,7 +73,8 @@ func keyOf(source string) sourceKey { return sourceKey(xxh3.HashString(source)) 
 // are also the journal of a job: each says what is to happen under one name.
 type index struct {
 	slots   []slot
-	holders holders
+	holders *hashtable.Table // the tickets that had the names last
+	traits  map[Ticket]traits
 	// listed has the tables of those sources that are stored under another name than
 	// their path: as pieces, in groups for their parameters, or without their folders.
 	listed map[sourceKey][]Ticket
@@ -79,40 +84,79 @@ type index struct {
 
 func newIndex(expected int) *index {
 	return &index{
-		slots: make([]slot, 0, expected), holders: newHolders(expected),
-		listed: map[sourceKey][]Ticket{}, salvaged: map[Ticket]string{},
+		slots: make([]slot, 0, expected), holders: hashtable.New(expected),
+		traits: map[Ticket]traits{}, listed: map[sourceKey][]Ticket{}, salvaged: map[Ticket]string{},
 	}
 }
 
-// slotFor returns a slot with the name and the source of e, whose key is given.
-func slotFor(e *schema.Entry, source string) slot {
-	isNamedByPath := e.Name == source || strings.TrimPrefix(e.Name, schema.FilesGroup+"/") == source
-	return slot{name: e.Name, key: keyOf(source), content: contentOf(e), isListed: !isNamedByPath, isOriginal: e.IsOriginal()}
+func hashOf(name string) uint32 { return uint32(xxh3.HashString(name)) }
+
+// traitsOf returns those of e, whose [schema.Options.SourceKey] is given.
+func traitsOf(e *schema.Entry, source string) traits {
+	t := traits{isOriginal: e.IsOriginal()}
+	if strings.TrimPrefix(e.Name, schema.FilesGroup+"/") != source {
+		t.key = keyOf(source)
+	}
+	return t
+}
+
+// isFrom reports whether the table of a ticket came from the source with this [schema.Options.SourceKey].
+func (x *index) isFrom(t Ticket, source string) bool {
+	if key := x.traits[t].key; key != 0 {
+		return key == keyOf(source)
+	}
+	return strings.TrimPrefix(x.slots[t].name, schema.FilesGroup+"/") == source
 }
 
 // enter makes s the holder of its name.
-func (x *index) enter(s slot) Ticket {
+func (x *index) enter(s slot, with traits) Ticket {
 	ticket := Ticket(len(x.slots))
 	x.slots = append(x.slots, s)
-	x.slots[ticket].previous = x.holders.set(x.slots, ticket)
-	if s.isListed && s.state.hasTable() {
-		x.listed[s.key] = append(x.listed[s.key], ticket)
+	x.slots[ticket].previous = x.giveName(ticket)
+	if with != (traits{}) {
+		x.traits[ticket] = with
+	}
+	if with.key != 0 {
+		x.listed[with.key] = append(x.listed[with.key], ticket)
 	}
 	return ticket
 }
 
+// giveName makes t the holder of the name in its slot, and returns the one before, or noTicket.
+func (x *index) giveName(t Ticket) Ticket {
+	name := x.slots[t].name
+	previous, found := x.holders.Put(hashOf(name), uint32(t), func(other uint32) bool { return x.slots[other].name == name })
+	if !found {
+		return noTicket
+	}
+	return Ticket(previous)
+}
+
+// lastWith returns the ticket that had a name last.
+func (x *index) lastWith(name string) (t Ticket, found bool) {
+	number, found := x.holders.Find(hashOf(name), func(t uint32) bool { return x.slots[t].name == name })
+	return Ticket(number), found
+}
+
 // holder returns the table that has a name, or nil. The slot is valid until the next call of enter.
 func (x *index) holder(name string) (*slot, Ticket) {
-	ticket, taken := x.holders.get(x.slots, name)
+	ticket, taken := x.lastWith(name)
 	if !taken || !x.slots[ticket].state.hasTable() {
 		return nil, noTicket
 	}
 	return &x.slots[ticket], ticket
 }
 
+// contest notes that another input has other content under the name of t.
+func (x *index) contest(t Ticket) {
+	with := x.traits[t]
+	with.contested = true
+	x.traits[t] = with
+}
+
 // isBeingRemoved reports whether a name is free only once the drafts are finished.
 func (x *index) isBeingRemoved(name string) bool {
-	ticket, taken := x.holders.get(x.slots, name)
+	ticket, taken := x.lastWith(name)
 	return taken && x.slots[ticket].state == removing
 }
 
@@ -142,7 +186,7 @@ func (x *index) cameWith(t Ticket) (first, last Ticket) {
 func (x *index) withdraw(t Ticket, as state) {
 	s := &x.slots[t]
 	if _, holder := x.holder(s.name); s.previous != noTicket && (holder == t || holder == noTicket) {
-		x.holders.set(x.slots, s.previous)
+		x.giveName(s.previous)
 	}
 	s.state = as
 }
@@ -170,7 +214,7 @@ func (x *index) status(t Ticket) Status {
 		Held:      held,
 		New:       s.state == adding,
 		Verified:  held && s.readBack,
-		Contested: held && s.contested,
+		Contested: held && x.traits[t].contested,
 	}
 	if s.state == displaced {
 		holder, _ := x.holder(s.name)

@@ -113,7 +113,7 @@ func (f File) rebuild(ctx context.Context, rev Revision, cfg Config) (Written, e
 		f.file.entries++
 		d.estimate += t.Size()
 		cfg.Watcher.Advance(1, int64(t.Rows*t.RowSize()))
-		return &w.index.slots[w.index.enter(slot{name: t.Name, file: f.file.id, digest: t.Digest()})], nil
+		return &w.index.slots[w.index.enter(slot{name: t.Name, file: f.file.id, digest: t.Digest()}, traits{})], nil
 	})
 	if err != nil {
 		return Written{}, err
@@ -145,7 +145,6 @@ func (w *Writer) copyTables(ctx context.Context, f *file, d *draft, from *read.R
 			if s.values, err = read.Values(old, func([]byte) error { return context.Cause(ctx) }); err != nil {
 				return from.Fail(old.Name, err)
 			}
-			s.isCopied = true
 		}
 		return cmp.Or(f.writeError(d.put(t.Name, t)), context.Cause(ctx))
 	})

@@ -40,11 +40,8 @@ func (c *Collection) Scan(ctx context.Context, more int, visit func(*schema.Entr
 			}
 			f.entries++
 			if !s.Has(e.Name) {
-				held := slotFor(e, options.SourceKey(e))
-				held.digest = schema.DigestOf(e.Dataset)
-				held.file = f.id
-				held.layer = int32(e.Dataset.Layer)
-				visit(e, s.index.enter(held))
+				held := slot{name: e.Name, digest: schema.DigestOf(e.Dataset), content: contentOf(e), file: f.id}
+				visit(e, s.index.enter(held, traitsOf(e, options.SourceKey(e))))
 			}
 			return context.Cause(ctx)
 		})

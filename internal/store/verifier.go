@@ -98,7 +98,7 @@ func (c *draftCheck) entry(ctx context.Context, b *verify.Reading, objection err
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case h5.IsDamage(err) && isHere && s.state == stored && !s.isCopied:
+	case h5.IsDamage(err) && isHere && s.state == stored && s.values == 0:
 		return withRemedy(ReplaceDamaged, read.Damaged(c.file.path, fmt.Errorf("%s: %w", b.Name, err)))
 	case err != nil:
 		return c.fail(b.Name, err)
@@ -115,7 +115,7 @@ func (c *draftCheck) compare(b *verify.Reading, s *slot) error {
 	switch {
 	case b.Digest != s.digest && !c.isLinkToAmended(b):
 		return errAttrs
-	case (s.state != stored || s.isCopied) && (b.Skipped || b.Values != s.values):
+	case (s.state != stored || s.values != 0) && (b.Skipped || b.Values != s.values):
 		return schema.ErrValues
 	case s.state == stored && b.Mismatch != nil: // It decompresses, so somebody may have edited it.
 		c.warnOfEdit(b.Name, b.Mismatch.Error()+"; it was edited or is damaged")

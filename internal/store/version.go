@@ -121,9 +121,9 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 		}
 	}
 	addHolder := func(name string, mustBeListed bool) {
-		if s, ticket := x.holder(name); s != nil && (s.isListed || !mustBeListed) {
+		if s, ticket := x.holder(name); s != nil && (x.traits[ticket].key != 0 || !mustBeListed) {
 			tickets = append(tickets, ticket)
-			addListed(s.key, s.content, false)
+			addListed(x.traits[ticket].key, s.content, false)
 		}
 	}
 
@@ -137,7 +137,7 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 	addHolder(schema.FilesGroup+"/"+a.source, false)
 	if t.Name != a.source {
 		addHolder(t.WholeName(), false)
-		if s, ticket := x.holder(a.source); s != nil && s.key == keyOf(a.source) {
+		if s, ticket := x.holder(a.source); s != nil && x.isFrom(ticket, a.source) {
 			tickets = append(tickets, ticket)
 		}
 	}
@@ -147,9 +147,9 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 	}
 	slices.Sort(tickets)
 	for _, ticket := range slices.Compact(tickets) {
-		if s := &x.slots[ticket]; t.Kind == schema.Bytes || !s.isOriginal {
+		if t.Kind == schema.Bytes || !x.traits[ticket].isOriginal {
 			held = append(held, heldEntry{ticket: ticket})
-		} else if s.state == stored {
+		} else if x.slots[ticket].state == stored {
 			a.original = version{{ticket: ticket}}
 		}
 	}
@@ -166,7 +166,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 	holder := &w.index.slots[earlier]
 	origin, salvaged := w.index.salvaged[earlier]
 	readsAlike := holder.reading == uint32(t.Reading())
-	isSameFile := t.Source.HasFile() && holder.key == keyOf(a.source) && !a.isEdited
+	isSameFile := t.Source.HasFile() && w.index.isFrom(earlier, a.source) && !a.isEdited
 	// A table that gives the source back can stand in only for one with its values.
 	losesExactness := t.Source.Exact && !holder.exact && holder.values != t.Source.Values
 	c := clash{
@@ -181,7 +181,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 	case repeat:
 		a.held = version{{ticket: earlier}}
 		a.add = (*Writer).addRepeated
-		if holder.isPartial {
+		if w.index.traits[earlier].isPartial {
 			a.add = (*Writer).addByName
 		} else if !readsAlike && holder.name == t.Name {
 			w.warnOfOtherReading("%s comes twice with the same bytes but other attributes, and keeps the first", t.Name)
@@ -199,7 +199,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 }
 
 func (w *Writer) refuseRival(earlier Ticket, t *encode.Table) error {
-	w.index.slots[earlier].contested = true
+	w.index.contest(earlier)
 	return h5.Refusef("another input of this job is also named %q, and differs; to keep both, give this one another output", t.Name)
 }
 
@@ -270,7 +270,7 @@ func (w *Writer) lookUp(held version) (damage error) {
 			held[0].Entry = nil
 			return err
 		}
-		held[i].Entry, err = read.Lookup(r.Datasets, s.name, int(s.layer))
+		held[i].Entry, err = read.Lookup(r.Datasets, s.name, 0)
 		if held[i].Entry == nil {
 			held[0].Entry = nil
 			return r.Fail(s.name, err)

@@ -183,20 +183,16 @@ func (w *Writer) put(ctx context.Context, t *encode.Table, f *file, old *heldEnt
 	w.latest = ticket
 	f.entries++
 
-	s := slotFor(&t.Entry, w.arrival.source)
-	s.state = adding
-	s.file = f.id
-	s.digest = digest
-	s.values = t.Source.Values
-	return w.enterTable(t, s), nil
+	s := slot{name: t.Name, digest: digest, values: t.Source.Values, content: w.arrival.content, file: f.id, state: adding}
+	return w.enterTable(t, s, traitsOf(&t.Entry, w.arrival.source)), nil
 }
 
 // enterTable makes s, which serves for t, the holder of its name.
-func (w *Writer) enterTable(t *encode.Table, s slot) Ticket {
+func (w *Writer) enterTable(t *encode.Table, s slot, with traits) Ticket {
 	s.reading = uint32(t.Reading())
 	s.exact = t.Source.Exact || t.Kind == schema.Bytes
-	s.isPartial = w.arrival.isPartial
-	ticket := w.enter(s)
+	with.isPartial = w.arrival.isPartial
+	ticket := w.enter(s, with)
 	if t.Source.Unchecked {
 		w.index.salvaged[ticket] = t.Origin()
 	}
@@ -204,9 +200,9 @@ func (w *Writer) enterTable(t *encode.Table, s slot) Ticket {
 }
 
 // enter adds a slot to those of the arriving source.
-func (w *Writer) enter(s slot) Ticket {
+func (w *Writer) enter(s slot, with traits) Ticket {
 	s.continues = w.arrival.first != noTicket
-	ticket := w.index.enter(s)
+	ticket := w.index.enter(s, with)
 	if !s.continues {
 		w.arrival.first = ticket
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
+	"github.com/collecth5/collect-h5/internal/hashtable"
 )
 
 // nameID numbers the groups and datasets in the order of their creation, so a
@@ -28,10 +29,8 @@ type names struct {
 	text    []byte         // the last part of each name, one after the other
 	members map[nameID]int // how many each group has; it holds no dataset
 
-	// slots is a hash table of the entries by parent and text, with linear
-	// probing. The root is in no slot, so its number marks a free one.
-	slots []nameID
-	seed  maphash.Seed
+	byName *hashtable.Table // the entries that are not dropped, by parent and text
+	seed   maphash.Seed
 
 	// Names nearly always come folder by folder.
 	lastFolder string
@@ -45,12 +44,7 @@ type entry struct {
 }
 
 func newNames() names {
-	return names{
-		entries: []entry{rootName: {}},
-		members: map[nameID]int{rootName: 0},
-		slots:   make([]nameID, 64),
-		seed:    maphash.MakeSeed(),
-	}
+	return names{entries: []entry{rootName: {}}, members: map[nameID]int{rootName: 0}, byName: hashtable.New(0), seed: maphash.MakeSeed()}
 }
 
 // count returns the number that the next name will get.
@@ -75,31 +69,17 @@ func (n *names) link(id nameID, order int) format.Link {
 	return format.Link{Name: name, UTF8: needsUTF8(name), Order: uint64(order), Address: n.address(id)}
 }
 
-// firstSlot returns where the search for a member of a group starts.
-func (n *names) firstSlot(parent nameID, textHash uint64) int {
+// hashIn returns the hash of a member of a group.
+func hashIn(parent nameID, textHash uint64) uint32 {
 	const scatter = 0x9e3779b97f4a7c15
-	return int((textHash + uint64(parent)*scatter) & uint64(len(n.slots)-1))
+	return uint32((textHash + uint64(parent)*scatter) >> 32)
 }
 
-func (n *names) nextSlot(slot int) int { return (slot + 1) & (len(n.slots) - 1) }
-
-// slotHolding returns the first slot on the way to entry id that holds the given number.
-func (n *names) slotHolding(wanted, id nameID) int {
-	slot := n.firstSlot(n.entries[id].parent, maphash.Bytes(n.seed, n.textOf(id)))
-	for n.slots[slot] != wanted {
-		slot = n.nextSlot(slot)
-	}
-	return slot
-}
-
-func (n *names) find(parent nameID, text string) (id nameID, found bool) {
-	for slot := n.firstSlot(parent, maphash.String(n.seed, text)); n.slots[slot] != rootName; slot = n.nextSlot(slot) {
-		id := n.slots[slot]
-		if n.entries[id].parent == parent && string(n.textOf(id)) == text && !n.isDropped(id) {
-			return id, true
-		}
-	}
-	return 0, false
+func (n *names) find(parent nameID, text string) (nameID, bool) {
+	id, found := n.byName.Find(hashIn(parent, maphash.String(n.seed, text)), func(id uint32) bool {
+		return n.entries[id].parent == parent && string(n.textOf(nameID(id))) == text
+	})
+	return nameID(id), found
 }
 
 // place is where a name is, or would be: the lowest of its groups that exists, and the path from there.
@@ -169,15 +149,7 @@ func (n *names) insert(parent nameID, text string) nameID {
 	n.text = append(n.text, text...)
 	n.entries = append(n.entries, entry{parent: parent, textEnd: uint32(len(n.text))})
 	n.members[parent]++
-
-	firstUnslotted := id
-	if len(n.entries) > len(n.slots)/2 {
-		n.slots = make([]nameID, 2*len(n.slots))
-		firstUnslotted = rootName + 1
-	}
-	for each := firstUnslotted; each <= id; each++ {
-		n.slots[n.slotHolding(rootName, each)] = each
-	}
+	n.byName.Put(hashIn(parent, maphash.String(n.seed, text)), uint32(id), func(uint32) bool { return false })
 	return id
 }
 
@@ -193,6 +165,7 @@ func (n *names) drop(name string) (header uint64, err error) {
 	header = n.address(id)
 	for id != rootName && n.members[id] == 0 {
 		delete(n.members, id)
+		n.byName.Delete(hashIn(n.entries[id].parent, maphash.Bytes(n.seed, n.textOf(id))), uint32(id))
 		n.setAddress(id, format.Undefined)
 		id = n.entries[id].parent
 		n.members[id]--
@@ -200,9 +173,7 @@ func (n *names) drop(name string) (header uint64, err error) {
 	n.lastFolder = ""
 	n.lastGroup = rootName
 
-	// The entry that went into the table last lies on the way to no other, so its slot can be freed.
 	for last := n.count() - 1; n.isDropped(last); last-- {
-		n.slots[n.slotHolding(last, last)] = rootName
 		n.entries = n.entries[:last]
 		n.text = n.text[:n.entries[last-1].textEnd]
 	}
@@ -213,8 +184,8 @@ func (n *names) drop(name string) (header uint64, err error) {
 // creation. A group comes after those in it, and the root last. No name can be
 // added or found afterwards.
 func (n *names) groupsBottomUp() iter.Seq2[nameID, []nameID] {
-	// The table has served its purpose, and lends its memory.
-	all := n.slots[:0]
+	n.byName = nil
+	all := make([]nameID, 0, n.count())
 	for id := rootName + 1; id < n.count(); id++ {
 		if !n.isDropped(id) {
 			all = append(all, id)

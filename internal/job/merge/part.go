@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/commit"
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
+	"github.com/collecth5/collect-h5/internal/job/parameters"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -216,7 +217,8 @@ func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bo
 		}
 		return m.subset.takes(e)
 	}
-	tables, err = m.writer.CopyTables(m.job.Abort, r, store.Merge{Takes: takes, Added: m.claim, Refused: refuse})
+	isEdited := len(parameters.ByHand(r.History).Set) > 0
+	tables, err = m.writer.CopyTables(m.job.Abort, r, store.Merge{IsEdited: isEdited, Takes: takes, Added: m.claim, Refused: refuse})
 	return tables, complete, err
 }
 

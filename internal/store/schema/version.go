@@ -112,11 +112,6 @@ func ArePromised(entries []*Entry) bool {
 	return !slices.ContainsFunc(entries, func(e *Entry) bool { return !e.Source.Exact || e.Source.Rounded })
 }
 
-// WasEdited reports whether the file's history has a job of the command edit, so that its parameters may be a user's choice.
-func (r Root) WasEdited() bool {
-	return slices.ContainsFunc(r.History, func(line string) bool { return strings.Contains(WithoutCommand(line), " edited ") })
-}
-
 // CheckNothingLost fails if damage has taken attributes from the entry.
 func (e *Entry) CheckNothingLost() error {
 	if lost := e.Lost(); len(lost) > 0 {

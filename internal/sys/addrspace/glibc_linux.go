@@ -11,10 +11,10 @@ __attribute__((constructor)) static void save_addresses(void) {
 #ifdef __GLIBC__
 	struct rlimit limit;
 	pthread_attr_t threads;
+	mallopt(M_ARENA_MAX, 1);
 	if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
 		return;
 	}
-	mallopt(M_ARENA_MAX, 1);
 	if (pthread_attr_init(&threads) == 0) {
 		pthread_attr_setstacksize(&threads, 512 << 10);
 		pthread_setattr_default_np(&threads);

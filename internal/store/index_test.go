@@ -18,9 +18,9 @@ func TestTheIndexAgreesWithAMap(t *testing.T) {
 		}
 		switch {
 		case holder == nil:
-			want[name] = x.enter(slot{name: name, state: []state{stored, adding}[random.IntN(2)]})
+			want[name] = x.enter(slot{name: name, state: []state{stored, adding}[random.IntN(2)]}, traits{})
 		case holder.state == stored:
-			want[name] = x.enter(slot{name: name, state: keeping})
+			want[name] = x.enter(slot{name: name, state: keeping}, traits{})
 		case holder.state == adding:
 			delete(want, name)
 			x.withdraw(ticket, withdrawn)
