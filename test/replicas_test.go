@@ -125,6 +125,7 @@ func TestOnlyReplicasAreAveraged(t *testing.T) {
 		{names: "base/o_T1 new/o_T1", refused: "only the text of name", over: "name"},
 		{names: "base/o_T1_seed1 base/o_T1_seed2 new/o_T1_seed1 new/o_T1_seed2", refused: "seed and name", over: "name"},
 		{names: "base/o_T1_seed1 base/o_T1_seed2 new/o_T1_seed3", refused: "differ in name", over: "name"},
+		{names: "base_T1 new_T1", refused: "different kinds", over: "name averages over them all"},
 		{names: "runs/T1/seed1/o runs/T1/seed2/o runs/T2/seed1/o"},
 		{names: "first/o_T1_seed1 second/o_T1_seed2"},
 		{names: "0/o_T1 1/o_T1 2/o_T1"},

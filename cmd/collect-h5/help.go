@@ -28,10 +28,10 @@ Commands:{{range .Commands}}{{if .IsAvailableCommand}}
 // headings gives the order of a long help, for all commands. A flag that is not named here comes last.
 var headings = []struct{ text, flags string }{
 	{"Everyday flags", "output keep dry-run recursive all from-tars where"},
-	{"Changes", "set unset rename remove yes"},
+	{"Changes", "set unset rename reread remove yes"},
 	{"Choosing inputs", "include exclude files-from null shard"},
 	{"Unfinished runs", "min-age finished expect-shape accept-short"},
-	{"Names and parameters", "params param-names missing-out pattern group-by flat attr"},
+	{"Names and parameters", "params param-names missing-out pattern config group-by flat attr"},
 	{"Safety", "strict replace delete part-size thorough"},
 	{"What is stored", "layout precision dtype level ndmin"},
 	{"Bundles", "store-other salvage"},

@@ -54,7 +54,7 @@ func (a *app) withQueryRemedy(err error) error {
 		return fmt.Errorf("%w; --compute %s makes one of it", err, shellQuote(fmt.Sprintf("%s=first(%[1]q)", column.Name)))
 	}
 	if _, is := errors.AsType[*table.NotFoundError](err); is {
-		return fmt.Errorf("%w; name the file that has them after the collection, and use none of another's columns", err)
+		return fmt.Errorf("%w; name the file that has them after the collection", err)
 	}
 	if errors.Is(err, plot.ErrParameterOnAxis) {
 		return fmt.Errorf("%w; --per-run gives each run one point", err)
@@ -93,6 +93,9 @@ func (a *app) offerPick(mix *table.MixError) string {
 	for _, condition := range pick.Conditions {
 		args = append(args, "--where", condition)
 	}
+	if mix.Sorts[0].NeedsBlocks {
+		args = append(args, "--blocks", "-1")
+	}
 	return "\nfor the first, that is:\n  " + commandLine(args)
 }
 
@@ -121,7 +124,11 @@ func describeMix(mix *table.MixError) string {
 	if mix.More {
 		text.WriteString("\n  and others")
 	}
-	if !mix.ColumnsDiffer {
+	switch {
+	case mix.ColumnsDiffer:
+	case mix.Grouped:
+		text.WriteString("\n  '*' --over name averages over them all")
+	default:
 		text.WriteString("\n  '*' takes them all together")
 	}
 	return text.String()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +63,7 @@ func (a *app) table(f *tableFlags, args []string) error {
 	}
 	defer func() { _ = collection.Close() }()
 	defer tuneRuntime(query.Jobs)()
+	debug.SetGCPercent(25) // What it holds of each run stays to the end, so collecting earlier would free little.
 
 	t, err := table.Open(a.stop, collection, query)
 	if err != nil {

@@ -18,6 +18,7 @@ type MixError struct {
 	Sorts         []*Sort // the commonest, in that order
 	More          bool    // there are further sorts
 	ColumnsDiffer bool
+	Grouped       bool     // their runs would be averaged
 	Names         []string // of the query, which a pick replaces
 }
 
@@ -30,8 +31,9 @@ func (e *MixError) Error() string {
 
 // A Sort is the tables of one kind that have the same columns.
 type Sort struct {
-	Tables int
-	Pick   Pick
+	Tables      int
+	Pick        Pick
+	NeedsBlocks bool // the query must also choose among the tables of each file
 
 	kind    string
 	columns []view.Field
@@ -52,11 +54,16 @@ func (s *selection) checkMix(ctx context.Context, runs []*run, sameColumns bool)
 	}
 	// Named numbers fit together whatever their names are, so only the kind keeps them apart.
 	oneKind := s.query.OneKind || s.query.isGrouped() || runs[0].tables[0].layout.mayLack
-	if !(sameColumns && columnsDiffer) && !(oneKind && kindsDiffer && someUnasked) {
+	mixesKinds := oneKind && kindsDiffer && someUnasked && !slices.Contains(s.query.Over, NameColumn)
+	mixesColumns := sameColumns && columnsDiffer
+	if !mixesKinds && !mixesColumns {
 		return nil
 	}
 	sorts := sortsOf(runs)
-	mix := &MixError{Sorts: sorts[:min(len(sorts), maxSorts)], More: len(sorts) > maxSorts, ColumnsDiffer: columnsDiffer, Names: s.query.Names}
+	mix := &MixError{Sorts: sorts[:min(len(sorts), maxSorts)], More: len(sorts) > maxSorts, ColumnsDiffer: columnsDiffer, Grouped: s.query.isGrouped(), Names: s.query.Names}
+	for _, sort := range mix.Sorts {
+		sort.NeedsBlocks = s.checkBlocks(sort.runs) != nil
+	}
 	return cmp.Or[error](s.findPicks(ctx, mix.Sorts), mix)
 }
 

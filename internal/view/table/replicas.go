@@ -140,7 +140,7 @@ func tellsApart(p *parameter, runs []*run) bool {
 
 // sharing returns two runs that have the same value, or nil.
 func sharing[V comparable](runs []*run, valueOf func(*run) (value V, has bool)) (first, second *run) {
-	seen := make(map[V]*run, len(runs))
+	seen := map[V]*run{}
 	for _, r := range runs {
 		value, has := valueOf(r)
 		if has && seen[value] != nil {
@@ -249,7 +249,7 @@ func (rule replicaRule) onePerMember(runs []*run) []*run {
 // sharingPath returns two runs that share a folder, a file's name or its kind, while others
 // of the group have another, and no parameter stands for that. Otherwise it returns nil.
 func (rule replicaRule) sharingPath(runs []*run) (first, second *run) {
-	if liesInOneFolder(runs) {
+	if liesInOneFolder(runs) || !slices.ContainsFunc(runs, func(r *run) bool { return r.file != runs[0].file }) {
 		return nil, nil
 	}
 	parts := make(map[*run][]string, len(runs))
@@ -307,7 +307,7 @@ func (rule replicaRule) findText(g *group, runs []*run, found *pooling) bool {
 	if slices.ContainsFunc(rule.counted, func(p *parameter) bool { return p.kind != parse.Text && tellsApart(p, runs) }) {
 		return false
 	}
-	firstWith := make(map[string]*run, len(runs))
+	firstWith := map[string]*run{}
 	telling := slices.Concat(rule.allowed, found.params)
 	for _, r := range runs {
 		in := telling
@@ -327,13 +327,15 @@ func (rule replicaRule) findText(g *group, runs []*run, found *pooling) bool {
 			found.note(g, first, r, true)
 			return true
 		}
-		if numeral.ReplaceAllString(r.plainPath(), "#") != numeral.ReplaceAllString(first.plainPath(), "#") {
+		if r.file != first.file && withoutNumbers(r.plainPath()) != withoutNumbers(first.plainPath()) {
 			found.path = true
 			found.note(g, first, r, true)
 		}
 	}
 	return false
 }
+
+func withoutNumbers(text string) string { return numeral.ReplaceAllString(text, "#") }
 
 // isNumber is also true of one with too many digits to be stored as a number.
 func isNumber(c view.Cell) bool {

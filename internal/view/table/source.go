@@ -129,9 +129,7 @@ func (f *finder) add(run view.Run, err error) error {
 		f.copies = append(f.copies, in)
 		return nil
 	}
-	if f.keptBytes += run.Footprint(); f.keptBytes <= maxKeptBytes {
-		in.entry = &run
-	}
+	f.keep(in, run)
 	src := f.sourceOf(run, in)
 	src.inputs = append(src.inputs, in)
 	src.asked = src.asked || f.picked.AsksFor(run.Entry)
@@ -141,6 +139,22 @@ func (f *finder) add(run view.Run, err error) error {
 	in.layout = f.layouts.of(run)
 	// Column names are used here, so they must be the stored ones.
 	return run.CheckText()
+}
+
+// keep lets in hold its entry, until all together are too large. Then it lets go of all.
+func (f *finder) keep(in *input, run view.Run) {
+	wasKeeping := f.keptBytes <= maxKeptBytes
+	f.keptBytes += run.Footprint()
+	switch {
+	case f.keptBytes <= maxKeptBytes:
+		in.entry = new(run)
+	case wasKeeping:
+		for _, src := range f.sources {
+			for _, earlier := range src.inputs {
+				earlier.entry = nil
+			}
+		}
+	}
 }
 
 // isCopy reports whether an earlier entry had the same base name, parameters, bytes and time.
@@ -185,6 +199,9 @@ func (f *finder) sourceOf(run view.Run, in *input) *source {
 		}
 	}
 	src := &source{name: run.Name, file: fileOf(run), kind: kindOf(run), place: len(f.sources)}
+	if n := len(f.sources); n > 0 && f.sources[n-1].kind == src.kind {
+		src.kind = f.sources[n-1].kind // They can share the text.
+	}
 	f.sources = append(f.sources, src)
 	if run.Bundle != "" {
 		src.bundle, _, _ = strings.Cut(run.Origin(), "/")
