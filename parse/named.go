@@ -16,7 +16,10 @@ func (p *Parser) readNamed(text []byte) []Block {
 		return nil
 	}
 	numbers, ok := named.Parse(text)
-	if !ok || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+	if !ok {
+		return nil
+	}
+	if words := numbers.Header + strings.Join(numbers.Names, ""); !utf8.ValidString(words) || strings.Contains(words, "\x00") {
 		return nil
 	}
 	// As plain rows, the values get their types and their format by the rules for all tables.

@@ -88,7 +88,7 @@ func TestAColumnWithTextInOneFileIsTextInAll(t *testing.T) {
 
 func TestNamedNumbersAreColumns(t *testing.T) {
 	t.Parallel()
-	for _, format := range []string{"energy = %d.5\nm = 1\nchi = 2\n", "energy = %d.5\nm = 1\n", "energy=%d.5 m=1\n"} {
+	for _, format := range []string{"energy = %d.5\nm = 1\nchi = 2\n", "energy = %d.5\nm = 1\n", "\ufeffenergy=%d.5 m=1\r\n"} {
 		texts := map[string]string{"r_T1_s1.txt": fmt.Sprintf(format, 1), "r_T1_s2.txt": fmt.Sprintf(format, 3)}
 		for _, flag := range []string{"--layout=tree", "--layout=stack"} {
 			dir := collected(t, texts, flag)

@@ -9,6 +9,10 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
+
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSize is the length in bytes of the longest text that is read.
@@ -34,6 +38,9 @@ type pair struct{ name, value string }
 func Parse(text []byte) (Numbers, bool) {
 	if len(text) > MaxSize {
 		return Numbers{}, false
+	}
+	if len(text) > 0 && text[0] >= utf8.RuneSelf { // Most texts are tables, which must not cost a copy.
+		text, _, _ = transform.Bytes(encodings.BOMOverride(transform.Nop), text) // What it cannot decode, it replaces.
 	}
 	var pairs []pair
 	headerSize := 0
