@@ -11,10 +11,9 @@ import (
 
 // portable holds the kernels in plain Go.
 type portable struct {
-	classes    wordClasses
-	marks      []literal.Word // of each word of a block, and one more
-	summarized recent.Set     // neighbouring shapes, with their column
-	hasLong    bool           // one of those is; convertLong is never wrong
+	gaps       []byte     // see appendOtherGaps
+	summarized recent.Set // neighbouring shapes, with their column
+	hasLong    bool       // one of those is; convertLong is never wrong
 }
 
 // A pattern of up to shortPattern bytes fits two words.
