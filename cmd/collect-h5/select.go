@@ -85,8 +85,8 @@ func (a *app) openSelected(paths, names, where []string) (*view.Collection, *vie
 	if err != nil {
 		return nil, nil, err
 	}
-	if missing := members.DescribeMissing(); missing != "" {
-		a.say("warning: %s", missing)
+	if len(members.Missing) > 0 {
+		a.say("warning: %s", members.Missing)
 	}
 	collection := view.Open(a.fs, members.Paths)
 	collection.OnLoss(a.warnOfLoss)

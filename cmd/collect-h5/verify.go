@@ -61,8 +61,8 @@ func (a *app) verify(f *verifyFlags, paths []string) error {
 			a.damage.noteFile(path)
 		}
 	}
-	if missing := members.DescribeMissing(); missing != "" {
-		a.complain(missing)
+	if len(members.Missing) > 0 {
+		a.complain(members.Missing.String())
 		return exitCode(exitFailure)
 	}
 	return failed

@@ -137,7 +137,7 @@ func (c *Collection) openParts(ctx context.Context) error {
 		}
 	}
 	for _, n := range numbers {
-		if err := c.openNumbered(n); err != nil {
+		if err := c.openNumbered(n, numbers); err != nil {
 			return err
 		}
 	}
@@ -156,8 +156,8 @@ func (c *Collection) clearLitter(ctx context.Context, path string) error {
 	return err
 }
 
-// openNumbered includes the file with the number n, if it is a part.
-func (c *Collection) openNumbered(n int) error {
+// openNumbered includes the file with the number n, which is one of the numbers in use, if it is a part.
+func (c *Collection) openNumbered(n int, numbers []int) error {
 	f := &file{path: read.PartPath(c.cfg.Path, n)}
 	_, err := c.shelf.reader(f)
 	if err == nil && !f.exists() { // A merge has just deleted it.
@@ -172,7 +172,9 @@ func (c *Collection) openNumbered(n int) error {
 	if err != nil {
 		return err
 	}
-	c.warnOfGap(previous, n)
+	if missing := read.MissingBetween(c.cfg.Path, previous, n, numbers, c.files[0].root, f.root); len(missing) > 0 {
+		c.cfg.Watcher.Alert("warning: %v, so what was in that does not count as stored", missing)
+	}
 	f.root.Part = n
 	return c.include(f)
 }
@@ -183,26 +185,6 @@ func (c *Collection) lastPart() int {
 		return 0
 	}
 	return c.files[len(c.files)-1].root.Part
-}
-
-// warnOfGap names the parts between two numbers that are neither there nor merged into the main file.
-func (c *Collection) warnOfGap(previous, next int) {
-	var missing []string
-	for n := previous + 1; n < next; n++ {
-		path := read.PartPath(c.cfg.Path, n)
-		_, isOtherFile := c.numbered[n]
-		if !isOtherFile && !slices.Contains(c.Merged(), filepath.Base(path)) {
-			missing = append(missing, path)
-		}
-	}
-	const consequence = "so what it held does not count as stored"
-	switch len(missing) {
-	case 0:
-	case 1:
-		c.cfg.Watcher.Alert("warning: the part %s is missing, %s", missing[0], consequence)
-	default:
-		c.cfg.Watcher.Alert("warning: each part from %s to %s is missing, %s", missing[0], missing[len(missing)-1], consequence)
-	}
 }
 
 // newPart adds the next part, which does not exist yet.

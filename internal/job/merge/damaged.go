@@ -28,8 +28,8 @@ func (m *merger) withParts(inputs []source.Input) ([]source.Input, error) {
 	}
 	// A job that was killed may have deleted some of the parts that it had merged.
 	members.Missing = slices.DeleteFunc(members.Missing, m.wasMerged)
-	if missing := members.DescribeMissing(); missing != "" {
-		m.job.Warn(report.Message{Path: read.WholeOf(members.Missing[0]), Reason: missing})
+	if len(members.Missing) > 0 {
+		m.job.Warn(report.Message{Path: read.WholeOf(members.Missing[0]), Reason: members.Missing.String()})
 	}
 	inputs = inputs[:0]
 	for _, path := range members.Paths {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +16,8 @@ import (
 // Members are the files of some collections.
 type Members struct {
 	// Paths has each collection's own file, if that exists or there is no part, and then its parts.
-	Paths []string
-	// Missing has the parts that a later one shows to have existed. That the last is gone cannot be told.
-	Missing []string
+	Paths   []string
+	Missing MissingParts
 }
 
 // AllMembers returns the files of the collections at paths. A part that is among
@@ -81,8 +79,6 @@ func absolute(path string) string {
 	return path
 }
 
-var partName = regexp.MustCompile(`^(.*)\.(\d{4,9})(\.[^./]*)?$`)
-
 // WholeOf returns the collection of which path is named like a part, or "".
 func WholeOf(path string) string {
 	whole, _ := cutPartNumber(path)
@@ -91,19 +87,15 @@ func WholeOf(path string) string {
 
 // cutPartNumber is the opposite of [PartPath]. It returns "" for a path that no part has.
 func cutPartNumber(path string) (whole string, n int) {
-	if !strings.Contains(path, ".0") && strings.Count(filepath.Base(path), ".") < 2 { // This spares nearly all names the pattern.
-		return "", 0
+	for _, ext := range []string{filepath.Ext(path), ""} {
+		stem := strings.TrimSuffix(path, ext)
+		number := filepath.Ext(stem)
+		whole = strings.TrimSuffix(stem, number) + ext
+		if n, _ = strconv.Atoi(strings.TrimPrefix(number, ".")); n > 0 && PartPath(whole, n) == path {
+			return whole, n
+		}
 	}
-	match := partName.FindStringSubmatch(path)
-	if match == nil {
-		return "", 0
-	}
-	whole = match[1] + match[3]
-	n, _ = strconv.Atoi(match[2]) // These are digits.
-	if n == 0 || PartPath(whole, n) != path {
-		return "", 0
-	}
-	return whole, n
+	return "", 0
 }
 
 // membersOf returns the files of one collection.
@@ -116,12 +108,12 @@ func (f *memberFinder) membersOf(path string) (m Members, err error) {
 	}
 	previous := 0
 	for _, n := range numbers {
-		part := f.rootOf(PartPath(path, n))
+		part := f.open(PartPath(path, n))
 		if !IsPart(PartPath(path, n), n, previous, part) {
 			continue
 		}
 		if n > previous+1 {
-			m.Missing = append(m.Missing, f.missingBefore(path, previous, n, numbers, part)...)
+			m.Missing = append(m.Missing, MissingBetween(path, previous, n, numbers, rootOf(f.open(path)), rootOf(part))...)
 		}
 		m.Paths = append(m.Paths, PartPath(path, n))
 		previous = n
@@ -132,8 +124,8 @@ func (f *memberFinder) membersOf(path string) (m Members, err error) {
 	return m, nil
 }
 
-// rootOf returns a closed reader, of which the root group stays known, or nil.
-func (f *memberFinder) rootOf(path string) *Reader {
+// open returns a closed reader, of which the root group stays known, or nil.
+func (f *memberFinder) open(path string) *Reader {
 	r, err := Open(f.files, path)
 	if err == nil {
 		_ = r.Close() // It was only read.
@@ -141,21 +133,44 @@ func (f *memberFinder) rootOf(path string) *Reader {
 	return r
 }
 
-// missingBefore returns the parts between two numbers that have not been merged into the collection's own file.
-func (f *memberFinder) missingBefore(path string, previous, next int, present []int, nextPart *Reader) (missing []string) {
-	var merged []string
-	// Numbers start anew once all parts are merged, so only a merge since the next was written counts.
-	if whole := f.rootOf(path); whole != nil && (nextPart == nil || lastMerge(whole.Root) >= firstJob(nextPart.Root)) {
-		merged = whole.Merged
+func rootOf(r *Reader) schema.Root {
+	if r == nil {
+		return schema.Root{}
 	}
+	return r.Root
+}
+
+// MissingParts are the paths of parts that a later one shows to have existed. That the last is gone cannot be told.
+type MissingParts []string
+
+// MissingBetween returns the parts of the collection at path between two numbers,
+// but for those that are present or have been merged into the collection's own
+// file. whole and following are the root groups of that file and of the next part.
+func MissingBetween(path string, previous, next int, present []int, whole, following schema.Root) (missing MissingParts) {
+	// Numbers start anew once all parts are merged, so only a merge since the next was written counts.
+	mergeCounts := lastMerge(whole) >= firstJob(following)
 	const mostMissing = 10_000 // A part that was renamed may have any number.
 	for n := previous + 1; n < min(next, previous+mostMissing); n++ {
 		part := PartPath(path, n)
-		if !slices.Contains(present, n) && !slices.Contains(merged, filepath.Base(part)) {
+		isMerged := mergeCounts && slices.Contains(whole.Merged, filepath.Base(part))
+		if !isMerged && !slices.Contains(present, n) {
 			missing = append(missing, part)
 		}
 	}
 	return missing
+}
+
+// String says which parts are missing, if any are.
+func (m MissingParts) String() string {
+	const mostNamed = 5
+	switch n := len(m); {
+	case n == 1:
+		return fmt.Sprintf("the part %s is missing", m[0])
+	case n <= mostNamed:
+		return fmt.Sprintf("the parts %s are missing", strings.Join(m, ", "))
+	default:
+		return fmt.Sprintf("%d parts are missing, the first of them %s and the last %s", n, m[0], m[n-1])
+	}
 }
 
 // firstJob and lastMerge return times from a file's history, which compare as texts, or "".
@@ -214,19 +229,4 @@ func (f *memberFinder) hasEarlyPart(path string) bool {
 		}
 	}
 	return false
-}
-
-// DescribeMissing says which parts are missing, or returns "".
-func (m Members) DescribeMissing() string {
-	const mostNamed = 5
-	switch n := len(m.Missing); {
-	case n == 0:
-		return ""
-	case n == 1:
-		return fmt.Sprintf("the part %s is missing", m.Missing[0])
-	case n <= mostNamed:
-		return fmt.Sprintf("the parts %s are missing", strings.Join(m.Missing, ", "))
-	default:
-		return fmt.Sprintf("%d parts are missing, the first of them %s and the last %s", n, m.Missing[0], m.Missing[n-1])
-	}
 }
