@@ -63,11 +63,12 @@ func TestAnOutputIsAsPrivateAsWhatWentIn(t *testing.T) {
 
 		`echo x >runs/b/refused.dat && chmod 600 runs/b/refused.dat && { "$0" runs/*/*.dat; [ $? = 3 ]; }`: 0o644,
 
-		`chmod 600 runs/b/* && "$0" pack -o a.tar runs/*/*.dat && mv a.tar collect.h5`:     0o600,
-		`chmod 700 runs && "$0" pack -r -o a.tar runs && mv a.tar collect.h5`:              0o600,
-		`"$0" -o a.h5 runs/*/*.dat && chmod 600 a.h5 && "$0" merge -o collect.h5 a.h5`:     0o600,
-		`chmod 700 runs && "$0" --all --part-size 1 runs && mv collect.0002.h5 collect.h5`: 0o600,
-		add + `chmod 640 collect.h5 && "$0" edit collect.h5 --set T=1`:                     0o640,
+		`chmod 600 runs/b/* && "$0" pack -o a.tar runs/*/*.dat && mv a.tar collect.h5`:                0o600,
+		`chmod 700 runs && "$0" pack -r -o a.tar runs && mv a.tar collect.h5`:                         0o600,
+		`"$0" -o a.h5 runs/*/*.dat && chmod 600 a.h5 && "$0" merge -o collect.h5 a.h5`:                0o600,
+		`chmod 700 runs && "$0" --all --part-size 1 runs && mv collect.0002.h5 collect.h5`:            0o600,
+		add + `chmod 640 collect.h5 && "$0" edit collect.h5 --set T=1`:                                0o640,
+		add + `seq 0 1 >list && chmod 600 list && "$0" edit collect.h5 --params list --param-names L`: 0o600,
 
 		// A collection that was opened up on purpose stays so, unless its new files were closed on purpose.
 		add + `umask 077 && chmod 600 runs/b/*` + collect:                                             0o644,

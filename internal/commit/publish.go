@@ -61,7 +61,7 @@ func (p Publication) Publish(ctx context.Context, v Verifier) (Receipt, error) {
 			p.Narrowed(*d.narrowing)
 		}
 	}
-	return receiptFrom(v), nil
+	return Receipt{v}, nil
 }
 
 // verify seals the draft and has it judged, and compares what it copied from the old version.

@@ -35,6 +35,3 @@ func (r Receipt) Covers(keys []Key) bool {
 	}
 	return true
 }
-
-// receiptFrom is called once all that v has verified is published.
-func receiptFrom(v Verifier) Receipt { return Receipt{v} }

@@ -75,5 +75,5 @@ func KeepWritersOut(f File) bool {
 		return false
 	}
 	var st unix.Stat_t
-	return unix.Fstat(f.Fd(), &st) != nil || !HasWriter(f, infoOf(&st))
+	return unix.Fstat(f.Fd(), &st) != nil || WritersOf(f, infoOf(&st)) != SomeWriter
 }

@@ -12,6 +12,3 @@ const (
 	// UnknownWriters means that none is seen, but that this proves nothing.
 	UnknownWriters
 )
-
-// HasWriter reports whether [WritersOf] sees a writer.
-func HasWriter(f File, info Info) bool { return WritersOf(f, info) == SomeWriter }

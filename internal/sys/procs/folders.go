@@ -19,19 +19,9 @@ func (p Process) String() string { return fmt.Sprintf("process %d (%s)", p.PID, 
 // Others returns the processes whose working folders this user may see. It leaves
 // out this process, its ancestors and its pipeline. It never touches those folders,
 // so a file server that is down does not make it wait.
-func Others() []Process { return othersThan(self()) }
-
-// WorkingDirs returns the working folders of all processes, which is quicker to find out than [Others].
-func WorkingDirs() (dirs []string) {
-	for _, pid := range all() {
-		dirs = append(dirs, readLink(pid, "cwd"))
-	}
-	return dirs
-}
-
-func othersThan(us int) (others []Process) {
+func Others() (others []Process) {
 	pids := all()
-	ours := family(us, pids)
+	ours := family(self(), pids)
 	for _, pid := range pids {
 		dir := readLink(pid, "cwd")
 		if dir == "" || ours[pid] {
@@ -42,6 +32,14 @@ func othersThan(us int) (others []Process) {
 		}
 	}
 	return others
+}
+
+// WorkingDirs returns the working folders of all processes, which is quicker to find out than [Others].
+func WorkingDirs() (dirs []string) {
+	for _, pid := range all() {
+		dirs = append(dirs, readLink(pid, "cwd"))
+	}
+	return dirs
 }
 
 // family returns a process with its ancestors, all that read what those print,
