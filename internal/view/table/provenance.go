@@ -64,7 +64,7 @@ func (t *Table) headersWith(p *parameter) (entry view.Run, headers []string, err
 			return entry, nil, err
 		}
 		headers = append(headers, entry.Header)
-		if view.IsPiece(entry.Entry) {
+		if entry.IsPiece() {
 			first := in.Bookmark
 			first.Name = path.Join(r.file, "0")
 			if piece, err := first.Run(); err == nil {

@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -122,8 +121,7 @@ func (f *finder) add(run view.Run, err error) error {
 	}
 	in := &input{Bookmark: run.Bookmark(), params: f.params.settingOf(run.Params), block: noBlock, rows: run.Rows}
 	if run.Source != nil && run.Source.IsBlock() {
-		number, _ := strconv.Atoi(path.Base(run.Name))
-		in.block = max(number, 0)
+		in.block = max(run.PieceNumber(), 0)
 	}
 	if f.isCopy(run, in) {
 		f.copies = append(f.copies, in)
@@ -169,8 +167,8 @@ func (f *finder) isCopy(run view.Run, in *input) bool {
 	case source.Sum == 0: // It came from no file.
 		key = binary.LittleEndian.AppendUint64(append(key, run.Name...), source.Values)
 	default:
-		file := fileOf(run)
-		key = append(key, run.Name[len(file)-len(path.Base(file)):]...)
+		key = append(key, path.Base(run.WholeName())...)
+		key = binary.LittleEndian.AppendUint64(key, uint64(run.PieceNumber()))
 		key = binary.LittleEndian.AppendUint64(key, source.Sum)
 		key = binary.LittleEndian.AppendUint64(key, uint64(source.Modified))
 	}
@@ -179,14 +177,6 @@ func (f *finder) isCopy(run view.Run, in *input) bool {
 	isCopy := f.seen[id]
 	f.seen[id] = true
 	return isCopy
-}
-
-// fileOf returns the name of a run's dataset, or of the group that it is a piece of.
-func fileOf(run view.Run) string {
-	if view.IsPiece(run.Entry) && strings.Contains(run.Name, "/") {
-		return path.Dir(run.Name)
-	}
-	return run.Name
 }
 
 // sourceOf returns the source that an entry belongs to, which it makes if need be.
@@ -198,7 +188,7 @@ func (f *finder) sourceOf(run view.Run, in *input) *source {
 			return src
 		}
 	}
-	src := &source{name: run.Name, file: fileOf(run), kind: kindOf(run), place: len(f.sources)}
+	src := &source{name: run.Name, file: run.WholeName(), kind: kindOf(run), place: len(f.sources)}
 	if n := len(f.sources); n > 0 && f.sources[n-1].kind == src.kind {
 		src.kind = f.sources[n-1].kind // They can share the text.
 	}
