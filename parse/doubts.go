@@ -23,7 +23,7 @@ type doubter struct {
 	kept     *keptText
 	warnings *message.Warnings
 
-	isOutlined bool // the lines around the table have been judged already
+	isOutlined bool // the lines around the table have been checked already
 }
 
 // doubtTop looks at where t starts, once all its rows are known.

@@ -180,7 +180,10 @@ var shuffleTrials = flag.Uint64("shuffle-trials", 1500, "how many texts TestShuf
 func TestShuffledLines(t *testing.T) {
 	lines := strings.Split("1|2|3|1 2|2 2|100 2|1 0.5|2 0.7|3 0.9|1 2 3|0.5 1.5 2.5|H 0.5 1|O 1 2.5|t x|a b c|n = 2|step 1|&|END|---|x =||# t x|"+
 		"WARNING: w|Killed|1 x|1,2|3,4,|,|t,x|1;2,5|1\t\t2|(1,2)|1 - 2i|(1+2j) 3|2*1.5|1, 2*3|1*^2|n/a 1|np.float64(1)|[np.int64(1), 2]|"+
-		"1\u00a02|1\xa02|\xe9 1|1 2 # c|\"1\" 2|1.5-2.5|***|@ s0 legend \"a\"|# 1 A|# 2 B|{a b} c|9007199254740993 1", "|")
+		"1\u00a02|1\xa02|\xe9 1|1 2 # c|\"1\" 2|1.5-2.5|***|@ s0 legend \"a\"|# 1 A|# 2 B|{a b} c|9007199254740993 1|"+
+		"A = [|];|X 0.5|ab12cd,1|1234e5,2|1      2|   3   4|,x,y|* t x", "|")
+	// Long stretches take the shortcuts.
+	lines = slices.Insert(lines, 6, strings.Repeat("1 0.5\n", 9)+"2 0.5", strings.Repeat("H 0.5 1\n", 9)+"O 1 2")
 	for seed := range trials(*shuffleTrials) {
 		r := rand.New(rand.NewPCG(seed, 11))
 		cycle := make([]string, 1+r.IntN(6))

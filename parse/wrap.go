@@ -108,7 +108,7 @@ func (r *rowReader) readPart(j *joiner, line []byte) error {
 }
 
 // addPlainPart adds a later line of a row that has just the fields that it
-// should have. They are judged with the whole row.
+// should have. They are checked with the whole row.
 func (r *rowReader) addPlainPart(j *joiner, line []byte) error {
 	j.parts = append(j.parts, rowPart{len(j.row), r.in.Line})
 	j.row = append(j.row, line...)

@@ -48,6 +48,7 @@ var (
 
 // IsCrash reports whether line reads like the last words of a program.
 func IsCrash(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t*")
 	for rest := line; ; {
 		var phrase string
 		switch phrase, rest = crashPhrases.find(rest); phrase {
@@ -56,7 +57,7 @@ func IsCrash(line []byte) bool {
 		case "ERROR":
 			// A heading such as "STEP  ERROR" is no message.
 			after, hasColon := bytes.CutPrefix(rest, []byte(":"))
-			isFirst := len(bytes.TrimLeft(line, " \t*")) == len(phrase)+len(rest)
+			isFirst := len(line) == len(phrase)+len(rest)
 			if (hasColon || isFirst) && !isMeasure(after) {
 				return true
 			}

@@ -14,6 +14,7 @@ func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 	fields := cut.Fields
 	s.width = int32(len(fields))
 	s.counts = countsOf(cut)
+	s.essence = hashEssence(cut.Line)
 	s.set(indexHeading, isIndexHeading(fields))
 	if !s.is(indexHeading) {
 		s.numbers = int32(c.Values())
@@ -31,7 +32,6 @@ func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 		return
 	}
 	s.template = hashLetters(cut.Line)
-	s.essence = hashEssence(cut.Line)
 	if len(fields) > 0 {
 		s.opening = hashLetters(cut.Text(&fields[0]))
 	}

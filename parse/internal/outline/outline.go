@@ -141,12 +141,12 @@ func (f *Finder) RulesOutOneTable() bool {
 		return false
 	}
 	header, body, below := t.stretches[:first], &t.stretches[first], t.stretches[first+1:]
-	// A restarted job may print its header again, so text counts only if it is new.
+	// A restarted job may print its header again, so a line counts only if it is new, or a lone number.
 	isNew := func(s *stretch) bool {
 		return !slices.ContainsFunc(header, func(above stretch) bool { return above.essence == s.essence })
 	}
 	for i := range min(slices.IndexFunc(below, isLong), maxHeading) {
-		if s := &below[i]; s.partWidth() != body.partWidth() && s.width != body.width && (s.isNumeric() || isNew(s)) {
+		if s := &below[i]; s.partWidth() != body.partWidth() && s.width != body.width && (s.isNumeric() && s.width == 1 && !s.is(flawed) || isNew(s)) {
 			_, wraps := f.findWrap(0)
 			return !wraps
 		}

@@ -122,14 +122,16 @@ func (s *scanner) scanHead(skipRows int) (int, error) {
 
 // isSettled reports whether s is long enough to be the table, whatever follows.
 func (s *stretch) isSettled(separatorIsNamed bool) bool {
+	atBlanks := s.dialect.Separator == split.Blanks
+	hasManyWords := s.is(hasWords) && s.numbers <= 3*s.words
 	switch {
-	case s.is(hasWords) && s.dialect.Separator == split.Blanks && (s.is(labelled) || s.words > s.numbers):
+	case s.is(hasWords) && atBlanks && (s.is(labelled) || s.words > s.numbers):
 		return false // a header of "n = 100" or "this is line 7" can be long
 	case s.is(openEnd) && separatorIsNamed:
 		return s.rows >= enoughNamed
-	case s.is(hasWords) && s.numbers <= 3*s.words:
+	case hasManyWords && (atBlanks || s.numbers < 3):
 		return s.rows >= enoughRecords
-	case s.is(openEnd):
+	case hasManyWords, s.is(openEnd):
 		return s.rows >= enoughOpen
 	case s.is(hasWords):
 		return s.rows > MaxLooseRows

@@ -176,33 +176,16 @@ func (s *scanner) skim(line []byte) bool {
 	if fields != int(r.width) {
 		return false
 	}
-	var first float64
+	var first literal.Number
 	if s.purpose != forTable && (r.is(ascending|indexed) || s.hint.Found) {
-		first = firstNumber(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
+		first.Scan(line[split.SkipBlanks(line, 0):], r.dialect.Marks)
 	}
-	if s.hint.Found && s.mayEndCountedRows(first) {
+	if s.hint.Found && s.mayEndCountedRows(first.Value) {
 		return false
 	}
 	r.floats |= floats
-	s.addRow(first)
+	s.addRow(first.Value)
 	return true
-}
-
-// firstNumber returns the number that text starts with, which most often counts the rows.
-func firstNumber(text []byte, marks literal.Traits) float64 {
-	whole := 0
-	for _, c := range text[:min(len(text), literal.SafeDigits)] {
-		if split.IsBlank(c) {
-			return float64(whole)
-		}
-		if !literal.IsDigit(c) {
-			break
-		}
-		whole = 10*whole + int(c-'0')
-	}
-	var n literal.Number
-	n.Scan(text, marks)
-	return n.Value
 }
 
 // addFields adds the line just split to the last stretch.
