@@ -74,7 +74,7 @@ func (l language) prints(v *textformat.Value, t literal.Traits, q literal.Quirks
 	case t.Has(l.neverTraits), q.Has(l.neverQuirks | literal.Subnormal), q.HasExponentIn(-4, l.firstExponent), mayHaveLongIntegers:
 		return false
 	case v.Options&textformat.KeepZeros != 0:
-		return hasAllDigits(v.Digits, t, q) && !(isLong && q.Has(literal.TrailingZero))
+		return hasAllDigits(v.Digits, t, q) && (!isLong || !q.Has(literal.TrailingZero))
 	}
 	return true
 }
