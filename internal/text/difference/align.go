@@ -40,19 +40,21 @@ func (a *aligner) align(enough int) {
 	}
 }
 
+// reach is how many bytes a step of alignSpaces may read.
+const reach = 64
+
 // alignSpaces is a shortcut for align, as long as the texts differ often, and only
 // in having a few spaces more or less.
 func (a *aligner) alignSpaces(enough int) {
 	const (
-		reach      = 64 // that a step reads, in bytes
-		mostKept   = reach - 16
+		mostKept   = 48
 		mostSpaces = 5 // They make a word with the three counts.
 		spaces     = 0x2020202020202020
 	)
 	s, p, edits := a.s, a.p, a.edits
 	for s+reach < min(enough, len(a.source)) && p+reach < min(enough, len(a.printed)) {
 		source, printed := (*[reach]byte)(a.source[s:]), (*[reach]byte)(a.printed[p:])
-		keep := commonPrefix(source[:mostKept], printed[:mostKept])
+		keep := commonPrefixOf48(source, printed)
 		if keep == 0 || keep >= mostKept || source[keep-1] != ' ' {
 			break
 		}
@@ -68,6 +70,16 @@ func (a *aligner) alignSpaces(enough int) {
 	}
 	a.changed = a.changed || len(edits) > len(a.edits)
 	a.s, a.p, a.edits = s, p, edits
+}
+
+// commonPrefixOf48 is commonPrefix for the first 48 bytes. It has no branch, which could not be predicted.
+func commonPrefixOf48(a, b *[reach]byte) int {
+	equal := func(i int) int {
+		return bits.TrailingZeros64(binary.LittleEndian.Uint64(a[i:])^binary.LittleEndian.Uint64(b[i:])) >> 3
+	}
+	// The second count matters only if the first is full, which is 8 or 16 or 32.
+	join := func(first, second, shift int) int { return first + second&-(first>>shift) }
+	return join(join(join(equal(0), equal(8), 3), join(equal(16), equal(24), 3), 4), join(equal(32), equal(40), 3), 5)
 }
 
 // addEdit notes an edit whose kept bytes lie just before the current positions.
