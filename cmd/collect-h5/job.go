@@ -151,11 +151,13 @@ func tuneRuntime(jobs int) (undo func()) {
 	// The heap is tiny for most jobs and large for a million files. Collecting
 	// early keeps that one small, and a block that is never touched, and so
 	// takes no memory, keeps the others from being collected all the time.
-	percent := debug.SetGCPercent(15)
 	var ballast []byte
-	if limit, isLimited := sched.MemoryLimit(); !isLimited || limit > 1<<30 { // It does take addresses, which ulimit -v counts.
-		ballast = make([]byte, 64<<20)
+	growth := 15                                                              // percent
+	if limit, isLimited := sched.MemoryLimit(); !isLimited || limit > 2<<30 { // It does take addresses, which ulimit -v counts.
+		ballast = make([]byte, 192<<20)
+		growth = 5
 	}
+	percent := debug.SetGCPercent(growth)
 	return func() {
 		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)

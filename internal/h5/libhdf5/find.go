@@ -16,7 +16,7 @@ import (
 const (
 	// A group's links lie in the order of their creation, so those of a batch of
 	// this many bytes fit into the cache together, beside the index.
-	largestBatch, findingCache = 5 << 19, 4 << 20
+	largestBatch, findingCache = 5 << 18, 2 << 20
 	// The first batches are small, so that little is left for the end of a small job.
 	firstBatch = 16 << 10
 	// linkOverhead is about what a link takes beside its name.
