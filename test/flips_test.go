@@ -1,15 +1,17 @@
 package test
 
 import (
+	"bytes"
+	"context"
+	"crypto/subtle"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/store/read"
+	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/testenv"
-	"github.com/collecth5/collect-h5/internal/view/verify"
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 
@@ -29,34 +31,38 @@ func shownOf(t *testing.T, dir string) string {
 
 // flipper flips one bit in each byte of a file, and leaves the flips to which verify does not object.
 type flipper struct {
-	t     *testing.T
-	file  *os.File
-	sound []byte
-	bits  []byte
-	left  int
-}
-
-func (f *flipper) write(from, to int, flipped bool) {
-	part := append([]byte(nil), f.sound[from:to]...)
-	for i := range part {
-		if flipped {
-			part[i] ^= f.bits[from+i]
-		}
-	}
-	_, err := f.file.WriteAt(part, int64(from))
-	Check(f.t, err)
+	t    *testing.T
+	file []byte
+	bits []byte
+	left int
 }
 
 // try flips a stretch of bytes at once, and reports whether verify let that pass.
 func (f *flipper) try(from, to int) bool {
-	f.write(from, to, true)
-	health, err := (&verify.Verifier{FS: fsys.OS{}, Jobs: 1}).File(f.t.Context(), f.file.Name())
-	if err != nil || len(health.Damaged)+len(health.Changed)+len(health.Skipped) > 0 {
-		f.write(from, to, false)
+	flip := func() { subtle.XORBytes(f.file[from:to], f.file[from:to], f.bits[from:to]) }
+	flip()
+	if f.isObjectedTo() {
+		flip()
 		return false
 	}
 	f.left += to - from
 	return true
+}
+
+func (f *flipper) isObjectedTo() bool {
+	r, err := read.NewReader(bytes.NewReader(f.file), int64(len(f.file)), "collect.h5")
+	if err != nil {
+		return true
+	}
+	defer func() { Check(f.t, r.Close()) }()
+	ctx, object := context.WithCancel(f.t.Context())
+	defer object()
+	err = verify.File(ctx, r, 1, false, func(result verify.Result) {
+		if result.Err != nil || result.Warning != "" || result.Skipped {
+			object()
+		}
+	})
+	return err != nil || ctx.Err() != nil
 }
 
 // Most of a small file is unused room, which is tried in stretches to save time.
@@ -77,25 +83,24 @@ func TestVerifyObjectsToEveryFlipThatAReaderWouldSee(t *testing.T) {
 		Run(t, dir, layout, "--from-tars", "--attr=note=first try", "--params=list", "n.tar").Expect(t, 0)
 		want := shownOf(t, dir)
 
-		file, err := os.OpenFile(filepath.Join(dir, "collect.h5"), os.O_RDWR, 0)
-		Check(t, err)
-		defer func() { Check(t, file.Close()) }()
-		f := flipper{t: t, file: file, sound: []byte(ContentOf(t, dir, "collect.h5"))}
+		f := flipper{t: t, file: []byte(ContentOf(t, dir, "collect.h5"))}
 		random := rand.New(rand.NewPCG(25, 0))
-		for range f.sound {
+		for range f.file {
 			f.bits = append(f.bits, 1<<random.IntN(8))
 		}
-		for at := 0; at < len(f.sound); at++ {
-			const stretch = 64
-			if strings.HasPrefix(string(f.sound[at:min(at+stretch, len(f.sound))]), strings.Repeat("\x00", stretch)) && f.try(at, at+stretch) {
-				at += stretch - 1
-			} else {
+		const stretch = 64
+		for from := 0; from < len(f.file); from += stretch {
+			to := min(from+stretch, len(f.file))
+			if bytes.Count(f.file[from:to], []byte{0}) == to-from && f.try(from, to) {
+				continue
+			}
+			for at := from; at < to; at++ {
 				f.try(at, at+1)
 			}
 		}
-		if f.left == 0 || f.left > len(f.sound)-1000 {
-			t.Fatalf("verify passed %d flips in %d bytes", f.left, len(f.sound))
+		if f.left == 0 || f.left > len(f.file)-1000 {
+			t.Fatalf("verify passed %d flips in %d bytes", f.left, len(f.file))
 		}
-		ExpectText(t, shownOf(t, dir), want)
+		ExpectText(t, shownOf(t, WriteFiles(t, dir, map[string]string{"collect.h5": string(f.file)})), want)
 	})
 }

@@ -89,7 +89,7 @@ func (s *scanner) decodeAttrs(o *object, d *h5.Dataset) error {
 		if err == nil {
 			err = values.addTo(d, &a)
 		}
-		if s.file.damaged && isFault(err) {
+		if s.putsUpWith(err) {
 			d.Lost = append(d.Lost, cmp.Or(string(a.Name), h5.OtherAttrs))
 		} else if err != nil {
 			return err

@@ -47,7 +47,7 @@ func (s *scanner) datasetAt(address uint64) (*dataset, error) {
 		return nil, errors.New("it is not a dataset")
 	}
 	err = s.gatherAttrs(o)
-	if s.file.damaged && isFault(err) {
+	if s.putsUpWith(err) {
 		o.partial = true
 	} else if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (s *scanner) describe(o *object) (d *dataset, err error) {
 	d.values.file = s.file
 	d.values.spec = d.Spec
 	depth, err := d.values.indexDepth(s)
-	if err != nil && !(s.file.damaged && isFault(err)) {
+	if err != nil && !s.putsUpWith(err) {
 		return nil, err
 	}
 

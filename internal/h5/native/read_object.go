@@ -33,7 +33,7 @@ func (s *scanner) readObject(address uint64) (*object, error) {
 	for _, m := range messages {
 		err := o.add(m)
 		// A search has no other reader to turn to, and checksums judge what it finds.
-		if err != nil && !(s.file.damaged && isUnknown(err)) {
+		if err != nil && (!s.file.damaged || !isUnknown(err)) {
 			return nil, err
 		}
 	}
@@ -125,7 +125,7 @@ func (s *scanner) readMessages(address uint64) ([]format.Message, error) {
 			total += size
 			err = s.readContinuation(address, size, flags)
 		}
-		if s.file.damaged && isFault(err) {
+		if s.putsUpWith(err) {
 			s.lacksMessages = true
 		} else if err != nil {
 			return nil, err

@@ -54,6 +54,9 @@ func newScanner(f *file) *scanner {
 	return s
 }
 
+// putsUpWith reports whether to go on without a structure that gave this error, as only a search does.
+func (s *scanner) putsUpWith(err error) bool { return s.file.damaged && isFault(err) }
+
 // read returns bytes of the file.
 func (s *scanner) read(address, size uint64) ([]byte, error) {
 	if err := s.file.checkBounds(address, size); err != nil || size == 0 {

@@ -64,10 +64,10 @@ func (s *scanner) membersOfGroup(found *structures, address uint64) (m *members,
 }
 
 // membersInHeap returns the links in the blocks of one heap, as far as those alone can tell.
-func (s *scanner) membersInHeap(blocks []linkBlock) (*members, error) {
+func (s *scanner) membersInHeap(blocks []heapBlockKey) (*members, error) {
 	m := new(members)
 	for _, block := range blocks {
-		decoded, err := s.directBlock(block.key())
+		decoded, err := s.directBlock(block)
 		if err != nil {
 			return nil, err
 		}

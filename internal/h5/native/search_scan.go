@@ -64,20 +64,14 @@ func (f *file) cutFromChecksum(address, size uint64) int {
 type structures struct {
 	datasets    []uint64
 	groups      []uint64
-	linkBlocks  map[uint64][]linkBlock // by the address of their heap
+	linkBlocks  map[uint64][]heapBlockKey // the sound direct blocks of heaps of links, by the address of the heap
 	nameIndexes []uint64
 	stackLeaves []uint64 // of the chunk index of a stack
 }
 
-// linkBlock is a sound direct block of a heap of links.
-type linkBlock struct {
-	format.HeapBlock
-	address, size uint64
-}
-
 // scan reads the whole file once.
 func (s *scanner) scan(ctx context.Context) (*structures, error) {
-	found := &structures{linkBlocks: map[uint64][]linkBlock{}}
+	found := &structures{linkBlocks: map[uint64][]heapBlockKey{}}
 	kinds := []struct {
 		start string
 		note  func(*scanner, uint64) error
@@ -143,17 +137,13 @@ func (found *structures) noteLinkBlock(s *scanner, address uint64) error {
 	if err != nil {
 		return err
 	}
-	block := linkBlock{address: address}
+	block := heapBlockKey{address: address}
 	block.HeapBlock, block.size = format.LinkHeap.PlaceOfDirect(prefix)
-	if _, err := s.directBlock(block.key()); err != nil {
+	if _, err := s.directBlock(block); err != nil {
 		return err
 	}
 	found.linkBlocks[block.Header] = append(found.linkBlocks[block.Header], block)
 	return nil
-}
-
-func (b linkBlock) key() heapBlockKey {
-	return heapBlockKey{HeapBlock: b.HeapBlock, address: b.address, size: b.size}
 }
 
 func (found *structures) noteNameIndex(s *scanner, address uint64) error {

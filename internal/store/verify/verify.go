@@ -50,6 +50,9 @@ func File(ctx context.Context, r *read.Reader, jobs int, thorough bool, report f
 			report(Result{Entry: &schema.Entry{Name: name, Kind: schema.Other}, Err: err})
 		})
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	missed := false
 	return ReadBack(ctx, r, Pass{
 		Jobs:     jobs,
