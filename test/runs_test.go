@@ -65,7 +65,7 @@ func TestTheShapeOfTheTreeSaysWhatStays(t *testing.T) {
 					}
 					result.Expect(t, result.Code, c.cut, "unlike other")
 					expectOnlyBelow(t, dir, texts, c.stay...)
-					ExpectSame(t, strings.Count(result.Stderr, "state.chk"), 0)
+					ExpectSame(t, strings.Count(result.Stderr, "/state.chk"), 0)
 				}
 			})
 		}
@@ -242,4 +242,21 @@ func TestLinksOnTheWayToTheOutputStay(t *testing.T) {
 	Check(t, os.Symlink("far", filepath.Join(dir, "runs/near")))
 	Run(t, dir, "--all", "-o", "runs/near/c.h5", "runs").Expect(t, 0)
 	ExpectFiles(t, dir, "runs/far", "runs/near", "safe/c.h5", "safe/note")
+}
+
+func TestRowsOfTheListAreFoundInFolders(t *testing.T) {
+	t.Parallel()
+	texts := sweepOf("L8/seed1 L8/seed2 L16/seed1", "runs/@/out.dat", "runs/@/log")
+	texts["list.csv"] = "L,seed\n8,1\n8,2\n16,1\n16,2\n"
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Run(t, dir, "--all", "runs", "--params", "list.csv", "--missing-out", "again").Expect(t, 0, "no result for 1 row")
+	ExpectText(t, ContentOf(t, dir, "again"), "L,seed\n16,2\n")
+}
+
+func TestAShortDeckWithoutALineEndIsNoDamagedTable(t *testing.T) {
+	t.Parallel()
+	texts := Union(sweepOf("a b", "runs/@/out.dat"), map[string]string{"runs/a/input": "16 16\n0.5 0.1\n1000", "runs/b/input": "16 16\n0.6 0.1\n1000"})
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	ExpectFiles(t, dir, "collect.h5")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/ui/display"
 	"github.com/collecth5/collect-h5/internal/value/attr"
@@ -68,19 +69,42 @@ func (a *app) newCollectCommand() *cobra.Command {
 		if err := job.takeArgs(args); err != nil {
 			return report.Usagef("%w; for example: collect-h5 -o collect.h5 output_*.dat", err)
 		}
+		if err := checkCollectFlags(&cfg); err != nil {
+			return err
+		}
 		if err := a.mistypedCommand(cmd, args, cfg.Output); err != nil {
 			return err
 		}
 		if cfg.Options.Dtype == "auto" {
 			cfg.Options.Dtype = ""
 		}
-		cfg.Given = set.Changed
+		cfg.Given = func(flag flagname.Flag) bool { return set.Changed(string(flag)) }
 		job.trustIfTold(set)
 		return a.runJob(job, display.Wording{Verb: "collected", Thing: "table"}, func(rep *report.Report) error {
 			return collect.Run(a.ctx, cfg, rep)
 		})
 	}
 	return cmd
+}
+
+// checkCollectFlags refuses flags that do not go together.
+func checkCollectFlags(c *collect.Config) error {
+	_, isBundle := source.CutBundleExt(c.Output)
+	switch {
+	case isBundle:
+		return report.Usagef("%s would be an HDF5 file with a bundle's name; collect-h5 pack makes bundles", c.Output)
+	case c.Strict && c.PartSize > 0:
+		return report.Usagef("--strict publishes all or nothing, and --part-size publishes as it goes; choose one")
+	case c.Options.Layout == schema.Stack && len(c.Options.GroupBy) > 0:
+		return report.Usagef("--group-by makes groups in a tree, and --layout stack has none")
+	case c.StoreOther && !c.Inputs.Bundles && !c.Inputs.All:
+		return report.Usagef("--store-other is for bundles; add --from-tars, or use --all")
+	case c.Salvage && !c.Inputs.Bundles && !c.Inputs.All:
+		return report.Usagef("--salvage is for bundles; add --from-tars")
+	case c.MissingOut != "" && c.Shard.Of > 0:
+		return report.Usagef("a shard cannot know which runs are missing; merge the shards, then use ls --params --missing-out")
+	}
+	return nil
 }
 
 // mistypedCommand keeps `collect-h5 pakc *.dat` from collecting and deleting.

@@ -64,7 +64,7 @@ func (p Publication) Publish(ctx context.Context, v Verifier) (Receipt, error) {
 	return Receipt{v}, nil
 }
 
-// verify seals the draft and has it judged, and compares what it copied from the old version.
+// verify seals the draft and has it read back, and compares what it copied from the old version.
 func (d *Draft) verify(ctx context.Context, v Verifier) error {
 	if err := d.seal(); err != nil {
 		return err

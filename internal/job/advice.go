@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 )
@@ -12,12 +13,12 @@ import (
 // This file puts into the words of the command line what package store can only say in its own.
 
 var remedies = map[store.Remedy]string{
-	store.ReplaceTable:      "--replace stores this one instead; to keep both, rename this one or its folder, or give it another output",
-	store.ReplaceOrKeepBoth: "--replace drops that for this one, and another output keeps both",
-	store.ReplaceAlone:      "--replace drops that only for a command that names this one without the other, and another output keeps both",
-	store.ReplaceDamaged:    "--replace mends that from its source",
-	store.ReplaceAttr:       "--replace changes it",
-	store.UseTree:           "use --layout tree, with a new output",
+	store.ReplaceTable:      flagname.Replace.String() + " stores this one instead; to keep both, rename this one or its folder, or give it another output",
+	store.ReplaceOrKeepBoth: flagname.Replace.String() + " drops that for this one, and another output keeps both",
+	store.ReplaceAlone:      flagname.Replace.String() + " drops that only for a command that names this one without the other, and another output keeps both",
+	store.ReplaceDamaged:    flagname.Replace.String() + " mends that from its source",
+	store.ReplaceAttr:       flagname.Replace.String() + " changes it",
+	store.UseTree:           "use " + flagname.Layout.With(schema.Tree) + ", with a new output",
 }
 
 // withAdvice adds to an error of package store what the user can do about it.
@@ -33,7 +34,7 @@ func Explain(err error) string { return withAdvice(err).Error() }
 
 // Difference is a flag on which two sets of options disagree.
 type Difference struct {
-	Flag    string
+	Flag    flagname.Flag
 	Was, Is string // such as "with --ndmin 2" and "without --ndmin"
 }
 
@@ -53,35 +54,38 @@ func Differences(recorded, next schema.Options) (list []Difference) {
 func Rounding(o schema.Options) string {
 	var flags []string
 	if o.Dtype == "float32" {
-		flags = append(flags, "--dtype "+o.Dtype)
+		flags = append(flags, flagname.Dtype.With(o.Dtype))
 	}
 	if o.Precision != "" {
-		flags = append(flags, "--precision "+o.Precision)
+		flags = append(flags, flagname.Precision.With(o.Precision))
 	}
 	return strings.Join(flags, " ")
 }
 
-type flag struct{ name, value string }
+type flag struct {
+	name  flagname.Flag
+	value string
+}
 
 func flagsOf(o schema.Options) []flag {
 	return []flag{
-		{"flat", strconv.FormatBool(o.Flat)},
-		{"pattern", o.Pattern},
-		{"param-names", strings.Join(o.ParamNames, ",")},
-		{"group-by", strings.Join(o.GroupBy, ",")},
-		{"dtype", o.Dtype},
-		{"ndmin", strconv.Itoa(o.Ndmin)},
-		{"precision", o.Precision},
-		{"rename", o.Renamed.String()},
+		{flagname.Flat, strconv.FormatBool(o.Flat)},
+		{flagname.Pattern, o.Pattern},
+		{flagname.ParamNames, strings.Join(o.ParamNames, ",")},
+		{flagname.GroupBy, strings.Join(o.GroupBy, ",")},
+		{flagname.Dtype, o.Dtype},
+		{flagname.Ndmin, strconv.Itoa(o.Ndmin)},
+		{flagname.Precision, o.Precision},
+		{flagname.Rename, o.Renamed.String()},
 	}
 }
 
 func (f flag) String() string {
 	switch f.value {
 	case "", "false", "0":
-		return "without --" + f.name
+		return "without " + f.name.String()
 	case "true":
-		return "with --" + f.name
+		return "with " + f.name.String()
 	}
-	return "with --" + f.name + " " + f.value
+	return "with " + f.name.With(f.value)
 }

@@ -13,7 +13,8 @@ func (x *finder) assign(f *folder, around *Set) {
 	case around != nil && around.IsRun:
 		f.set = around
 	case f.depth > 0 && f.isRun():
-		f.set = &Set{Name: f.name, Above: around, IsRun: true, IsFolder: true, IsAside: isAside, NotStarted: f.notStarted || f.holdsNotStarted}
+		f.set = &Set{Name: f.name, Above: around, IsRun: true, IsFolder: true, IsAside: isAside}
+		f.set.NotStarted = f.notStarted || f.holdsNotStarted || f.hasOnlyInputs
 		f.hasRunFolder = !isAside
 	case isAside:
 		f.set = around

@@ -27,7 +27,9 @@ type shape struct {
 	holdsRepeated bool
 
 	notStarted, holdsNotStarted bool
-	hasRunFolder                bool
+	// hasOnlyInputs means that it has results, but that those look like tables among its input.
+	hasOnlyInputs bool
+	hasRunFolder  bool
 }
 
 // A level stands for the folders at one depth whose names are of one kind.
@@ -105,6 +107,7 @@ func (x *finder) mark(f *folder) counts {
 		}
 	}
 	x.findRepeated(f, below, all)
+	x.findOnlyInputs(f, below)
 
 	x.countOwn(f, all)
 	for kind, n := range all {
@@ -133,6 +136,39 @@ func (x *finder) findNotStarted(f *folder, below []counts) {
 			child.notStarted = names[params.Kind(child.name)] || sharesKind(below[i], files)
 		}
 		f.holdsNotStarted = f.holdsNotStarted || child.notStarted || child.holdsNotStarted
+	}
+}
+
+// findOnlyInputs finds the children of f that have no other results than the fullest
+// of them, and lack at least half of its kinds, with a result that several have.
+func (x *finder) findOnlyInputs(f *folder, below []counts) {
+	if len(below) == 0 {
+		return
+	}
+	fullest := slices.MaxFunc(below, func(a, b counts) int { return len(a) - len(b) })
+	holders := counts{}
+	for _, kinds := range below {
+		for kind := range kinds {
+			holders[kind]++
+		}
+	}
+	var outputs []string
+	for kind := range fullest {
+		if holders[kind] > 1 && x.isResult(kind) {
+			outputs = append(outputs, kind)
+		}
+	}
+	for i, child := range f.children {
+		kinds := below[i]
+		if !child.hasResult || child.isBundle || 2*len(kinds) > len(fullest) || len(fullest)-len(kinds) < 2 {
+			continue
+		}
+		child.hasOnlyInputs = slices.ContainsFunc(outputs, func(kind string) bool { return kinds[kind] == 0 })
+		for kind := range kinds {
+			if x.isResult(kind) && fullest[kind] == 0 {
+				child.hasOnlyInputs = false
+			}
+		}
 	}
 }
 

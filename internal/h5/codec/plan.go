@@ -64,7 +64,7 @@ func (pl *plan) make(data []byte, elemSize int) {
 	}
 	for i := range pl.planes {
 		if p := &pl.planes[i]; p.kind != longConstant {
-			p.kind, p.cost = pl.judge(p)
+			p.kind, p.cost = pl.classify(p)
 		}
 	}
 }
@@ -97,8 +97,8 @@ func (pl *plan) splitAtZeros() {
 	}
 }
 
-// judge returns the kind of a plane and its cost. For a duplicate it sets p.dist.
-func (pl *plan) judge(p *plane) (planeKind, int) {
+// classify returns the kind of a plane and its cost. For a duplicate it sets p.dist.
+func (pl *plan) classify(p *plane) (planeKind, int) {
 	data := pl.data[p.start:p.end]
 	if bytes.Equal(data[1:], data[:len(data)-1]) {
 		if len(data) >= longRun {

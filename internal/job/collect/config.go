@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
-	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
@@ -36,25 +36,10 @@ type Config struct {
 	// Options holds the flags that a collection records, and Given names those
 	// that the user gave. For the others, the collection's values hold.
 	Options schema.Options
-	Given   func(flag string) bool
+	Given   func(flagname.Flag) bool
 }
 
 func (c *Config) validate() error {
-	_, isBundle := source.CutBundleExt(c.Output)
-	switch {
-	case isBundle:
-		return report.Usagef("%s would be an HDF5 file with a bundle's name; collect-h5 pack makes bundles", c.Output)
-	case c.Strict && c.PartSize > 0:
-		return report.Usagef("--strict publishes all or nothing, and --part-size publishes as it goes; choose one")
-	case c.Options.Layout == schema.Stack && len(c.Options.GroupBy) > 0:
-		return report.Usagef("--group-by makes groups in a tree, and --layout stack has none")
-	case c.StoreOther && !c.Inputs.Bundles && !c.Inputs.All:
-		return report.Usagef("--store-other is for bundles; add --from-tars, or use --all")
-	case c.Salvage && !c.Inputs.Bundles && !c.Inputs.All:
-		return report.Usagef("--salvage is for bundles; add --from-tars")
-	case c.MissingOut != "" && c.Shard.Of > 0:
-		return report.Usagef("a shard cannot know which runs are missing; merge the shards, then use ls --params --missing-out")
-	}
 	for _, err := range []error{c.Parse.Validate(), c.Inputs.Filter.Validate(), validateOptions(c.Options)} {
 		if err != nil {
 			return report.Usagef("%w", err)

@@ -63,7 +63,7 @@ func (k *kinds) add(name string, isTable bool, whyNot error) {
 	case isTable:
 		count.Tables++
 		k.anyTable = true
-	case isDamage(whyNot):
+	case isDamage(name, whyNot):
 		count.Damaged++
 	default:
 		count.Others++
@@ -71,14 +71,17 @@ func (k *kinds) add(name string, isTable bool, whyNot error) {
 	k.counts[kind] = count
 }
 
-func isDamage(err error) bool {
-	refusal, is := errors.AsType[*parse.Error](err)
-	return is && refusal.Damaged
+// isDamage reports whether a file shows by itself that it is a table which breaks off. A few
+// lines of numbers, the last without its end, are as likely an input deck, unless the name says otherwise.
+func isDamage(name string, whyNot error) bool {
+	const deckLines = 4
+	refusal, is := errors.AsType[*parse.Error](whyNot)
+	return is && refusal.Damaged && (refusal.Line > deckLines || source.Filter{}.Takes(name))
 }
 
 // noteOther remembers why the bytes of a ticket are no table.
 func (k *kinds) noteOther(ticket store.Ticket, it *intake.Item, why report.Message) {
-	k.others[ticket] = otherFile{sweep.Kind(it.Path), why, isDamage(it.NoTable), it.Misfit}
+	k.others[ticket] = otherFile{sweep.Kind(it.Path), why, isDamage(it.Path, it.NoTable), it.Misfit}
 }
 
 // isBusy reports whether the reason for not reading an input is that its run may be at work on it.

@@ -1,10 +1,10 @@
 package collect
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -51,7 +51,7 @@ func loadLists(j *job.Job, cfg *Config, collection *store.Collection, options sc
 	}
 	switch {
 	case err != nil && !typed:
-		return nil, report.Usagef("%w; %s was made with it, so name the list with --params", err, cfg.Output)
+		return nil, report.Usagef("%w; %s was made with it, so name the list with %v", err, cfg.Output, flagname.Params)
 	case current != nil:
 		s.batches = params.Join(s.batches, current)
 	}
@@ -60,16 +60,17 @@ func loadLists(j *job.Job, cfg *Config, collection *store.Collection, options sc
 	}
 	switch {
 	case len(s.batches) == 0 && cfg.MissingOut != "":
-		return nil, report.Usagef("--missing-out needs --params")
+		return nil, report.Usagef("%v needs %v", flagname.MissingOut, flagname.Params)
 	case len(s.batches) == 0 && len(options.ParamNames) > 0:
-		return nil, report.Usagef("--param-names names the columns of --params; without a list, use --pattern")
+		return nil, report.Usagef("%v names the columns of %v; without a list, use %v", flagname.ParamNames, flagname.Params, flagname.Pattern)
 	}
 	if s.rules, err = options.Naming(s.batches).Rules(); err != nil {
 		return nil, report.Usagef("%w", err)
 	}
 	if stray := s.rules.StrayList(files, options.ParamNames, j.Inputs.Args); stray != "" && typed {
 		return nil, report.Usagef("%s looks like more of the parameter list, but stands among the inputs; "+
-			"quote the glob, as in --params 'params.0*', or repeat --params. If it is a result, name it with --files-from", stray)
+			"quote the glob, as in %v 'params.0*', or repeat %v. If it is a result, name it with %v",
+			stray, flagname.Params, flagname.Params, flagname.FilesFrom)
 	}
 	if len(s.batches) > 0 && cfg.Shard.Of == 0 {
 		s.tally = s.rules.NewTally()
@@ -98,7 +99,7 @@ func (s *lists) checkMissingOut(j *job.Job, path string) error {
 		return err
 	}
 	if source.Clean(path) == source.Clean(j.Output) {
-		return errors.New("--missing-out and --output name the same file")
+		return fmt.Errorf("%v and %v name the same file", flagname.MissingOut, flagname.Output)
 	}
 	return nil
 }

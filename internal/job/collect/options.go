@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/job/report"
@@ -18,13 +19,13 @@ func validateOptions(o schema.Options) error {
 	digits, _ := strconv.Atoi(o.Precision) // What is no number gives 0.
 	switch {
 	case o.Layout != schema.Tree && o.Layout != schema.Stack:
-		return fmt.Errorf("--layout is tree or stack, not %q", o.Layout)
+		return fmt.Errorf("%v is tree or stack, not %q", flagname.Layout, o.Layout)
 	case o.Dtype != "" && !knownType:
-		return fmt.Errorf("--dtype is auto, float64, float32, int64 or int32, not %q", o.Dtype)
+		return fmt.Errorf("%v is auto, float64, float32, int64 or int32, not %q", flagname.Dtype, o.Dtype)
 	case o.Ndmin < 0 || o.Ndmin > 2:
-		return fmt.Errorf("--ndmin is 0, 1 or 2, not %d", o.Ndmin)
+		return fmt.Errorf("%v is 0, 1 or 2, not %d", flagname.Ndmin, o.Ndmin)
 	case o.Precision != "" && o.Precision != schema.TextPrecision && (digits < 1 || digits > 17):
-		return fmt.Errorf("--precision is text or a number of digits from 1 to 17, not %q", o.Precision)
+		return fmt.Errorf("%v is text or a number of digits from 1 to 17, not %q", flagname.Precision, o.Precision)
 	}
 	_, err := params.NewRules(o.Pattern, nil)
 	return cmp.Or(err, o.Config.Validate())
@@ -39,9 +40,9 @@ func joinOptions(cfg *Config, collection *store.Collection) (schema.Options, err
 		asked.Params = append(asked.Params, schema.PathFrom(cfg.Output, path))
 	}
 	layout := schema.Root{Options: collection.Recorded()}.Layout()
-	if collection.Exists() && cfg.Given("layout") && asked.Layout != layout {
-		return asked, report.Usagef("%s has the %s layout, so --layout %s cannot add to it; choose another output, or convert it with merge --layout",
-			cfg.Output, layout, asked.Layout)
+	if collection.Exists() && cfg.Given(flagname.Layout) && asked.Layout != layout {
+		return asked, report.Usagef("%s has the %s layout, so %v %s cannot add to it; choose another output, or convert it with merge %v",
+			cfg.Output, layout, flagname.Layout, asked.Layout, flagname.Layout)
 	}
 	if collection.Recorded() == nil {
 		return asked, nil
@@ -56,8 +57,8 @@ func joinOptions(cfg *Config, collection *store.Collection) (schema.Options, err
 	options.Config = options.Config.With(asked.Config)
 	if len(asked.Params) > 0 {
 		if len(options.Params) == 0 && options.Pattern == "" {
-			return asked, report.Usagef("%s was made without --params, so its parameters would have two sets of names; "+
-				"choose another output, or ask ls --params for the missing runs", cfg.Output)
+			return asked, report.Usagef("%s was made without %v, so its parameters would have two sets of names; "+
+				"choose another output, or ask ls %v for the missing runs", cfg.Output, flagname.Params, flagname.Params)
 		}
 		options.Params = asked.Params
 	}

@@ -137,7 +137,7 @@ func (r *runs) noteOutcome(facts verdict.Facts, outcome verdict.Outcome) {
 }
 
 func (r *runs) refuseNotStarted(set *sweep.Set) {
-	reason := "it has no table, unlike other folders like it, so its run may be unfinished; " + flagname.AcceptShort.String() + " takes such folders"
+	reason := "it has no table or few files, unlike other folders like it, so its run may be unfinished; " + flagname.AcceptShort.String() + " takes such folders"
 	if !set.IsFolder {
 		reason = "no table has its values, unlike other files like it, so its run may be unfinished; " + flagname.AcceptShort.String() + " takes such files"
 	}

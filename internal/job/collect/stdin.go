@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -33,7 +34,7 @@ func takeStdin(j *job.Job) (spool, error) {
 		return spool{}, nil
 	}
 	if j.Inputs.FilesFrom == "-" {
-		return spool{}, report.Usagef("standard input cannot be both a table and the list for --files-from")
+		return spool{}, report.Usagef("standard input cannot be both a table and the list for %v", flagname.FilesFrom)
 	}
 	j.Inputs.Args = slices.DeleteFunc(slices.Clone(j.Inputs.Args), func(arg string) bool { return arg == "-" })
 

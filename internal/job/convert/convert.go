@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/cast"
 	"github.com/collecth5/collect-h5/internal/value/element"
@@ -40,7 +41,7 @@ type Target struct {
 func TargetOf(o schema.Options, cube *schema.Cube) Target {
 	t := Target{
 		Type: types[o.Dtype], LosesDigits: o.LosesDigits(), textPrecision: o.Precision == schema.TextPrecision,
-		why: "--dtype " + o.Dtype, advice: "a new output with --dtype auto changes no value",
+		why: flagname.Dtype.With(o.Dtype), advice: "a new output with " + flagname.Dtype.With("auto") + " changes no value",
 	}
 	t.digits, _ = strconv.Atoi(o.Precision) // It is 0 for anything but a number.
 	if o.Layout != schema.Stack {
@@ -53,7 +54,7 @@ func TargetOf(o schema.Options, cube *schema.Cube) Target {
 	}
 	t.LosesDigits = t.LosesDigits || t.Type.Equal(element.Float32)
 	t.why = "a cube of " + t.Type.String()
-	t.advice = "a new output with --layout tree changes no value"
+	t.advice = "a new output with " + flagname.Layout.With(schema.Tree) + " changes no value"
 	return t
 }
 
@@ -156,7 +157,7 @@ func (c *Converter) judgeLoss(row, col int, value float64, loss cast.Loss) error
 	}
 }
 
-// Finish says what could be judged only after the last row.
+// Finish says what could be known only after the last row.
 func (c *Converter) Finish() ([]parse.Warning, error) {
 	for col, err := range c.firstChange {
 		if err != nil && !c.hasFraction[col] {

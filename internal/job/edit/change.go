@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -45,7 +46,8 @@ func (o orders) apply(stored []attr.Attr) ([]attr.Attr, error) {
 	for _, p := range stored {
 		name := o.renaming.Of(p.Name)
 		if other := attr.Get(stored, name); name != p.Name && other != nil && !attr.Equal(other, p.Value) {
-			return nil, fmt.Errorf("it has both %s=%s and %s=%s; --unset one of them first", p.Name, attr.Format(p.Value), name, attr.Format(other))
+			return nil, fmt.Errorf("it has both %s=%s and %s=%s; %v one of them first",
+				p.Name, attr.Format(p.Value), name, attr.Format(other), flagname.Unset)
 		}
 	}
 	next := slices.Clone(o.renaming.Apply(stored))
@@ -74,7 +76,7 @@ func regroup(name string, before, after grouping) (string, error) {
 	}
 	for _, key := range after.keys {
 		if params.Lookup(after.params, key) == nil {
-			return "", fmt.Errorf("it would lose %s, by which the collection is grouped; --rename on all runs gives that another name", key)
+			return "", fmt.Errorf("it would lose %s, by which the collection is grouped; %v on all runs gives that another name", key, flagname.Rename)
 		}
 	}
 	next, err := params.Group(after.params, after.keys)

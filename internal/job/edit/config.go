@@ -46,13 +46,14 @@ func (c *Config) Validate() error {
 	changes := changesRuns || len(c.Attrs) > 0
 	switch {
 	case !changes && !c.Removes:
-		return fmt.Errorf("say what to change: --set, --unset, --rename, --pattern, --params, --config, --reread, --attr or --remove")
+		return fmt.Errorf("say what to change: %v, %v, %v, %v, %v, %v, %v, %v or %v",
+			flagname.Set, flagname.Unset, flagname.Rename, flagname.Pattern, flagname.Params, flagname.Config, flagname.Reread, flagname.Attr, flagname.Remove)
 	case changes && c.Removes:
-		return fmt.Errorf("--remove goes with no other change")
+		return fmt.Errorf("%v goes with no other change", flagname.Remove)
 	case changes && !changesRuns && c.selects():
 		return fmt.Errorf("%v is about the whole collection; %v gives some runs a parameter", flagname.Attr, flagname.Set)
 	case c.Removes && !c.selects():
-		return fmt.Errorf("--remove needs a selection: the NAME of a run, or --where")
+		return fmt.Errorf("%v needs a selection: the NAME of a run, or %v", flagname.Remove, flagname.Where)
 	}
 	if _, err := params.NewRules(c.Pattern, nil); err != nil {
 		return err
@@ -75,14 +76,14 @@ func (c *Config) describe() string {
 		}
 	}
 	add("", c.Names...)
-	add("--where ", c.Where...)
-	add("--pattern ", c.Pattern)
-	add("--params ", c.Params...)
-	add("--param-names ", strings.Join(c.ParamNames, ","))
+	add(flagname.Where.With(""), c.Where...)
+	add(flagname.Pattern.With(""), c.Pattern)
+	add(flagname.Params.With(""), c.Params...)
+	add(flagname.ParamNames.With(""), strings.Join(c.ParamNames, ","))
 	add(flagname.Config.With(""), c.Configs...)
-	add("--unset ", c.Unset...)
-	add("--rename ", c.Renames...)
-	add("--set ", c.Set...)
+	add(flagname.Unset.With(""), c.Unset...)
+	add(flagname.Rename.With(""), c.Renames...)
+	add(flagname.Set.With(""), c.Set...)
 	for _, a := range c.Attrs {
 		add(flagname.Attr.With(""), a.Name+"="+attr.Format(a.Value))
 	}
@@ -90,7 +91,7 @@ func (c *Config) describe() string {
 		words = append(words, flagname.Reread.String())
 	}
 	if c.Removes {
-		words = append(words, "--remove")
+		words = append(words, flagname.Remove.String())
 	}
 	return strings.Join(words, " ")
 }
@@ -107,13 +108,13 @@ func (c *Config) orders(layout string) (orders, error) {
 	// With no name in two roles, carrying out the orders twice does what once does.
 	used := map[string]bool{}
 	var failure error
-	use := func(flag, typed string) string {
+	use := func(flag flagname.Flag, typed string) string {
 		name, err := params.ParseName(typed)
 		name = treeName(name, layout)
 		switch {
 		case failure != nil:
 		case err != nil:
-			failure = fmt.Errorf("--%s: %w", flag, err)
+			failure = fmt.Errorf("%v: %w", flag, err)
 		case used[name]:
 			failure = fmt.Errorf("%s stands in two changes; make them in two edits, and to swap names go by way of a third", name)
 		}
@@ -122,22 +123,22 @@ func (c *Config) orders(layout string) (orders, error) {
 	}
 
 	for _, name := range c.Unset {
-		o.renaming[use("unset", name)] = ""
+		o.renaming[use(flagname.Unset, name)] = ""
 	}
 	for _, pair := range c.Renames {
 		old, next, isPair := strings.Cut(pair, "=")
 		if !isPair {
-			return o, fmt.Errorf("--rename %q is not of the form OLD=NEW", pair)
+			return o, fmt.Errorf("%v %q is not of the form OLD=NEW", flagname.Rename, pair)
 		}
-		old = use("rename", old)
-		o.renaming[old] = use("rename", next)
+		old = use(flagname.Rename, old)
+		o.renaming[old] = use(flagname.Rename, next)
 	}
 	for _, pair := range c.Set {
 		name, value, _ := strings.Cut(pair, "=")
 		if value == "" {
-			return o, fmt.Errorf("--set %q is not of the form KEY=VALUE; --unset removes a parameter", pair)
+			return o, fmt.Errorf("%v %q is not of the form KEY=VALUE; %v removes a parameter", flagname.Set, pair, flagname.Unset)
 		}
-		o.set = append(o.set, attr.Attr{Name: use("set", name), Value: params.Parse(value)})
+		o.set = append(o.set, attr.Attr{Name: use(flagname.Set, name), Value: params.Parse(value)})
 	}
 	return o, failure
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -51,7 +52,7 @@ func Run(ctx context.Context, cfg Config, rep *report.Report) error {
 	}
 	selection, err := view.Select(cfg.Names, cfg.Where)
 	if err != nil {
-		return report.Usagef("--where %w", err)
+		return report.Usagef("%v %w", flagname.Where, err)
 	}
 	return job.Run(ctx, cfg.Settings, rep, func(j *job.Job) error {
 		storeConfig := j.StoreConfig()

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/params"
@@ -65,7 +66,8 @@ func (n *namer) nameAnew(old schema.Options) (next namings, err error) {
 		if current != nil {
 			lists = params.Join(lists, current)
 		} else if n.given == nil {
-			return next, report.Usagef("%s was made with %s, which it does not store and which cannot be read; name the list with --params", n.cfg.Output, old.Params[0])
+			return next, report.Usagef("%s was made with %s, which it does not store and which cannot be read; name the list with %v",
+				n.cfg.Output, old.Params[0], flagname.Params)
 		}
 	}
 	before := old.Naming(lists)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/parameters"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
@@ -30,8 +31,8 @@ type reviser struct {
 	anew, settles bool
 }
 
-// A verdict is what becomes of one entry.
-type verdict struct {
+// A entryPlan is what becomes of one entry.
+type entryPlan struct {
 	action rewrite.Action
 	change string // for the user
 	// caution is something that the user should know, or "".
@@ -61,20 +62,20 @@ func (r *reviser) selects(e *schema.Entry) bool {
 
 // revise is [store.Revision.Revise].
 func (r *reviser) revise(e *schema.Entry, unreadable error) (rewrite.Action, error) {
-	v, err := r.judge(e, unreadable)
+	v, err := r.plan(e, unreadable)
 	return v.action, err
 }
 
-// judge gives e its new name and parameters, if it has any.
-func (r *reviser) judge(e *schema.Entry, unreadable error) (verdict, error) {
+// plan gives e its new name and parameters, if it has any.
+func (r *reviser) plan(e *schema.Entry, unreadable error) (entryPlan, error) {
 	selected := r.selects(e)
 	switch {
 	case selected && r.remove && (unreadable == nil || r.selection.AsksFor(e)):
-		return verdict{action: rewrite.Omit, change: "is removed"}, nil
+		return entryPlan{action: rewrite.Omit, change: "is removed"}, nil
 	case unreadable != nil:
-		return verdict{}, fmt.Errorf("%w; edit --remove takes it out by its name", unreadable)
+		return entryPlan{}, fmt.Errorf("%w; edit %v takes it out by its name", unreadable, flagname.Remove)
 	case !selected:
-		return verdict{}, nil
+		return entryPlan{}, nil
 	}
 	name := e.Name
 	v, err := r.change(e)
@@ -84,7 +85,7 @@ func (r *reviser) judge(e *schema.Entry, unreadable error) (verdict, error) {
 	return v, nil
 }
 
-func (r *reviser) change(e *schema.Entry) (v verdict, err error) {
+func (r *reviser) change(e *schema.Entry) (v entryPlan, err error) {
 	stored := slices.Clone(e.Params)
 	for i := range stored {
 		stored[i].Name = treeName(stored[i].Name, r.file.Layout())

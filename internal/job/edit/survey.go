@@ -100,7 +100,7 @@ func counting(c report.Edit, e *schema.Entry) report.Edit {
 	return c
 }
 
-// preview judges all entries, and returns for each file how many of them change.
+// preview plans the change of each entry, and returns for each file how many of them change.
 // It tells show about the first changes, or about all if the user wants details.
 func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]report.Edit, error) {
 	changes := map[*reviser]report.Edit{}
@@ -109,7 +109,7 @@ func (e *editor) preview(show func(format string, args ...any)) (map[*reviser]re
 	for _, r := range e.revisers {
 		err := r.file.Walk(func(entry *schema.Entry, unreadable error) error {
 			name := entry.Name
-			v, err := r.judge(entry, unreadable)
+			v, err := r.plan(entry, unreadable)
 			if err != nil {
 				return err
 			}

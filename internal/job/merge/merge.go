@@ -190,13 +190,13 @@ func (m *merger) publish() (commit.Receipt, error) {
 	}
 	m.review()
 	m.keepDamaged()
-	heirs := m.inherit()
+	used := m.copyRoots()
 	drafts, err := m.writer.Finish(j.Publishing(), "merged")
 	if err != nil {
 		return commit.Receipt{}, err
 	}
-	for _, h := range heirs {
-		if err := m.carry(drafts, h); err != nil {
+	for _, part := range used {
+		if err := m.copyRest(drafts, part); err != nil {
 			return commit.Receipt{}, err
 		}
 	}

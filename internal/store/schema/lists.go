@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/params"
 )
@@ -16,7 +17,7 @@ import (
 // checksum of path and text, and the path from the collection's folder.
 const listHeading = "# list=%d size=%d xxh3=%x path=%q\n"
 
-var errLists = h5.Damagef("its %s do not match their checksums (edit --params stores a list anew)", attrLists)
+var errLists = h5.Damagef("its %s do not match their checksums (edit %v stores a list anew)", attrLists, flagname.Params)
 
 // sharedText is a string of which there is one copy in memory. A thousand shards may have the same list.
 type sharedText struct{ handle unique.Handle[string] }

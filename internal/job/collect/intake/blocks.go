@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/collecth5/collect-h5/internal/compression"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/parse"
 )
@@ -52,7 +53,8 @@ func (r *reader) cutBlocks(t *text, blocks []parse.Block, rows blockRows) error 
 func (c *Config) admitBlock(b parse.Block, number, count int) error {
 	err := c.admit(schema.Shape{Rows: b.Rows, Cols: b.Cols})
 	if c.SplitRows > 0 && b.Rows != c.SplitRows {
-		err = refusal("it has %d rows; leave out --split-rows %d, since the file shows where its tables start", b.Rows, c.SplitRows)
+		err = refusal("it has %d rows; leave out %v %d, since the file shows where its tables start",
+			b.Rows, flagname.SplitRows, c.SplitRows)
 	}
 	if err == nil {
 		return nil

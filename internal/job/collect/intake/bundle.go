@@ -3,12 +3,14 @@ package intake
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"syscall"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/tarball"
@@ -63,7 +65,7 @@ func (r *reader) readBundle(in source.Input, f source.File) (sum uint64, err err
 		r.lane.refuse(origin{}, refusal("%v; its complete members are stored and marked as unchecked, until a good copy replaces them", cut))
 		return whole.sum, nil
 	case errors.Is(err, tarball.ErrTruncated):
-		return 0, refusal("%v; nothing is taken from it without --salvage", err)
+		return 0, refusal("%v; nothing is taken from it without %v", err, flagname.Salvage)
 	case errors.Is(err, tarball.ErrCorrupt):
 		return 0, refusal("%v; nothing is taken from it", err)
 	case err == nil && whole.size != f.Stamp.Size:
@@ -158,7 +160,7 @@ func (b *bundle) member(position int, m *tarball.Member, content io.Reader) erro
 	case m.Kind == tarball.Dir && (!b.Query.All || name == "" || b.Query.Filter.Excludes(name)):
 	case b.surveying && (m.Kind != tarball.File || !isTable):
 	case b.Query.All && b.Query.Filter.Excludes(name):
-		b.lane.refuse(b.origin(m), refusal("--exclude leaves this member out, so the bundle stays"))
+		b.lane.refuse(b.origin(m), refusal("%v leaves this member out, so the bundle stays", flagname.Exclude))
 	case m.Kind == tarball.Dir:
 		return b.storeFolder(b.origin(m))
 	case m.Kind == tarball.Other || name == "":
@@ -195,10 +197,10 @@ func (b *bundle) resolve(position int, m *tarball.Member) (target int, isLinked 
 	return target, isLinked
 }
 
-const noTable = "is not among the tables (--include, --exclude)"
+var noTable = fmt.Sprintf("is not among the tables (%v, %v)", flagname.Include, flagname.Exclude)
 
 func (b *bundle) leave(m *tarball.Member, why string) {
-	b.lane.refuse(b.origin(m), refusal("this member %s, so the bundle stays; --store-other keeps it as bytes", why))
+	b.lane.refuse(b.origin(m), refusal("this member %s, so the bundle stays; %v keeps it as bytes", why, flagname.StoreOther))
 }
 
 func (b *bundle) linksTo(position int, m *tarball.Member, content io.Reader) error {

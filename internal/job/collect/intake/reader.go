@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/collecth5/collect-h5/internal/compression"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store/encode"
@@ -81,7 +82,7 @@ func (r *reader) releaseWorker() {
 	}
 }
 
-var errGrowing = refusal("it changed while it was being read; --min-age passes over files that are still being written")
+var errGrowing = refusal("it changed while it was being read; %v passes over files that are still being written", flagname.MinAge)
 
 // readInput adds the items of one input to the lane. An error spoils them all.
 func (r *reader) readInput(in source.Input) (source.Stamp, error) {
@@ -142,7 +143,7 @@ func (r *reader) readFile(in source.Input, f source.File) (sum uint64, err error
 	case !isRefusal(err):
 		return c.sum, err
 	case c.isBundle():
-		return 0, refusal("it is a bundle, not a table; pass --from-tars")
+		return 0, refusal("it is a bundle, not a table; pass %v", flagname.FromTars)
 	case c.startsWith("\x89HDF"):
 		return 0, refusal("it is an HDF5 file, not a table; collect-h5 merge joins collections")
 	case in.Path == r.Spool && c.startsWith("\x1f\x8b"):

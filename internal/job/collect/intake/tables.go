@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/compression"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/census"
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store/schema"
@@ -36,7 +37,7 @@ func (r *reader) cutTables(t *text, table parse.Block, rows rowSource) error {
 	if r.SplitRows > 0 {
 		c.height = r.SplitRows
 		if rest := table.Rows % c.height; rest != 0 {
-			return refusal("its %d rows are no multiple of --split-rows %d: %d are left over", table.Rows, c.height, rest)
+			return refusal("its %d rows are no multiple of %v %d: %d are left over", table.Rows, flagname.SplitRows, c.height, rest)
 		}
 	}
 	if err := r.admit(schema.Shape{Rows: c.height, Cols: table.Cols}); err != nil {
@@ -67,13 +68,15 @@ func (r *reader) cutTables(t *text, table parse.Block, rows rowSource) error {
 func (c *Config) admit(s schema.Shape) error {
 	switch {
 	case !fits(s, c.ExpectShape):
-		return refusal("its shape is %v, which --expect-shape does not allow", s)
+		return refusal("its shape is %v, which %v does not allow", s, flagname.ExpectShape)
 	case fits(s, c.Layer):
 		return nil
 	case s.Cols == c.Layer.Cols && s.Rows < c.Layer.Rows:
-		return refusal("it has %d rows and the cube has %d: its run may be unfinished; only a new output with --layout tree holds other shapes", s.Rows, c.Layer.Rows)
+		return refusal("it has %d rows and the cube has %d: its run may be unfinished; only a new output with %v tree holds other shapes",
+			s.Rows, c.Layer.Rows, flagname.Layout)
 	}
-	return refusal("its shape is %v and the cube's is %v; --expect-shape chooses that of a new cube, and a new output with --layout tree holds any", s, c.Layer)
+	return refusal("its shape is %v and the cube's is %v; %v chooses that of a new cube, and a new output with %v tree holds any",
+		s, c.Layer, flagname.ExpectShape, flagname.Layout)
 }
 
 func fits(s, want schema.Shape) bool {
