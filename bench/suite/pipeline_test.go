@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/collecth5/collect-h5/bench/workload"
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/h5/codec"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect"
@@ -58,7 +59,7 @@ func BenchmarkPipeline(b *testing.B) {
 						},
 						Level:   codec.DefaultLevel,
 						Options: schema.Options{Layout: layout},
-						Given:   func(flag string) bool { return flag == "layout" },
+						Given:   func(flag flagname.Flag) bool { return flag == flagname.Layout },
 					}, &done)
 					if err == nil && done.Collected != files {
 						b.Fatalf("collected %d of %d files: %v", done.Collected, files, done.Refused)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/h5/native/format"
 	"github.com/collecth5/collect-h5/internal/h5/native/format/formattest"
 	"github.com/collecth5/collect-h5/internal/job"
@@ -125,7 +126,7 @@ func sweepFiles() map[string]string {
 
 // collectWithFault runs a job in which plant changes the draft just before it is synced.
 func collectWithFault(t *testing.T, dir string, plant func(draft []byte)) error {
-	cfg := collect.Config{Level: 1, Options: schema.Options{Layout: schema.Tree}, Given: func(string) bool { return false }}
+	cfg := collect.Config{Level: 1, Options: schema.Options{Layout: schema.Tree}, Given: func(flagname.Flag) bool { return false }}
 	cfg.Attrs = []attr.Attr{{Name: hugeName, Value: int64(0)}}
 	for i := range 100 {
 		cfg.Attrs = append(cfg.Attrs, attr.Attr{Name: fmt.Sprint("p", i), Value: int64(i)})
