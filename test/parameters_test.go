@@ -182,6 +182,17 @@ func TestWhatTheUserHasSetIsNotReadAnew(t *testing.T) {
 	expectParameter(t, dir, "Re", "-1 - -")
 }
 
+func TestTheNamesOfAnotherProgramsFileAreReadAcrossTheirKind(t *testing.T) {
+	t.Parallel()
+	dir := collectedByRecipe(t, tablesNamed("o_h-1.dat", "o_h1.dat"))
+	const want = "name,shape,type,h\no_h-1.dat,3x2,float64,-1\n"
+	ExpectText(t, Run(t, dir, "ls", "collect.h5", "--csv", "--where", "h<0").Expect(t, 0).Stdout, want)
+	Run(t, dir, "merge", "-k", "-o", "merged.h5", "collect.h5").Expect(t, 0)
+	ExpectText(t, Run(t, dir, "ls", "merged.h5", "--csv", "--where", "h<0").Expect(t, 0).Stdout, want)
+	edit(t, dir, "--where h=-1 --set T=2").Expect(t, 0)
+	expectParameter(t, dir, "T", "2 -")
+}
+
 func TestAnUnclearNameOffersCommandsThatWork(t *testing.T) {
 	t.Parallel()
 	for i, want := range []string{"100 200", "-100 -200"} {

@@ -3,11 +3,13 @@ package params
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/glob"
 	"github.com/collecth5/collect-h5/internal/params/document"
@@ -25,7 +27,7 @@ var resultWords = strings.Fields(`best fit fitted final optimal optimized result
 
 // IsConfig reports whether a file has the usual name of a configuration.
 func IsConfig(name string) bool {
-	dir, base := splitPath(name)
+	dir, base := splitPath(trimCompression(name))
 	ext := strings.ToLower(path.Ext(base))
 	if ext == ".nml" || ext == ".mdp" {
 		return !strings.HasPrefix(base, "._") // macOS leaves those beside each file.
@@ -78,7 +80,7 @@ type Config struct {
 
 // MustRead reports whether it is worth a warning if the file does not read as a
 // configuration. Otherwise it is something else, such as a table called config.dat.
-func (c Config) MustRead() bool { return c.IsNamed || document.HasFormat(c.Path) }
+func (c Config) MustRead() bool { return c.IsNamed || document.HasFormat(trimCompression(c.Path)) }
 
 // A ConfigOutcome is what has come of reading a file that may be a configuration.
 type ConfigOutcome struct {
@@ -90,10 +92,14 @@ type ConfigOutcome struct {
 
 // Read reads the file's text.
 func (c Config) Read(text []byte) ConfigOutcome {
+	text, err := decompress(text)
 	if !c.MustRead() && !bytes.ContainsAny(text[:min(len(text), 4096)], "=:") {
 		return ConfigOutcome{}
 	}
-	contents, err := document.Read(c.Path, text)
+	var contents document.Contents
+	if err == nil {
+		contents, err = document.Read(trimCompression(c.Path), text)
+	}
 	switch {
 	case err != nil && c.MustRead():
 		return ConfigOutcome{IsConfig: true, Warning: "this configuration gives no parameters, since " + err.Error()}
@@ -102,6 +108,18 @@ func (c Config) Read(text []byte) ConfigOutcome {
 			contents.LeftOut, document.MaxValues, document.MaxKey, document.MaxText, document.MaxTotal)}
 	}
 	return ConfigOutcome{Contents: contents, IsConfig: c.MustRead() || len(contents.Values) > 0}
+}
+
+// decompress returns the text in a file, but not much more than a document may have.
+func decompress(content []byte) ([]byte, error) {
+	format := compression.Detect(content)
+	if format == compression.None {
+		return content, nil
+	}
+	var r compression.Reader
+	defer r.Close()
+	r.Reset(bytes.NewReader(content), format)
+	return io.ReadAll(io.LimitReader(&r, document.MaxSize+1))
 }
 
 // A ConfigFinder picks the configurations from the files of a sweep.

@@ -1,6 +1,8 @@
 package params
 
 import (
+	"bytes"
+	"compress/gzip"
 	"maps"
 	"slices"
 	"strings"
@@ -77,6 +79,22 @@ func TestWhichConfigurationsServeAFile(t *testing.T) {
 		check(t, r, path, "", want)
 	}
 	check(t, r, "one/o.dat", "# a = 2, b = 3", "a=1 b=3 ! a is 1 in the configuration but 2 in the header; 1 is stored")
+}
+
+func TestACompressedConfigurationIsRead(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte("a: 1\n"))
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	c := Config{Path: "config.yaml.gz"}
+	if got := c.Read(packed.Bytes()); !IsConfig(c.Path) || len(got.Values) != 1 || got.Warning != "" {
+		t.Errorf("it gives %+v", got)
+	}
+	if got := c.Read(packed.Bytes()[:packed.Len()-2]); len(got.Values) != 0 || got.Warning == "" {
+		t.Errorf("cut short, it gives %+v", got)
+	}
 }
 
 func TestANameAgreesWithItsConfigurationHoweverItSpells(t *testing.T) {

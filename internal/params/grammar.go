@@ -44,7 +44,7 @@ const (
 	mayBeCode            // n10m20 may be values, or the name of something
 	mayBeKey             // the J1 of J1_0.5 may be the key of the next number
 	mayStartKey          // the l1 of l1_ratio=0.5
-	mayHoldNextKey       // the last word of the value in mode=fast_time_step=4
+	mayHoldNextKey       // the last word of the value in mode=fast_grid_step=4
 )
 
 // A part is a piece of a name between separators.
@@ -106,7 +106,11 @@ func appendPlainTokens(tokens []token, name string, from, to int, isFolder bool)
 		case isHash(p.text) || isUUID(p.text):
 			tokens = append(tokens, token{form: hash, start: p.start, end: p.end()})
 		case !isValue:
+			first := len(tokens)
 			tokens = appendAttached(tokens, p)
+			if len(tokens) > first && i > 0 && p.before == '_' && joins(parts[i-1].text, tokens[first].key) {
+				tokens[first].key = name[parts[i-1].start:tokens[first].start]
+			}
 		}
 	}
 	return tokens
@@ -210,9 +214,8 @@ func appendAttached(tokens []token, p part) []token {
 		if !isKey || t.text == "" {
 			return tokens[:first]
 		}
-		if slices.Contains(units, rest) {
-			t.unit, rest = rest, ""
-		}
+		t.unit = leadingUnit(rest)
+		rest = rest[len(t.unit):]
 		t.end = p.end() - len(rest)
 		if t.text[0] == '-' && t.doubt == noDoubt {
 			t.doubt = mayBeHyphen
@@ -229,6 +232,16 @@ func appendAttached(tokens []token, p part) []token {
 		}
 	}
 	return tokens
+}
+
+// leadingUnit returns the unit that s is, or that stands before the next key, as in T300KP1.
+func leadingUnit(s string) string {
+	for i := 0; i < len(units) && s != ""; i++ {
+		if rest, has := strings.CutPrefix(s, units[i]); has && (rest == "" || startsUpper(rest) && hasDigit(rest)) {
+			return units[i]
+		}
+	}
+	return ""
 }
 
 // isSymbol is true of an attached token that is surely a key and its value, as

@@ -18,14 +18,17 @@ func hasAssignmentMark(s string) bool {
 // Underscores both separate values and join the words of a key. Where nothing
 // else tells which, these words do.
 var (
-	firstWordsOfKeys = []string{"n", "num", "max", "min", "batch", "learning", "hidden", "weight"}
+	firstWordsOfKeys = []string{"n", "num", "max", "min", "batch", "learning", "hidden", "weight", "time"}
 	lastWordsOfKeys  = []string{"max", "min"}
 	keysOfOneWord    = []string{"seed", "run", "rep", "lr"}
 )
 
-// joins reports whether two words surely belong to one key.
+// joins reports whether two words surely belong to one key. Those of batch_L and out_max need not.
 func joins(left, right string) bool {
-	return slices.Contains(firstWordsOfKeys, left) || slices.Contains(lastWordsOfKeys, right)
+	if slices.Contains(lastWordsOfKeys, right) && len(left) <= 2 {
+		return true
+	}
+	return slices.Contains(firstWordsOfKeys, left) && !startsUpper(right) && !slices.Contains(keysOfOneWord, right)
 }
 
 // isWholeKey reports whether a key's last word needs none before it, as in ising_T and big_seed.
@@ -240,6 +243,9 @@ func dateStart(name string, from int) int {
 // word follows. A whole value goes on, unless a further value follows its number.
 func valueEndAt(name string, start int, isWhole bool) int {
 	name = name[:dateStart(name, start)]
+	if removal := strings.Index(name[start:], ",~"); removal >= 0 { // Hydra writes ~key for one that it has removed.
+		name = name[:start+removal]
+	}
 	first, rest, _ := strings.Cut(name[start:], "_")
 	end := start + len(first)
 	switch {

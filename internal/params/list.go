@@ -87,7 +87,6 @@ func (l *List) addSheet(path string, s sheet) {
 	if len(s.rows) == 0 {
 		return
 	}
-	s.useDecimalPoints()
 	l.rows = slices.Grow(l.rows, len(s.rows))
 	for i, line := range s.rows {
 		row := Row{File: path, Line: line.Number, Text: line.Text, crlf: line.End == "\r\n", displaced: line.Number != s.rows[0].Number+i}

@@ -247,46 +247,6 @@ func (r *Rules) findRows(facts *pathFacts, dir, stem string, name, folders []nam
 	})
 }
 
-// Learn shows the rules the path of a file of the sweep, stored or new. Where one
-// name can be read in two ways, the others of its kind decide.
-func (r *Rules) Learn(path string) {
-	dir, base := splitPath(path)
-	r.reading.learnFolders(dir)
-	if r.pattern == nil || r.pattern.isFolder {
-		r.reading.learnFile(base)
-	}
-	if r.pattern != nil {
-		r.learnFields(path)
-	} else if r.list != nil && r.reading.mayVote(path) {
-		r.learnColumns(dir, stem(base))
-		for _, earlier := range r.earlier {
-			earlier.learnColumns(dir, stem(base))
-		}
-	}
-}
-
-func (r *Rules) learnFields(path string) {
-	if !slices.ContainsFunc(r.pattern.fields, func(f field) bool { return f.valueType == "" }) {
-		return
-	}
-	written, _, _ := r.pattern.match(path) // A path that does not fit shows nothing.
-	for _, p := range written {
-		// A word in a field is more often a slip than a sign that its numbers are texts, as a hash is.
-		if text := attr.Format(p.Value); isNumber(text) || isHash(text) {
-			r.reading.learnType(p.Name, text)
-		}
-	}
-}
-
-// learnColumns lets a path vote on the columns of the list that its numbers belong to.
-func (r *Rules) learnColumns(dir, stem string) {
-	s := r.list.newSearch(stem, r.appendValues(nil, pathName{text: stem}), r.folderValues(dir))
-	if r.reading.votes[s.kind] == nil {
-		r.reading.votes[s.kind] = &votes{}
-	}
-	r.reading.votes[s.kind].add(r.list, s.numbers, s.keyed)
-}
-
 // addRow adds the parameters of the list's row, given all rows that fit the file.
 func (r *Rules) addRow(m *merger, rows []int) error {
 	if rows == nil {

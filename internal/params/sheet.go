@@ -55,7 +55,10 @@ func readSheet(file ListFile, known ...[]string) (s sheet, err error) {
 		}
 	}
 	s.dropEmptyColumns()
-	return s, nil
+	if len(s.rows) == 0 {
+		return s, nil
+	}
+	return s, s.spellNumbersPlainly(file.Path)
 }
 
 func countFilled(cells []string) (filled int) {
@@ -85,7 +88,7 @@ func closeUpTabs(lines []parse.Line) {
 
 // isValue is true of a number, also with a decimal comma, and of a word that stands for one.
 func isValue(cell string) bool {
-	return isNumber(strings.Replace(cell, ",", ".", 1)) || standsForNumber(cell) && isWord(cutSign(cell))
+	return isNumber(strings.Replace(withoutGroups(cell), ",", ".", 1)) || standsForNumber(cell) && isWord(cutSign(cell))
 }
 
 // takeHead takes titles, names and units from the top of the rows.
@@ -225,39 +228,6 @@ func (s *sheet) dropEmptyColumns() {
 		s.rows[i].Cells = used(s.rows[i].Cells)
 	}
 	s.names.Cells = used(s.names.Cells)
-}
-
-// hasDecimalCommas reports whether the commas in a column are decimal marks. Between
-// semicolons they are. Elsewhere "32,64" may be two values, and "1,000" a thousand.
-func (s *sheet) hasDecimalCommas(column int) (isShown bool) {
-	for _, row := range s.rows {
-		if column >= len(row.Cells) {
-			continue
-		}
-		whole, decimals, hasComma := strings.Cut(cutSign(row.Cells[column]), ",")
-		if !hasComma {
-			continue
-		}
-		if row.Separator == ' ' || !isNumber(whole+"."+decimals) {
-			return false
-		}
-		isShown = isShown || row.Separator == ';' || whole == "0" || len(whole) == 1 && len(decimals) != 3
-	}
-	return isShown
-}
-
-// useDecimalPoints writes a point for each decimal comma.
-func (s *sheet) useDecimalPoints() {
-	for column := range s.rows[0].Cells {
-		if !s.hasDecimalCommas(column) {
-			continue
-		}
-		for _, row := range s.rows {
-			if column < len(row.Cells) {
-				row.Cells[column] = strings.Replace(row.Cells[column], ",", ".", 1)
-			}
-		}
-	}
 }
 
 func all[T any](values []T, holds func(T) bool) bool {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // Parse gives text its type: an int64 or a float64 if that holds the number
@@ -127,3 +129,20 @@ func matchKey(v any) string {
 }
 
 func sameValue(a, b any) bool { return matchKey(a) == matchKey(b) }
+
+// standsForNumber is true of the words that are usual among numbers, and do not make texts of those.
+func standsForNumber(text string) bool {
+	switch strings.ToLower(strings.TrimPrefix(cutSign(text), ".")) {
+	case "", "inf", "infinity", "nan", "none", "null", "auto":
+		return true
+	}
+	return text == "NA"
+}
+
+// asFloat turns an int64 into the float64 that equals it, if there is one.
+func asFloat(value any) any {
+	if n, isInteger := value.(int64); isInteger && attr.Equal(n, float64(n)) {
+		return float64(n)
+	}
+	return value
+}

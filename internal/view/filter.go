@@ -16,6 +16,7 @@ func (s *Selection) walk(r *read.Reader, visit func(*schema.Entry, error) error)
 	if err != nil {
 		return err
 	}
+	r.TeachNames(rules)
 	var filter read.Filter
 	if len(s.names) > 0 {
 		filter.Name = s.takesName

@@ -13,7 +13,7 @@ import (
 // learnSweep shows all stored paths and configurations to the rules that are to name runs anew, listed among them.
 func (e *editor) learnSweep(listed *params.Rules, hand params.ByHand) error {
 	if !e.cfg.namesAnew() {
-		return nil
+		return e.learnForeignNames()
 	}
 	var rules []*params.Rules
 	var globs params.ConfigGlobs
@@ -65,4 +65,16 @@ func (e *editor) learnSweep(listed *params.Rules, hand params.ByHand) error {
 	}
 	_, err := configs.Load(slices.Values(paths), rules...)
 	return err
+}
+
+// learnForeignNames is all that it takes to select among the datasets that another program stored.
+func (e *editor) learnForeignNames() error {
+	for _, r := range e.revisers {
+		reader, err := r.file.Reader()
+		if err != nil {
+			return err
+		}
+		reader.TeachNames(r.before)
+	}
+	return nil
 }

@@ -204,6 +204,7 @@ func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bo
 	if err != nil {
 		return nil, false, err
 	}
+	r.TeachNames(rules)
 	complete = true
 	refuse := func(e *schema.Entry, refusal error) {
 		name, reason := e.Name, m.explain(refusal)
