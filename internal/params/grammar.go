@@ -182,7 +182,7 @@ func cutNumber(s string) (number, rest string) {
 	decimals := 0
 	if hasPoint {
 		rest, decimals = cutDigits(rest[1:])
-	} else if after, n := cutDigits(strings.TrimPrefix(rest, "p")); n > 0 && wholeDigits > 0 && !strings.HasPrefix(after, ".") {
+	} else if after, n := cutDigits(strings.TrimPrefix(rest, "p")); n > 0 && wholeDigits > 0 && !startsWithDecimals(after) {
 		return s[:len(s)-len(rest)] + "." + rest[1:n+1], after
 	}
 	if wholeDigits+decimals == 0 {
@@ -190,12 +190,14 @@ func cutNumber(s string) (number, rest string) {
 	}
 	if rest != "" && isExponentMark(rest[0], hasPoint) {
 		// In N10e0.5 the e is a key.
-		if after, n := cutDigits(cutSign(rest[1:])); n > 0 && !strings.HasPrefix(after, ".") {
+		if after, n := cutDigits(cutSign(rest[1:])); n > 0 && !startsWithDecimals(after) {
 			rest = after
 		}
 	}
 	return s[:len(s)-len(rest)], rest
 }
+
+func startsWithDecimals(s string) bool { return len(s) > 1 && s[0] == '.' && isDigit(s[1]) }
 
 // appendAttached reads L8, T300K or L16T2.0. It appends nothing unless all of the part reads so.
 func appendAttached(tokens []token, p part) []token {

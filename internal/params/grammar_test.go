@@ -134,7 +134,7 @@ func TestThePatternsForAnUnclearNameGiveEachReading(t *testing.T) {
 		"gromacs-2021/L8_J-1.dat":  {},
 		"slurm-12/a=1_mode=fast_a": {},
 	} {
-		unclear, found := learnt(t, "", "", path).FindUnclear(path)
+		unclear, found := learnt(t, "", "", path).findUnclear(path)
 		if found != (want[0] != "") {
 			t.Errorf("%s is unclear: %v", path, found)
 		}
@@ -268,7 +268,7 @@ func TestAnyNameGivesUsableParameters(t *testing.T) {
 		if len(namesOf(found)) != len(found) || slices.ContainsFunc(found, func(p attr.Attr) bool { return checkName(p.Name) != nil }) {
 			t.Errorf("%s gives %s", path, show(found))
 		}
-		r.FindUnclear(path)
+		r.findUnclear(path)
 		if again := r.Reread(Stored{Path: path, Params: found}, ByHand{}, true); show(again) != show(found) {
 			t.Errorf("%s gives %s, and then %s", path, show(found), show(again))
 		}

@@ -15,9 +15,9 @@ const (
 	maxHeaderLine   = 1024
 )
 
-// InHeader returns the parameters of those lines of a header that begin with
+// headerParams returns the parameters of those lines of a header that begin with
 // assignments. A name that is given two values is no parameter of the run.
-func InHeader(header string) []attr.Attr {
+func headerParams(header string) []attr.Attr {
 	if !strings.Contains(header, "=") {
 		return nil
 	}

@@ -6,17 +6,13 @@ import "strings"
 // in their values: the kind of runs/output_6_-0.5.dat.gz is output_#_#.dat.
 // A value is a number, a hash, or the word after an equals sign.
 func Kind(path string) string {
-	return string(AppendKind(make([]byte, 0, 128), path))
-}
-
-// AppendKind appends the [Kind] of the last name in path to dst.
-func AppendKind(dst []byte, path string) []byte {
+	dst := make([]byte, 0, 128)
 	name := plainName(path)
 	for done := 0; ; {
 		start, end := nextValue(name, done)
 		dst = append(dst, name[done:start]...)
 		if start == end {
-			return dst
+			return string(dst)
 		}
 		dst = append(dst, '#')
 		done = end
@@ -26,17 +22,13 @@ func AppendKind(dst []byte, path string) []byte {
 // Values returns the values that [Kind] leaves out, each followed by a NUL. They
 // are the same for out_8_0.50.dat and ck_L08_T0.5.h5.
 func Values(path string) string {
-	return string(AppendValues(make([]byte, 0, 128), path))
-}
-
-// AppendValues appends the [Values] of the last name in path to dst.
-func AppendValues(dst []byte, path string) []byte {
+	dst := make([]byte, 0, 128)
 	name := plainName(path)
 	for start, end := nextValue(name, 0); start < end; start, end = nextValue(name, end) {
 		dst = appendWithoutPadding(dst, name[start:end])
 		dst = append(dst, 0)
 	}
-	return dst
+	return string(dst)
 }
 
 // appendWithoutPadding leaves out a plus sign, and the zeros that do not change a decimal number.
@@ -150,49 +142,23 @@ func isHex(word string) bool {
 
 // numberEnd returns the end of the number that starts at name[start], or start if none does.
 func numberEnd(name string, start int) int {
-	// at gives NUL beyond both ends, which spares a check at each step.
-	at := func(i int) byte {
-		if i < 0 || i >= len(name) {
-			return 0
-		}
-		return name[i]
-	}
-	skipDigits := func(i int) int {
-		for isDigit(at(i)) {
-			i++
-		}
-		return i
-	}
-
-	i := start
-	// Between numbers a minus is a hyphen. After a word it may be either, and
-	// counts as a sign so that h-1 and h1 are of one kind.
-	if isSign(at(i)) && !isDigit(at(i-1)) {
-		i++
-	}
-	startsWithPoint := at(i) == '.' && isDigit(at(i+1)) && strings.IndexByte("_=-+", at(i-1)) >= 0
-	if !isDigit(at(i)) && !startsWithPoint {
+	if start == len(name) {
 		return start
 	}
-	i = skipDigits(i)
-
-	hasPoint := false
-	switch next := at(i + 1); {
-	case (at(i) == '.' || at(i) == 'p') && isDigit(next): // 0.5 or 0p5
-		hasPoint = true
-		i = skipDigits(i + 1)
-	case at(i) == '.' && (next == '_' || next == '.'): // 5._ or 5..dat
-		return i + 1
+	var before byte = '_'
+	if start > 0 {
+		before = name[start-1]
 	}
-
-	if isExponentMark(at(i), hasPoint) {
-		digits := i + 1
-		if isSign(at(digits)) {
-			digits++
-		}
-		if isDigit(at(digits)) {
-			return skipDigits(digits)
-		}
+	// Between numbers a minus is a hyphen. After a word it may be either, and counts as
+	// a sign so that h-1 and h1 are of one kind. The point of fort.10 starts no number.
+	c := name[start]
+	if !isDigit(c) && (!isSign(c) || isDigit(before)) && (c != '.' || before != '_' && before != '=') {
+		return start
 	}
-	return i
+	_, rest := cutNumber(name[start:])
+	end := len(name) - len(rest)
+	if end > start && name[end-1] == '.' && rest != "" && isAlphanumeric(rest[0]) {
+		return end - 1 // It is the point before an extension.
+	}
+	return end
 }

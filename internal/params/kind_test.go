@@ -8,7 +8,7 @@ import (
 func TestKind(t *testing.T) {
 	for want, paths := range map[string][]string{
 		"output_#_#.dat": {"output_6_10064217.dat", "a1/output_-0.5_1e-3.dat.gz", "output_+1.0D+03_.5.dat", "output_5._5..dat"},
-		"T#_h#.dat":      {"T0.5_h-1.dat", "T1_h1.dat", "T0p5_h-01.dat"},
+		"T#_h#.dat":      {"T0.5_h-1.dat", "T1_h1.dat", "T0p5_h-01.dat", "T1_h0p5.dat"},
 		"#-#-#.log":      {"2024-01-02.log", "1--2-3.log"},
 		"fort.#":         {"fort.10"},
 		"ising_#d#_#eV":  {"ising_2d3_5eV"},

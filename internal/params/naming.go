@@ -148,7 +148,7 @@ func (r *Rules) hasRow(path string, contents []attr.Attr) bool {
 
 // IsListed reports whether a file, as for [Rules.For], fits a row of some list.
 func (r *Rules) IsListed(path, header string) bool {
-	contents := append(slices.Clip(r.configFor(path)), InHeader(header)...)
+	contents := append(slices.Clip(r.configFor(path)), headerParams(header)...)
 	return r.rulesFor(path, contents).hasRow(path, contents)
 }
 

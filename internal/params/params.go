@@ -84,7 +84,7 @@ type findings struct {
 
 func (r *Rules) find(path, header string) (f findings, err error) {
 	f.fromConfig = r.configFor(path)
-	fromHeader := InHeader(header)
+	fromHeader := headerParams(header)
 	contents := fromHeader
 	if f.fromConfig != nil {
 		contents = slices.Concat(f.fromConfig, fromHeader)

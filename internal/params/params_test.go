@@ -195,7 +195,7 @@ func FuzzFor(f *testing.F) {
 		}
 		r.Learn(path)
 		params, _, _ := r.For(path, header)
-		r.FindUnclear(path)
+		r.findUnclear(path)
 		r.Reread(Stored{Path: path, Params: params}, ByHand{}, true)
 		seen := map[string]bool{}
 		for _, p := range params {

@@ -107,7 +107,7 @@ func (v *Review) FindsChanges(hand ByHand) bool {
 func (v *Review) Unclear(hand ByHand) *Unclear {
 	for _, sort := range slices.Sorted(maps.Keys(v.samples)) {
 		s := v.samples[sort]
-		u, found := v.rules.FindUnclear(s.Path)
+		u, found := v.rules.findUnclear(s.Path)
 		if !found || !s.IsTable {
 			continue
 		}

@@ -19,8 +19,8 @@ type Choice struct {
 	Pattern string
 }
 
-// FindUnclear returns the first name on a path that the others of its kind have not made clear.
-func (r *Rules) FindUnclear(path string) (u Unclear, found bool) {
+// findUnclear returns the first name on a path that the others of its kind have not made clear.
+func (r *Rules) findUnclear(path string) (u Unclear, found bool) {
 	if r.pattern != nil || !strings.ContainsAny(path, "-=~") {
 		return u, false
 	}
