@@ -123,6 +123,15 @@ func TestTheSummaryCountsRuns(t *testing.T) {
 	}
 }
 
+func TestTheSummaryCountsRunsWithoutTables(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), sweepOf("L8 L16", "r/@/result.json", "r/@/log"))
+	Run(t, dir, "--all", "r").Expect(t, 0)
+	summary := Run(t, dir, "ls", "--summary", "collect.h5").Expect(t, 0).Stdout
+	ExpectSame(t, strings.Fields(summary)[1], "2")
+	ExpectSame(t, strings.Contains(summary, "8 (1), 16 (1)"), true)
+}
+
 func TestAFewTablesAmongManyOfTheirKindAreFound(t *testing.T) {
 	t.Parallel()
 	for _, files := range []int{99, 100} {

@@ -12,8 +12,9 @@ import (
 type Runs struct {
 	tree *sweep.Tree
 	// lead has, for each kind, by how many its tables outnumber its other files.
-	lead  map[string]int
-	sweep *sweep.Sweep // nil until it is needed
+	lead      map[string]int
+	hasTables bool
+	sweep     *sweep.Sweep // nil until it is needed
 }
 
 // Runs reads the names of all entries. What cannot be read is left to the walk that follows.
@@ -41,22 +42,26 @@ func (r *Runs) add(e *schema.Entry) {
 	switch {
 	case e.IsFolder():
 		r.tree.AddFolder(path)
-	case e.PieceNumber() > 0:
+	case e.PieceNumber() > 0, e.IsOriginal():
 	case e.Kind == schema.Numbers:
 		r.tree.AddFile(path)
 		r.lead[sweep.Kind(path)]++
+		r.hasTables = true
 	default:
 		r.tree.AddFile(path)
 		r.lead[sweep.Kind(path)]--
 	}
 }
 
+// HasTables reports whether there is any table. If not, the other files are taken for the results.
+func (r *Runs) HasTables() bool { return r.hasTables }
+
 // Of returns the set of the file at a [SourcePath], or nil.
 func (r *Runs) Of(path string) *sweep.Set { return r.find().Of(path) }
 
 func (r *Runs) find() *sweep.Sweep {
 	if r.sweep == nil {
-		r.sweep = r.tree.Sweep(func(kind string) bool { return r.lead[kind] > 0 })
+		r.sweep = r.tree.Sweep(func(kind string) bool { return r.lead[kind] > 0 || !r.hasTables })
 	}
 	return r.sweep
 }

@@ -19,6 +19,7 @@ import (
 // kinds counts the files of each kind by whether they read as tables. That tells a
 // damaged result from a log or a deck, in a job that takes those too.
 type kinds struct {
+	filter   source.Filter
 	counts   map[string]verdict.Kind
 	anyTable bool
 	// isComplete means that the inputs which are not read yet have been counted too.
@@ -36,8 +37,15 @@ type otherFile struct {
 	isDamaged, isMisfit bool
 }
 
-func newKinds() *kinds {
-	return &kinds{counts: map[string]verdict.Kind{}, others: map[store.Ticket]otherFile{}, busy: map[string][]source.Input{}}
+func newKinds(filter source.Filter) *kinds {
+	return &kinds{filter: filter, counts: map[string]verdict.Kind{}, others: map[store.Ticket]otherFile{}, busy: map[string][]source.Input{}}
+}
+
+// of returns what is known of a kind.
+func (k *kinds) of(kind string) verdict.Kind {
+	count := k.counts[kind]
+	count.IsNamedLikeTable = k.filter.Takes(kind)
+	return count
 }
 
 // countStored counts an entry of an earlier job, so that what is left over gets the verdict that it got then.
@@ -103,7 +111,7 @@ func (k *kinds) countBusy(j *job.Job, reading intake.Config) {
 	var doubtful []source.Input
 	for kind, busy := range k.busy {
 		count := k.counts[kind]
-		if !count.IsResult() && count.Tables+len(busy) > count.Others {
+		if !count.IsResult() && count.Tables+len(busy) >= count.Others {
 			doubtful = append(doubtful, busy...)
 		}
 	}
@@ -131,7 +139,7 @@ func (c *collector) refuseDamaged(isPartial bool) error {
 			if !isOther || !c.writer.Status(claim.Ticket).New {
 				continue
 			}
-			facts := verdict.OtherFile{Kind: k.counts[file.kind], IsDamaged: file.isDamaged, IsMisfit: file.isMisfit, AnyTable: k.anyTable, CountIsPartial: isPartial}
+			facts := verdict.OtherFile{Kind: k.of(file.kind), IsDamaged: file.isDamaged, IsMisfit: file.isMisfit, AnyTable: k.anyTable, CountIsPartial: isPartial}
 			switch v := facts.Verdict(); v {
 			case verdict.AsBytes:
 			case verdict.MisfitAsBytes:

@@ -181,11 +181,7 @@ func (c *collector) holdFoldersOfShard() {
 	}
 }
 
-// isResult reports whether the files of a kind are results. Where none has been read, their names say so.
+// isResult reports whether the files of a kind are results. A job that takes only tables has no others.
 func (c *collector) isResult(kind string) bool {
-	q := &c.cfg.Inputs
-	if count := c.kinds.counts[kind]; count.Total() > 0 {
-		return count.IsResult()
-	}
-	return !q.All || q.Filter.Takes(kind)
+	return !c.cfg.Inputs.All || c.kinds.of(kind).IsResult()
 }

@@ -117,7 +117,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 
 	occupants := findOccupants(inputs, j.Inputs)
 	runs := newRuns(j, found.Inputs, cfg.Shard.Of > 0, cfg.Inputs.All || len(occupants) > 0)
-	kinds := newKinds()
+	kinds := newKinds(j.Inputs.Filter)
 	naming := newNaming(j, list.rules, options.Config, inputs)
 	lengths := newLengths(cfg)
 	earlier, err := scanEarlier(j, collection, len(inputs), func(e *schema.Entry, ticket store.Ticket) {

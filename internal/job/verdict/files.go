@@ -8,10 +8,15 @@ type Kind struct {
 	// Damaged counts those that begin as a table and then break off.
 	Damaged int
 	Others  int
+	// IsNamedLikeTable settles a tie, also that in which no file has been read.
+	IsNamedLikeTable bool
 }
 
 // IsResult reports whether most files of the kind are tables, or were to be.
-func (k Kind) IsResult() bool { return k.Tables+k.Damaged > k.Others }
+func (k Kind) IsResult() bool {
+	lead := k.Tables + k.Damaged - k.Others
+	return lead > 0 || lead == 0 && k.IsNamedLikeTable
+}
 
 // Total returns the number of files.
 func (k Kind) Total() int { return k.Tables + k.Damaged + k.Others }

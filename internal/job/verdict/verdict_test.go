@@ -133,6 +133,8 @@ func TestOtherFiles(t *testing.T) {
 	}{
 		{OtherFile{Kind: Kind{Others: 1}}, AsBytes},
 		{OtherFile{Kind: Kind{Tables: 1, Others: 1}}, AsBytes},
+		{OtherFile{Kind: Kind{Tables: 1, Others: 1, IsNamedLikeTable: true}}, UnlikeItsKind},
+		{OtherFile{Kind: Kind{Others: 1, IsNamedLikeTable: true}}, AsBytes},
 		{OtherFile{Kind: Kind{Tables: 2, Others: 1}}, UnlikeItsKind},
 		{OtherFile{Kind: Kind{Tables: 3, Others: 90}}, AsBytes},
 		{OtherFile{Kind: Kind{Damaged: 10}, IsDamaged: true}, Damaged},

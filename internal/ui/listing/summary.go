@@ -54,6 +54,9 @@ func (s *summary) Add(run list.Line) error {
 	} else {
 		s.sourceBytes += run.SourceSize
 	}
+	if run.Run != (list.RunID{}) {
+		s.addToRun(run.Run, run.Params)
+	}
 	if run.Type == list.Bytes {
 		s.otherFiles++
 		return nil
@@ -62,9 +65,6 @@ func (s *summary) Add(run list.Line) error {
 	s.shapes.Add(shapeText(run.Shape))
 	s.types.Add(run.Type)
 	s.kinds.add(run)
-	if run.Run != (list.RunID{}) {
-		s.addToRun(run.Run, run.Params)
-	}
 	return nil
 }
 

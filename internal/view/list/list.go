@@ -75,7 +75,7 @@ func (l *Lister) List(ctx context.Context, c *view.Collection) (listed int, err 
 		}
 		listed++
 		line := describe(run)
-		if l.Runs != nil && run.Kind != schema.Bytes {
+		if l.Runs != nil && (run.Kind != schema.Bytes || !l.Runs.HasTables()) {
 			l.addRun(&line, run.Entry)
 		}
 		return l.Add(line)
