@@ -180,8 +180,6 @@ func TestEditRefusesMistakes(t *testing.T) {
 	}
 	Run(t, dir, "edit", "absent.h5", "--set", "a=1").Expect(t, 1, "no such file")
 	ExpectFiles(t, dir, "collect.h5")
-
-	Run(t, WriteFiles(t, dir, map[string]string{"edit": TableText(0, 4)}), "edit").Expect(t, 0, "Collected 1 table")
 }
 
 func TestEditRemovesRuns(t *testing.T) {

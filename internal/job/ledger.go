@@ -72,24 +72,19 @@ func (l *Ledger) Open() []Claim {
 	return l.claims[l.records[len(l.records)-1].end:]
 }
 
-// Withdraw takes back the tables of those open claims, from the first on, that
-// unwanted names, or all of them if that is nil.
-func (l *Ledger) Withdraw(first int, unwanted func(Claim) bool) error {
-	if unwanted == nil {
-		unwanted = func(Claim) bool { return true }
-	}
+// Withdraw takes back the tables of the open claims, from the first on.
+func (l *Ledger) Withdraw(first int) error {
 	claims := l.Open()[first:]
+	l.claims = l.claims[:len(l.claims)-len(claims)]
 	// In this order the writer can free their space.
 	for _, c := range slices.Backward(claims) {
-		if !unwanted(c) || c.Outcome == store.Repeated { // That ticket is another table's.
+		if c.Outcome == store.Repeated { // That ticket is another table's.
 			continue
 		}
 		if err := l.writer.TakeBack(c.Ticket); err != nil {
 			return err
 		}
 	}
-	kept := slices.DeleteFunc(claims, unwanted)
-	l.claims = l.claims[:len(l.claims)-len(claims)+len(kept)]
 	return nil
 }
 

@@ -224,6 +224,9 @@ func (c *Collection) History() (lines []string) {
 // Recorded returns the options of the collection, or nil if it is new or another program's.
 func (c *Collection) Recorded() *schema.Options { return c.recorded }
 
+// Layout returns that of the collection, which is a tree if it has recorded none.
+func (c *Collection) Layout() string { return schema.Root{Options: c.recorded}.Layout() }
+
 // Cube returns the layers of the stack layout, or nil before there is one.
 func (c *Collection) Cube() *schema.Cube { return c.cube }
 

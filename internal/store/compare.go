@@ -59,7 +59,7 @@ func compareShapes(old *schema.Entry, t *encode.Table) (difference string) {
 	case old.Kind != t.Kind || !old.Dataset.Readable:
 		return "other contents"
 	case !sameShape:
-		return fmt.Sprintf("another shape (%v)", schema.Shape{old.Rows, old.Cols})
+		return fmt.Sprintf("another shape (%v)", schema.Shape{Rows: old.Rows, Cols: old.Cols})
 	case !sameBytes(old.Type, t.Type) && (!old.Type.IsNumber() || !t.Type.IsNumber()):
 		return "other columns"
 	}

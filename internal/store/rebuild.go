@@ -82,7 +82,7 @@ func (f File) Rehearse(ctx context.Context, rev Revision) error {
 func (f File) rebuild(ctx context.Context, rev Revision, cfg Config) (Written, error) {
 	cfg.NewParts = false
 	cfg.Level = cmp.Or(cfg.Level, codec.DefaultLevel)
-	options := cmp.Or(rev.Options, f.Options, &schema.Options{Layout: schema.Tree})
+	options := cmp.Or(rev.Options, new(f.OptionsOrDefault()))
 	w := newWriter(f.collection, cfg, newIndex(0), Plan{Options: *options, Attrs: rev.Attrs})
 	d, err := w.lockDraft(ctx, f.file)
 	defer f.file.dropDraft()

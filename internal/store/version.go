@@ -227,7 +227,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	a.outcome = Replaced
 	path := w.fileOf(held[0].ticket).path
 	ruling := c.rule()
-	refusal := refuseOverStored(ruling, path, old, t, cmp.Or(found.difference, "damaged values"))
+	difference := cmp.Or(found.difference, "damaged values")
 	switch ruling {
 	case keep:
 		if found.givesBack == nil {
@@ -239,7 +239,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 		a.outcome = Present
 		a.inherit = takeStoredParams
 	case grow:
-		growth, err := w.startGrowth(held, refusal)
+		growth, err := w.startGrowth(held, refuseOverStored(refuseDifferent, path, old, t, difference))
 		if err != nil {
 			return err
 		}
@@ -252,7 +252,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	case failDamaged:
 		return withRemedy(ReplaceDamaged, damage)
 	default:
-		return refusal
+		return refuseOverStored(ruling, path, old, t, difference)
 	}
 	if err := w.lookUp(a.original); err != nil && (!h5.IsDamage(err) || a.original[0].Entry == nil) {
 		return err
@@ -286,8 +286,6 @@ func (w *Writer) lookUp(held version) (damage error) {
 func refuseOverStored(r ruling, path string, old *schema.Entry, t *encode.Table, difference string) error {
 	name := old.WholeName()
 	switch {
-	case r < refuseRival && r != grow:
-		return nil
 	case r == refuseSalvaged:
 		return h5.Refusef("%s holds %q with %s, which a salvaged table never replaces", path, name, difference)
 	case r == refuseProtected:

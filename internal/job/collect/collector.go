@@ -137,7 +137,7 @@ func (c *collector) take(it *intake.Item) error {
 		return nil
 	}
 	file.refused = true
-	return c.ledger.Withdraw(file.first, nil)
+	return c.ledger.Withdraw(file.first)
 }
 
 // retract takes back what the open input has given, and what was to be said about that.
@@ -149,7 +149,7 @@ func (c *collector) retract(extent intake.Extent) error {
 	in.refusals = in.refusals[:in.file.refusals]
 	in.warnings = in.warnings[:in.file.warnings]
 	in.footers = in.footers[:in.file.footers]
-	return c.ledger.Withdraw(in.file.first, nil)
+	return c.ledger.Withdraw(in.file.first)
 }
 
 // add gives an item's table to the writer.
@@ -231,7 +231,7 @@ func (c *collector) close(end *intake.Ending) error {
 
 // spoil takes back the tables of an input that was not read to a good end.
 func (c *collector) spoil(in source.Input, cause error) error {
-	if err := c.ledger.Withdraw(0, nil); err != nil {
+	if err := c.ledger.Withdraw(0); err != nil {
 		return err
 	}
 	j := c.job

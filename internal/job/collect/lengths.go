@@ -48,7 +48,7 @@ func newLengths(cfg *Config) *lengths {
 
 // needsEvidence reports whether tables may have to be refused before all have been read.
 func (l *lengths) needsEvidence(o schema.Options) bool {
-	byLength := o.Layout == schema.Tree && !l.rules.AcceptShort && !l.rules.AnyShape
+	byLength := !o.IsCube() && !l.rules.AcceptShort && !l.rules.AnyShape
 	return l.parts && (byLength || l.rules.Mark != "")
 }
 

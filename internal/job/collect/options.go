@@ -18,7 +18,7 @@ func validateOptions(o schema.Options) error {
 	_, knownType := convert.TypeNamed(o.Dtype)
 	digits, _ := strconv.Atoi(o.Precision) // What is no number gives 0.
 	switch {
-	case o.Layout != schema.Tree && o.Layout != schema.Stack:
+	case !schema.IsLayout(o.Layout):
 		return fmt.Errorf("%v is tree or stack, not %q", flagname.Layout, o.Layout)
 	case o.Dtype != "" && !knownType:
 		return fmt.Errorf("%v is auto, float64, float32, int64 or int32, not %q", flagname.Dtype, o.Dtype)
@@ -39,7 +39,7 @@ func joinOptions(cfg *Config, collection *store.Collection) (schema.Options, err
 	for _, path := range params.ExpandLists(cfg.Options.Params) {
 		asked.Params = append(asked.Params, schema.PathFrom(cfg.Output, path))
 	}
-	layout := schema.Root{Options: collection.Recorded()}.Layout()
+	layout := collection.Layout()
 	if collection.Exists() && cfg.Given(flagname.Layout) && asked.Layout != layout {
 		return asked, report.Usagef("%s has the %s layout, so %v %s cannot add to it; choose another output, or convert it with merge %v",
 			cfg.Output, layout, flagname.Layout, asked.Layout, flagname.Layout)

@@ -87,7 +87,7 @@ func decideTypes(ctx context.Context, reading *intake.Config, inputs []source.In
 		o.Integers = stored.integers.typeName()
 	}
 	needType := o.Integers == "" && o.Dtype == ""
-	needShape := o.Layout == schema.Stack && cube == nil
+	needShape := o.IsCube() && cube == nil
 
 	first := takeSample(ctx, *reading, inputs, func(s *sample) bool {
 		typeIsOpen := needType && !s.integers.fractions

@@ -44,7 +44,7 @@ func TargetOf(o schema.Options, cube *schema.Cube) Target {
 		why: flagname.Dtype.With(o.Dtype), advice: "a new output with " + flagname.Dtype.With("auto") + " changes no value",
 	}
 	t.digits, _ = strconv.Atoi(o.Precision) // It is 0 for anything but a number.
-	if o.Layout != schema.Stack {
+	if !o.IsCube() {
 		return t
 	}
 	if cube != nil {

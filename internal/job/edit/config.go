@@ -58,7 +58,7 @@ func (c *Config) Validate() error {
 	if _, err := params.NewRules(c.Pattern, nil); err != nil {
 		return err
 	}
-	_, err := c.orders(schema.Tree)
+	_, err := c.orders(schema.Root{})
 	return cmp.Or(err, c.Configs.Validate())
 }
 
@@ -102,15 +102,15 @@ type orders struct {
 	set      []attr.Attr
 }
 
-// orders parses the flags for a file of the given layout.
-func (c *Config) orders(layout string) (orders, error) {
+// orders parses the flags for one file.
+func (c *Config) orders(file schema.Root) (orders, error) {
 	o := orders{renaming: params.Renaming{}}
 	// With no name in two roles, carrying out the orders twice does what once does.
 	used := map[string]bool{}
 	var failure error
 	use := func(flag flagname.Flag, typed string) string {
 		name, err := params.ParseName(typed)
-		name = treeName(name, layout)
+		name = file.TreeName(name)
 		switch {
 		case failure != nil:
 		case err != nil:
@@ -141,12 +141,4 @@ func (c *Config) orders(layout string) (orders, error) {
 		o.set = append(o.set, attr.Attr{Name: use(flagname.Set, name), Value: params.Parse(value)})
 	}
 	return o, failure
-}
-
-// treeName undoes [params.CubeName] for a cube.
-func treeName(name, layout string) string {
-	if layout == schema.Stack {
-		return params.TreeName(name)
-	}
-	return name
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/store"
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
-	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
 	"github.com/collecth5/collect-h5/internal/view"
 )
@@ -105,8 +104,8 @@ func (e *editor) plan(collection *store.Collection) (steps []step, err error) {
 
 func (e *editor) addReviser(file store.File) (err error) {
 	r := &reviser{file: file, selection: e.selection, remove: e.cfg.Removes}
-	r.old = *cmp.Or(file.Options, &schema.Options{Layout: schema.Tree})
-	if r.orders, err = e.cfg.orders(file.Layout()); err != nil {
+	r.old = file.OptionsOrDefault()
+	if r.orders, err = e.cfg.orders(file.Root); err != nil {
 		return report.Usagef("%w", err)
 	}
 	namings, err := e.namer.namingsFor(r.old)

@@ -3,7 +3,6 @@ package edit
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job/parameters"
@@ -86,10 +85,7 @@ func (r *reviser) plan(e *schema.Entry, unreadable error) (entryPlan, error) {
 }
 
 func (r *reviser) change(e *schema.Entry) (v entryPlan, err error) {
-	stored := slices.Clone(e.Params)
-	for i := range stored {
-		stored[i].Name = treeName(stored[i].Name, r.file.Layout())
-	}
+	stored := e.TreeParams()
 	next := stored
 	if r.after != nil {
 		if next, v.caution, err = r.nameAnew(e, stored); err != nil {

@@ -64,7 +64,7 @@ func (s *scope) add(r *reviser, e *schema.Entry, listed *params.Rules) {
 		return
 	}
 	for _, p := range e.Params {
-		s.parameters[treeName(p.Name, r.file.Layout())] = true
+		s.parameters[r.file.TreeName(p.Name)] = true
 	}
 	if isRun {
 		s.selected++

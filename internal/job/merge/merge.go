@@ -60,7 +60,7 @@ type merger struct {
 
 // Run merges the inputs and fills rep, whose Watcher must be set. If ctx ends it stops at once.
 func Run(ctx context.Context, cfg Config, rep *report.Report) error {
-	if cfg.Layout != "" && cfg.Layout != schema.Tree && cfg.Layout != schema.Stack {
+	if cfg.Layout != "" && !schema.IsLayout(cfg.Layout) {
 		return report.Usagef("%v is tree or stack, not %q", flagname.Layout, cfg.Layout)
 	}
 	subset, err := newSubset(cfg.Where)
@@ -128,7 +128,7 @@ func (m *merger) prepare(collection *store.Collection) ([]source.Input, error) {
 	m.options = collection.Recorded()
 	m.naming.history = collection.History()
 	if collection.Exists() {
-		layout := schema.Root{Options: m.options}.Layout()
+		layout := collection.Layout()
 		if cmp.Or(m.cfg.Layout, layout) != layout {
 			return nil, report.Usagef("%s has the %s layout, so %s cannot add to it", j.Output, layout, flagname.Layout.With(m.cfg.Layout))
 		}

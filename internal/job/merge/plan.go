@@ -21,7 +21,7 @@ func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 		m.options = m.optionsFrom(first, floats)
 	}
 	plan := store.Plan{Options: *m.options, Protects: func(_, _ *schema.Entry) bool { return m.isLate }}
-	if m.options.Layout == schema.Stack && m.stored.Cube() == nil {
+	if m.options.IsCube() && m.stored.Cube() == nil {
 		plan.Cube = m.planCube(inputs, floats)
 	}
 	if m.stored.Exists() {

@@ -5,7 +5,6 @@ package parameters
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -44,10 +43,7 @@ func StoredOf(e *schema.Entry) (s params.Stored, isOurs bool) {
 		s.Path += "/" + schema.FolderMark
 	}
 	if e.InCube() {
-		s.Params = slices.Clone(s.Params)
-		for i, p := range s.Params {
-			s.Params[i].Name = params.TreeName(p.Name)
-		}
+		s.Params = e.TreeParams()
 	}
 	return s, e.HasSource() && e.Source.HasFile()
 }

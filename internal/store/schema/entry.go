@@ -93,9 +93,6 @@ func (e *Entry) HasSource() bool { return e.Kind != Other && e.Filename != "" }
 // IsFolder reports whether the entry stands for a folder.
 func (e *Entry) IsFolder() bool { return e.Source != nil && e.Source.Folder }
 
-// InCube reports whether the entry was read from a layer of a cube.
-func (e *Entry) InCube() bool { return e.Dataset != nil && e.Dataset.Layer > 0 }
-
 // Path returns the clean path that gave the entry its name and parameters, as far as that is stored.
 func (e *Entry) Path() string {
 	folder, _ := source.CutBundleExt(e.Bundle)

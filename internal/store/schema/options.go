@@ -11,12 +11,6 @@ import (
 	"github.com/collecth5/collect-h5/internal/params"
 )
 
-// The layouts.
-const (
-	Tree  = "tree"
-	Stack = "stack"
-)
-
 // TextPrecision is the precision that keeps the digits which the source had.
 const TextPrecision = "text"
 
@@ -42,9 +36,6 @@ type Options struct {
 	// option, so each job that wants one has to ask for it.
 	Adopted bool `json:"adopted,omitempty"`
 }
-
-// IsCube reports whether the tables are the layers of a cube.
-func (o Options) IsCube() bool { return o.Layout == Stack }
 
 // Rounds reports whether values are stored with fewer bits than were read.
 func (o Options) Rounds() bool { return o.Precision != "" || o.Dtype == "float32" }
@@ -102,7 +93,7 @@ func formatOptions(recorded recordedOptions) string {
 // parseOptions also reports whether the options still match their checksum, if they have one.
 func parseOptions(text string) (recorded recordedOptions, intact bool, err error) {
 	err = json.Unmarshal([]byte(text), &recorded)
-	if err != nil || recorded.Layout != Tree && recorded.Layout != Stack {
+	if err != nil || !IsLayout(recorded.Layout) {
 		return recorded, false, fmt.Errorf("its %s are unreadable", attrOptions)
 	}
 	if recorded.Sum != "" {

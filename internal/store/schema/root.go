@@ -46,14 +46,6 @@ func WithoutCommand(line string) string {
 	return line
 }
 
-// Layout returns Tree or Stack.
-func (r Root) Layout() string {
-	if r.Options == nil {
-		return Tree
-	}
-	return r.Options.Layout
-}
-
 const (
 	attrVersion = "format_version"
 	attrCreator = "creator"
