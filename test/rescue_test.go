@@ -262,6 +262,7 @@ func TestACubeIsRescuedWithoutItsIndexes(t *testing.T) {
 	files["the first block"] = zeroed(sound, 0, 4096)
 	files["the header of /data"] = zeroed(sound, placeIn(t, dir, "data", "h5py.h5o.get_info(d.id).addr"), 8)
 	files["the root of its index"] = zeroed(sound, strings.Index(sound, "TREE\x01\x01"), 8)
+	files["the list of variables"] = strings.ReplaceAll(sound, "\x00filename", "\x00fylename")
 	files["its leaves"] = strings.Replace(sound, "TREE\x01\x00", "......", 2)
 	for what, damaged := range files {
 		expectRescued(t, what, damaged, texts)

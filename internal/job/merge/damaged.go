@@ -71,8 +71,8 @@ func (m *merger) copyFound(found *rescue.File, damage error) error {
 			j.Warn(report.Message{Path: path, Reason: "some runs are taken without their " + attribute + ", which they have lost"})
 		}
 	})
-	for _, name := range found.ChangedTexts() {
-		j.Warn(report.Message{Path: path, Reason: fmt.Sprintf("its attribute %q has changed since it was stored, and is taken as it stands", name)})
+	for _, change := range found.ChangedTexts() {
+		j.Warn(report.Message{Path: path, Reason: fmt.Sprintf("its attribute %q has changed since it was stored, and is taken as it stands", change.Name)})
 	}
 	if _, _, err := m.copyTables(found.Reader); err != nil {
 		return err

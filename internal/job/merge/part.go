@@ -175,7 +175,7 @@ func (m *merger) admit(r *read.Reader) error {
 		if v.Err != nil && damage == nil {
 			damage = r.Fail(v.Name, v.Err)
 		}
-		if v.Warning != "" {
+		if v.Warning != "" && !v.IsEdited {
 			changed = append(changed, report.Message{Path: r.Path, Member: v.Name, Reason: v.Warning})
 		}
 	})

@@ -96,7 +96,10 @@ func Reassemble(found []*h5.Dataset) *Remains {
 			continue
 		}
 		named := *d
-		named.Name = name
+		// The list has no checksum, and a link has. But the link may be that of an earlier version of another variable.
+		if d.Name == "" || slices.Contains(names, d.Name) {
+			named.Name = name
+		}
 		r.add(newVariableReader(&named, true))
 	}
 	return &Remains{r}

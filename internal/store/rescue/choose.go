@@ -94,12 +94,14 @@ func (e *entry) folder() string {
 }
 
 // nameEach returns one entry for each file, under its best name, in the order of writing.
+// Like sortOut, it uses the memory of its argument.
 func nameEach(finds []entry) []entry {
 	type file struct {
 		address uint64
 		derived string
 	}
-	best := map[file]entry{}
+	entries := finds[:0]
+	places := map[file]int{}
 	for _, e := range finds {
 		if further := e.furtherName(); further != "" {
 			e.derived = further
@@ -108,13 +110,14 @@ func nameEach(finds []entry) []entry {
 			e.settleName()
 		}
 		key := file{e.Address, e.derived}
-		if earlier, has := best[key]; e.Name != "" && (!has || e.Standing < earlier.Standing) {
-			best[key] = e
+		switch place, has := places[key]; {
+		case e.Name == "":
+		case !has:
+			places[key] = len(entries)
+			entries = append(entries, e)
+		case e.Standing < entries[place].Standing:
+			entries[place] = e
 		}
-	}
-	entries := make([]entry, 0, len(best))
-	for _, e := range best {
-		entries = append(entries, e)
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.newest, b.newest), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Name, b.Name))
@@ -158,6 +161,7 @@ func (e *entry) settleName() {
 
 // sortOut drops what was certainly replaced, and tells the rest by whether the index has room for it.
 func (x index) sortOut(entries []entry) (likely, doubtful []entry) {
+	likely = entries[:0]
 	for _, e := range entries {
 		isRuledOut := e.Standing == native.Removed || e.Standing == native.Nameless && x.groups[e.folder()]
 		switch {

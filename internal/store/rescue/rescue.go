@@ -127,6 +127,7 @@ func (f *File) list(ctx context.Context) error {
 // describeFinds reads each dataset's attributes. others are those that have no checksum of ours.
 func (f *File) describeFinds(ctx context.Context) (finds []entry, others []other, err error) {
 	remains := f.datasets.remains
+	finds = make([]entry, 0, len(remains.Finds))
 	for _, found := range remains.Finds {
 		d, err := remains.Dataset(found.Address, found.Name)
 		switch {
@@ -148,6 +149,7 @@ func (f *File) describeFinds(ctx context.Context) (finds []entry, others []other
 			}
 		}
 	}
+	remains.Finds = nil // There may be millions.
 	return finds, others, nil
 }
 

@@ -1,53 +1,66 @@
 package schema
 
 import (
-	"strconv"
+	"fmt"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
-// textSums has a checksum for each text that a job has put into the root group,
-// by the name of its attribute. HDF5 has none for strings.
+// textSums has the length and a checksum of each text that a job has put into the
+// root group, by the name of its attribute. HDF5 has no checksums for strings.
 type textSums map[string]string
 
-func shortSum(text string) string {
-	return strconv.FormatUint(uint64(uint32(xxh3.HashString(text))), 16)
+func sumOfText(text string) string {
+	return fmt.Sprintf("%d:%x", len(text), uint32(xxh3.HashString(text)))
 }
 
-// ChangedTexts returns the names of the root group's texts that are no longer
-// as a job wrote them. Somebody may have edited them.
-func (r Root) ChangedTexts() (names []string) {
+// A ChangedText is an attribute of the root group that is no longer as a job wrote it.
+type ChangedText struct {
+	Name string
+	// IsEdited means that it has another length, which HDF5 does protect. Otherwise it may be damaged.
+	IsEdited bool
+}
+
+// ChangedTexts returns the root group's texts that have changed.
+func (r Root) ChangedTexts() (changes []ChangedText) {
 	for _, a := range r.Stored {
-		if r.hasChanged(a) {
-			names = append(names, a.Name)
+		if change, hasChanged := r.changeOf(a.Name); hasChanged {
+			changes = append(changes, change)
 		}
 	}
-	return names
+	return changes
 }
 
-func (r Root) hasChanged(stored attr.Attr) bool {
-	text, isText := stored.Value.(string)
-	sum, hasSum := r.textSums[stored.Name]
-	return isText && hasSum && sum != shortSum(text)
+func (r Root) changeOf(name string) (change ChangedText, hasChanged bool) {
+	sum, hasSum := r.textSums[name]
+	if !hasSum {
+		return change, false
+	}
+	text, isText := attr.Get(r.Stored, name).(string)
+	isAsLong := strings.HasPrefix(sum, fmt.Sprint(len(text), ":"))
+	return ChangedText{name, !isAsLong}, isText && sum != sumOfText(text)
 }
 
-// nextTextSums returns the checksums for the root group's next attributes. A text
-// that the job leaves alone keeps its checksum, or its lack of one, and so does a
-// history that had changed: a new checksum would hide the change for good.
+// nextTextSums returns the checksums for the root group's next attributes: of
+// those that the job sets, and of those that had one. A text that may be damaged
+// keeps its old one unless the job replaces it, since a new one would hide the damage for good.
 func (r Root) nextTextSums(next []attr.Attr) textSums {
 	sums := textSums{}
 	for _, a := range next {
 		text, isText := a.Value.(string)
-		stored := attr.Attr{Name: a.Name, Value: attr.Get(r.Stored, a.Name)}
-		isKept := attr.Equal(a.Value, stored.Value) || a.Name == attrHistory && r.hasChanged(stored)
-		old, hasOld := r.textSums[a.Name]
+		isSet := !attr.Equal(a.Value, attr.Get(r.Stored, a.Name))
+		change, hasChanged := r.changeOf(a.Name)
 		switch {
-		case isText && !isKept:
-			sums[a.Name] = shortSum(text)
-		case isText && hasOld:
-			sums[a.Name] = old
+		case !isText:
+		case hasChanged && !change.IsEdited && !isSet:
+			sums[a.Name] = r.textSums[a.Name]
+		case hasChanged && !change.IsEdited && a.Name == attrHistory: // It has only grown.
+			sums[a.Name] = fmt.Sprint(len(text), ":changed")
+		case isSet || r.textSums[a.Name] != "":
+			sums[a.Name] = sumOfText(text)
 		}
 	}
 	return sums

@@ -18,14 +18,14 @@ type Result struct {
 	Err error
 	// Warning says what has changed, in a way that a user may have meant, or is "".
 	Warning string
+	// IsEdited means that this change cannot be damage.
+	IsEdited bool
 	// Skipped means that the values could not be read here, which is no damage:
 	// they are in another file, need a plug-in, or have an exotic type.
 	Skipped bool
 	// Whole means that the warning is about the file, and that there is no such entry.
 	Whole bool
 }
-
-const textChanged = "its attribute %q has been changed since it was stored; if you did not edit it, it is damaged"
 
 // ParamsChanged is the warning for an entry whose [schema.Entry.ParamsChanged].
 const ParamsChanged = "a parameter that was stored as text has been changed or removed since; if you did not edit it, it is damaged"
@@ -42,8 +42,12 @@ func File(ctx context.Context, r *read.Reader, jobs int, thorough bool, report f
 	if err := r.CheckLists(); err != nil {
 		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Err: err})
 	}
-	for _, name := range r.ChangedTexts() {
-		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Warning: fmt.Sprintf(textChanged, name), Whole: true})
+	for _, change := range r.ChangedTexts() {
+		warning := fmt.Sprintf("its attribute %q has been changed since it was stored", change.Name)
+		if !change.IsEdited {
+			warning += "; if you did not edit it, it is damaged"
+		}
+		report(Result{Entry: &schema.Entry{Name: "/", Kind: schema.Other}, Warning: warning, IsEdited: change.IsEdited, Whole: true})
 	}
 	if r.Layers != nil {
 		r.Layers.Check(func(name string, err error) {
