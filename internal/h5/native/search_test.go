@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/h5/native"
 	"github.com/collecth5/collect-h5/internal/testenv"
 	"github.com/collecth5/collect-h5/internal/value/attr"
+	"github.com/collecth5/collect-h5/internal/value/element"
 )
 
 const rootMark = "mark"
@@ -125,3 +126,22 @@ func TestAZeroByteInAStringIsDamage(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+func TestACutCostsNoLargeTableThatLiesBeforeIt(t *testing.T) {
+	t.Parallel()
+	const size = 3 << 20
+	var calls []call
+	for i := range 3 {
+		spec := h5.Spec{Type: element.Byte, Shape: []int{1}, Chunk: []int{1}}
+		calls = append(calls, call{fmt.Sprint(i), &h5.Contents{Spec: spec, Chunks: zeros(size), Attrs: table(i).Attrs}})
+	}
+	file := buildNative(t, calls)
+	if finds := search(t, file[:len(file)-size/2]).Finds; len(finds) != 2 {
+		t.Errorf("these are found: %v", finds)
+	}
+}
+
+// zeros is an [h5.Chunks] whose chunks have this many.
+type zeros int
+
+func (z zeros) Chunk([]byte, int) ([]byte, error) { return make([]byte, z), nil }

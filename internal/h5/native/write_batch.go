@@ -12,8 +12,9 @@ const (
 	// A batch is full when its strings fill a block of the global heap, which
 	// libhdf5 reads whole to get at any one of them.
 	batchStrings = 32 << 10
-	// After this many bytes of values, the smallest such block will do. That keeps
-	// headers close to their chunks, so the file can be read back in one sweep.
+	// After this many bytes of values, that block is padded if need be, which adds a fifth
+	// of a percent at most. With headers close to their chunks, the file can be read back
+	// in one sweep, and a cut costs little of what lies before it.
 	batchValues = 2 << 20
 	// These bound the memory of a batch that has few strings.
 	batchDatasets = 1024
@@ -98,7 +99,7 @@ func (d *pending) weigh() {
 
 func (b *batch) isFull() bool {
 	last := &b.datasets[len(b.datasets)-1]
-	if last.strings >= format.MinGlobalBlock && b.valuesEnd()-b.address >= batchValues {
+	if b.valuesEnd()-b.address >= batchValues {
 		return true
 	}
 	return last.strings >= batchStrings || last.other >= batchOther || len(b.datasets) >= batchDatasets
