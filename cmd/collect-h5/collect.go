@@ -129,7 +129,7 @@ func (a *app) holdsSource(path, name string) (holds bool) {
 		return false
 	}
 	defer func() { _ = collection.Close() }()
-	_ = collection.Walk(a.stop, selection, func(_ view.Run, err error) error { // The job reports what cannot be read.
+	_ = collection.Walk(a.stop, selection, func(_ view.Entry, err error) error { // The job reports what cannot be read.
 		holds = holds || err == nil
 		return nil
 	})

@@ -2,18 +2,18 @@ package view
 
 import "github.com/collecth5/collect-h5/internal/store/read"
 
-// Beside returns the entry of that name in r's collection, whether or not it is
-// selected. It looks in r's own file first. One that cannot be read is not found.
-func (r Run) Beside(name string) (other Run, found bool) {
-	for _, f := range append([]*file{r.file}, r.collection.files...) {
-		err := r.collection.use(f, func(reader *read.Reader) error {
-			e, err := reader.Lookup(name)
-			other = Run{Entry: e, collection: r.collection, file: f, foundBy: reader}
+// Beside returns the entry of that name in e's collection, whether or not it is
+// selected. It looks in e's own file first. One that cannot be read is not found.
+func (e Entry) Beside(name string) (other Entry, found bool) {
+	for _, f := range append([]*file{e.file}, e.collection.files...) {
+		err := e.collection.use(f, func(reader *read.Reader) error {
+			stored, err := reader.Lookup(name)
+			other = Entry{Entry: stored, collection: e.collection, file: f, foundBy: reader}
 			return err
 		})
 		if err == nil {
 			return other, true
 		}
 	}
-	return Run{}, false
+	return Entry{}, false
 }

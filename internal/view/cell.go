@@ -12,7 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/parse"
 )
 
-// A Field is one column in the rows that [Run.ReadTable] gives.
+// A Field is one column in the rows that [Entry.ReadTable] gives.
 type Field struct {
 	Name         string // "" if the table has no names
 	Kind         parse.Kind
@@ -21,8 +21,8 @@ type Field struct {
 
 // Fields returns the columns of a table, and the bytes in each of its rows.
 // A complex column gives two, NAME_re and NAME_im.
-func (r Run) Fields() (fields []Field, rowSize int) {
-	t := r.Table()
+func (e Entry) Fields() (fields []Field, rowSize int) {
+	t := e.Table()
 	fields = make([]Field, 0, t.Cols)
 	for i := range t.Cols {
 		f := Field{Kind: t.Kind, Offset: rowSize, Size: t.Kind.Size()}

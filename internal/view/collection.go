@@ -1,4 +1,4 @@
-// Package view finds the runs that a user asks for in a collection. The packages
+// Package view finds the entries that a user asks for in a collection. The packages
 // below it do something with them: list, verify, extract, table and plot. None of
 // them changes a collection, prints a message or knows the name of a flag.
 package view
@@ -162,9 +162,9 @@ func optionsOf(r *read.Reader) schema.Options {
 }
 
 // Walk calls visit for the selected entries, file by file and in stored order.
-// For an entry or a file that cannot be read, visit gets a Run with only a name,
+// For an entry or a file that cannot be read, visit gets an Entry with only a name,
 // and an error that names it. The walk ends with an error of visit or of ctx.
-func (c *Collection) Walk(ctx context.Context, s *Selection, visit func(Run, error) error) error {
+func (c *Collection) Walk(ctx context.Context, s *Selection, visit func(Entry, error) error) error {
 	walk := c.walkFile
 	if c.onSearch != nil {
 		walk = c.walkOrSearch
@@ -177,10 +177,10 @@ func (c *Collection) Walk(ctx context.Context, s *Selection, visit func(Run, err
 	return ctx.Err()
 }
 
-func (c *Collection) walkFile(ctx context.Context, f *file, s *Selection, visit func(Run, error) error) error {
+func (c *Collection) walkFile(ctx context.Context, f *file, s *Selection, visit func(Entry, error) error) error {
 	reader, err := c.acquire(f)
 	if err != nil {
-		return visit(Run{Entry: &schema.Entry{Name: f.path}}, err)
+		return visit(Entry{Entry: &schema.Entry{Name: f.path}}, err)
 	}
 	defer c.release(f)
 	return s.walk(reader, func(e *schema.Entry, err error) error {
@@ -188,35 +188,9 @@ func (c *Collection) walkFile(ctx context.Context, f *file, s *Selection, visit 
 			return ctx.Err()
 		}
 		c.noteLoss(f, e)
-		return visit(Run{Entry: e, collection: c, file: f, foundBy: reader}, err)
+		return visit(Entry{Entry: e, collection: c, file: f, foundBy: reader}, err)
 	})
 }
 
 // ErrNoTable says that a selection is well formed, but has no table.
 var ErrNoTable = errors.New("no table is selected")
-
-// Tables is [Collection.Walk] for those who need numbers: it passes over all other
-// entries and ends at the first damage. It fails if s has a mistake, or no table.
-func (c *Collection) Tables(ctx context.Context, s *Selection, visit func(Run) error) error {
-	found := false
-	err := c.Walk(ctx, s, func(run Run, err error) error {
-		if err != nil {
-			return err
-		}
-		if run.Kind != schema.Numbers || run.Rows*run.Cols == 0 {
-			return nil
-		}
-		found = true
-		return visit(run)
-	})
-	if err != nil {
-		return err
-	}
-	if err := s.Err(); err != nil {
-		return err
-	}
-	if !found {
-		return ErrNoTable
-	}
-	return nil
-}

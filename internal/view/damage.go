@@ -44,19 +44,19 @@ func (c *Collection) noteLoss(f *file, e *schema.Entry) {
 
 // walkOrSearch follows the indexes of a file as far as they lead, which for a
 // sound file costs nothing extra, and then visits what only a search finds.
-func (c *Collection) walkOrSearch(ctx context.Context, f *file, s *Selection, visit func(Run, error) error) error {
+func (c *Collection) walkOrSearch(ctx context.Context, f *file, s *Selection, visit func(Entry, error) error) error {
 	visited := map[uint64]struct{}{} // by the hash of the name, since there may be millions
 	damage := c.checkCube(f)
 	if damage == nil {
-		err := c.walkFile(ctx, f, s, func(run Run, err error) error {
+		err := c.walkFile(ctx, f, s, func(entry Entry, err error) error {
 			switch {
 			case err == nil:
-				visited[xxh3.HashString(run.Name)] = struct{}{}
+				visited[xxh3.HashString(entry.Name)] = struct{}{}
 			case read.IsDamaged(err):
 				damage = cmp.Or(damage, err)
 				return nil
 			}
-			return visit(run, err)
+			return visit(entry, err)
 		})
 		if err != nil || damage == nil {
 			return err
@@ -68,15 +68,15 @@ func (c *Collection) walkOrSearch(ctx context.Context, f *file, s *Selection, vi
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return visit(Run{Entry: &schema.Entry{Name: f.path}}, err)
+		return visit(Entry{Entry: &schema.Entry{Name: f.path}}, err)
 	case searched == nil:
 		return nil
 	}
-	return c.walkFile(ctx, searched, s, func(run Run, err error) error {
-		if _, isVisited := visited[xxh3.HashString(run.Name)]; isVisited {
+	return c.walkFile(ctx, searched, s, func(entry Entry, err error) error {
+		if _, isVisited := visited[xxh3.HashString(entry.Name)]; isVisited {
 			return nil
 		}
-		return visit(run, err)
+		return visit(entry, err)
 	})
 }
 

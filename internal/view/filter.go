@@ -88,8 +88,8 @@ func extent(e *schema.Entry, key string) any {
 	return nil
 }
 
-// mayMeetConditions rules out a run after reading as few attributes as possible.
-// A value that is no attribute may still come from the run's name or its shape, so
+// mayMeetConditions rules out an entry after reading as few attributes as possible.
+// A value that is no attribute may still come from the entry's name or its shape, so
 // that is left to meetsConditions.
 func (s *Selection) mayMeetConditions(get func(string) any) bool {
 	for _, c := range s.conditions {

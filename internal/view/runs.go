@@ -25,10 +25,10 @@ func (c *Collection) Runs(ctx context.Context) (*Runs, error) {
 // findRuns is Runs, and shows each entry to visit.
 func (c *Collection) findRuns(ctx context.Context, visit func(*schema.Entry)) (*Runs, error) {
 	r := &Runs{tree: sweep.NewTree(), lead: map[string]int{}}
-	return r, c.Walk(ctx, &Selection{}, func(run Run, err error) error {
+	return r, c.Walk(ctx, &Selection{}, func(entry Entry, err error) error {
 		if err == nil {
-			r.add(run.Entry)
-			visit(run.Entry)
+			r.add(entry.Entry)
+			visit(entry.Entry)
 		}
 		return nil
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/store/schema"
 )
 
-// A Selection takes the runs that fit any of its names and all of its conditions.
+// A Selection takes the entries that fit any of its names and all of its conditions.
 // It remembers what never fitted, and is safe for concurrent use. The zero value
 // takes everything.
 type Selection struct {
@@ -135,7 +135,7 @@ func (p *namePattern) fitsAt(parts []string, start int) bool {
 	return true
 }
 
-// Err names a pattern that fitted nothing or a parameter that no run had, since a
+// Err names a pattern that fitted nothing or a parameter that no entry had, since a
 // typing mistake should not look like an empty answer.
 func (s *Selection) Err() error {
 	for _, p := range s.names {

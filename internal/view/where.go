@@ -18,7 +18,7 @@ type condition struct {
 	storedNames []string // under which the parameter may be stored
 	operator    string
 	values      []operand   // for = and !=, alternatives
-	seen        atomic.Bool // some run has the parameter
+	seen        atomic.Bool // some entry has the parameter
 }
 
 // An operand is a value that a condition compares with.
@@ -91,7 +91,7 @@ func (c *condition) lookup(get func(name string) any) any {
 	return nil
 }
 
-// holds is false for a run without the parameter, whose value is nil.
+// holds is false for an entry without the parameter, whose value is nil.
 func (c *condition) holds(value any) bool {
 	if value == nil {
 		return false

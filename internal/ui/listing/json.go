@@ -14,7 +14,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/view/list"
 )
 
-// A jsonList prints each run as it comes, on a line of its own.
+// A jsonList prints each entry as it comes, on a line of its own.
 type jsonList struct {
 	out     *bufio.Writer
 	started bool
@@ -25,7 +25,7 @@ func NewJSON(out io.Writer) Printer { return &jsonList{out: bufio.NewWriterSize(
 
 const jsonListStart = `{"runs":[`
 
-func (j *jsonList) Add(run list.Line) error {
+func (j *jsonList) Add(line list.Line) error {
 	b := j.out.AvailableBuffer()
 	if j.started {
 		b = append(b, ',')
@@ -35,11 +35,11 @@ func (j *jsonList) Add(run list.Line) error {
 	j.started = true
 	b = append(b, '\n')
 	b = appendObject(b, []attr.Attr{
-		{Name: "file", Value: run.File},
-		{Name: "name", Value: run.Name},
-		{Name: "shape", Value: run.Shape},
-		{Name: "type", Value: run.Type},
-		{Name: "parameters", Value: run.Params},
+		{Name: "file", Value: line.File},
+		{Name: "name", Value: line.Name},
+		{Name: "shape", Value: line.Shape},
+		{Name: "type", Value: line.Type},
+		{Name: "parameters", Value: line.Params},
 	})
 	_, err := j.out.Write(b)
 	return err

@@ -11,7 +11,7 @@ import (
 // bufferSize is how much a Printer gathers before it writes.
 const bufferSize = 64 << 10
 
-// A Printer takes runs one by one, in bounded memory, and has printed them when Close returns.
+// A Printer takes entries one by one, in bounded memory, and has printed them when Close returns.
 type Printer interface {
 	Add(list.Line) error
 	// Close is given the rows of --params without a result, which only JSON has a place for.

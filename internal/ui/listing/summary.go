@@ -48,23 +48,23 @@ func NewSummary(out io.Writer, asJSON bool, size int64, about view.About) Printe
 	}
 }
 
-func (s *summary) Add(run list.Line) error {
-	if run.SourceSize < 0 {
+func (s *summary) Add(line list.Line) error {
+	if line.SourceSize < 0 {
 		s.someUnsized = true
 	} else {
-		s.sourceBytes += run.SourceSize
+		s.sourceBytes += line.SourceSize
 	}
-	if run.Run != (list.RunID{}) {
-		s.addToRun(run.Run, run.Params)
+	if line.Run != (list.RunID{}) {
+		s.addToRun(line.Run, line.Params)
 	}
-	if run.Type == list.Bytes {
+	if line.Type == list.Bytes {
 		s.otherFiles++
 		return nil
 	}
 	s.tables++
-	s.shapes.Add(shapeText(run.Shape))
-	s.types.Add(run.Type)
-	s.kinds.add(run)
+	s.shapes.Add(shapeText(line.Shape))
+	s.types.Add(line.Type)
+	s.kinds.add(line)
 	return nil
 }
 

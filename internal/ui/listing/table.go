@@ -37,7 +37,7 @@ type table struct {
 	lineCount   int64
 	tableCount  int64 // the lines that are no files kept as bytes
 
-	cells []view.Cell // of the run at hand
+	cells []view.Cell // of the line at hand
 	line  []byte
 }
 
@@ -101,8 +101,8 @@ func (t *table) appendCell(b []byte, cell view.Cell) []byte {
 	return cell.AppendNumber(b)
 }
 
-func (t *table) Add(run list.Line) error {
-	t.setCells(run)
+func (t *table) Add(line list.Line) error {
+	t.setCells(line)
 	t.line = t.line[:0]
 	for i, cell := range t.cells {
 		start := len(t.line)
@@ -116,26 +116,26 @@ func (t *table) Add(run list.Line) error {
 	}
 	t.line[len(t.line)-1] = '\n'
 	t.lineCount++
-	if run.Type != list.Bytes {
+	if line.Type != list.Bytes {
 		t.tableCount++
 	}
 	return t.lines.add(t.line)
 }
 
-func (t *table) setCells(run list.Line) {
+func (t *table) setCells(line list.Line) {
 	t.cells = t.cells[:0]
 	if t.withFile {
-		t.cells = append(t.cells, view.TextCell(run.File))
+		t.cells = append(t.cells, view.TextCell(line.File))
 	}
-	t.cells = append(t.cells, view.TextCell(run.Name), view.TextCell(shapeText(run.Shape)), view.TextCell(run.Type))
-	for _, p := range run.Params {
+	t.cells = append(t.cells, view.TextCell(line.Name), view.TextCell(shapeText(line.Shape)), view.TextCell(line.Type))
+	for _, p := range line.Params {
 		i := t.columnOf(p.Name)
 		for len(t.cells) <= i {
 			t.cells = append(t.cells, view.Cell{})
 		}
 		t.cells[i] = view.ParamCell(p.Value)
 		t.columns[i].values.Add(p.Value)
-		if run.Type != list.Bytes {
+		if line.Type != list.Bytes {
 			t.columns[i].inTables++
 		}
 	}

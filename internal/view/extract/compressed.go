@@ -45,7 +45,7 @@ func (seen originals) choose(f *origin.File, format string) *origin.File {
 	if original := f.Original(); original != nil && format == Text {
 		f = original
 	}
-	if !f.Runs[0].IsOriginal() {
+	if !f.Entries[0].IsOriginal() {
 		return f
 	}
 	if seen[f.Name] || format != Text {

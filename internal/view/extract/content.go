@@ -23,7 +23,7 @@ type contentWriter struct {
 }
 
 func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) (Outcome, error) {
-	first := f.Runs[0]
+	first := f.Entries[0]
 	switch {
 	case first.Kind == schema.Bytes:
 		return Exact, f.WriteStored(ctx, w)
@@ -39,7 +39,7 @@ func (c *contentWriter) write(ctx context.Context, w io.Writer, f *origin.File) 
 	switch {
 	case exact:
 		return Exact, err
-	case slices.ContainsFunc(f.Runs, func(run view.Run) bool { return run.HasLostText() }):
+	case slices.ContainsFunc(f.Entries, func(entry view.Entry) bool { return entry.HasLostText() }):
 		return Diminished, err
 	case f.IsPromised():
 		return Misprinted, err
@@ -54,7 +54,7 @@ func pathOf(f *origin.File, format string) string {
 		name = withoutCompression(name)
 	}
 	switch {
-	case f.Runs[0].Kind == schema.Bytes:
+	case f.Entries[0].Kind == schema.Bytes:
 		name = strings.TrimPrefix(name, schema.FilesGroup+"/")
 	case format != Text:
 		// Other extensions stay, so that run.out and run.err do not become one name.

@@ -9,8 +9,8 @@ import (
 )
 
 // writeCSV writes the values, under a line of column names if there are any.
-func writeCSV(w io.Writer, run view.Run, read render.Rows) error {
-	fields, rowSize := run.Fields()
+func writeCSV(w io.Writer, entry view.Entry, read render.Rows) error {
+	fields, rowSize := entry.Fields()
 	var text []byte
 	addLine := func(cellOf func(*view.Field) view.Cell) {
 		for i := range fields {

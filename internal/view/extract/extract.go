@@ -78,24 +78,24 @@ func (x *Extractor) eachOfWholeRuns(ctx context.Context, visit func(*origin.File
 // eachFile calls visit for each file to write, and reports the entries that give none.
 func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(*origin.File) error) error {
 	joiner := origin.Joiner{Visit: visit}
-	err := x.Collection.Walk(ctx, s, func(run view.Run, err error) error {
+	err := x.Collection.Walk(ctx, s, func(entry view.Entry, err error) error {
 		if err == nil {
-			err = run.CheckText()
+			err = entry.CheckText()
 		}
-		if err == nil && run.HasLostChecksums() {
-			err = fmt.Errorf("%s is damaged: %s: %w", run.File(), run.Name, ErrUnchecked)
+		if err == nil && entry.HasLostChecksums() {
+			err = fmt.Errorf("%s is damaged: %s: %w", entry.File(), entry.Name, ErrUnchecked)
 		}
 		switch {
 		case err != nil:
-			x.Report(Result{Path: run.Name, Outcome: Failed, Cause: err})
+			x.Report(Result{Path: entry.Name, Outcome: Failed, Cause: err})
 			return nil
-		case run.Kind == schema.Other || run.Kind == schema.Numbers && run.Cols == 0:
-			x.Report(Result{Path: run.Name, Outcome: Skipped, Cause: errNoTable})
+		case entry.Kind == schema.Other || entry.Kind == schema.Numbers && entry.Cols == 0:
+			x.Report(Result{Path: entry.Name, Outcome: Skipped, Cause: errNoTable})
 			return nil
 		case x.Format != Text:
-			return visit(origin.Single(run))
+			return visit(origin.Single(entry))
 		}
-		return joiner.Add(ctx, run)
+		return joiner.Add(ctx, entry)
 	})
 	if err != nil {
 		return err

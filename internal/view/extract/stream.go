@@ -17,7 +17,7 @@ func (x *Extractor) ToStream(ctx context.Context, w io.Writer, withBytes bool) e
 	out := &stream{w: bufio.NewWriterSize(w, 64<<10)}
 	content := contentWriter{format: x.Format}
 	err := x.eachFile(ctx, x.Selection, func(f *origin.File) error {
-		if f.Runs[0].Kind == schema.Bytes && !withBytes || f.Source().Folder || f.Runs[0].IsOriginal() {
+		if f.Entries[0].Kind == schema.Bytes && !withBytes || f.Source().Folder || f.Entries[0].IsOriginal() {
 			return nil
 		}
 		if x.Format != NPY {

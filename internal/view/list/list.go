@@ -1,4 +1,4 @@
-// Package list says which runs a collection holds.
+// Package list says which entries a collection holds.
 package list
 
 import (
@@ -46,37 +46,37 @@ type RunID struct {
 type Lister struct {
 	Selection *view.Selection
 	Runs      *view.Runs       // may be nil
-	Tally     *params.Tally    // if set, it hears of every run, selected or not
+	Tally     *params.Tally    // if set, it hears of every table, selected or not
 	Add       func(Line) error // an error ends the listing
 	Complain  func(error)      // about a file or an entry that cannot be read; the listing goes on
 
 	copies map[uint64]int // by the hash of a source's path
 }
 
-// List passes the selected runs to Add, and returns how many they were.
+// List passes the selected entries to Add, and returns how many they were.
 func (l *Lister) List(ctx context.Context, c *view.Collection) (listed int, err error) {
 	walked := l.Selection
 	if l.Tally != nil {
 		walked = &view.Selection{}
 	}
-	err = c.Walk(ctx, walked, func(run view.Run, err error) error {
+	err = c.Walk(ctx, walked, func(entry view.Entry, err error) error {
 		if err != nil {
 			l.Complain(err)
 			return nil
 		}
-		if run.IsFolder() {
+		if entry.IsFolder() {
 			return nil
 		}
 		if l.Tally != nil {
-			l.count(run)
-			if !l.Selection.Takes(run.Entry) {
+			l.count(entry)
+			if !l.Selection.Takes(entry.Entry) {
 				return nil
 			}
 		}
 		listed++
-		line := describe(run)
-		if l.Runs != nil && (run.Kind != schema.Bytes || !l.Runs.HasTables()) {
-			l.addRun(&line, run.Entry)
+		line := describe(entry)
+		if l.Runs != nil && (entry.Kind != schema.Bytes || !l.Runs.HasTables()) {
+			l.addRun(&line, entry.Entry)
 		}
 		return l.Add(line)
 	})
@@ -100,22 +100,22 @@ func (l *Lister) addRun(line *Line, e *schema.Entry) {
 	}
 }
 
-func (l *Lister) count(run view.Run) {
-	if run.Kind == schema.Numbers {
-		l.Tally.Add(source.Clean(cmp.Or(run.Filename, run.Name)), run.Params)
+func (l *Lister) count(entry view.Entry) {
+	if entry.Kind == schema.Numbers {
+		l.Tally.Add(source.Clean(cmp.Or(entry.Filename, entry.Name)), entry.Params)
 	}
 }
 
-func describe(run view.Run) Line {
+func describe(entry view.Entry) Line {
 	line := Line{
-		File:       run.File(),
-		Name:       run.Name,
-		Shape:      run.Shape,
-		Type:       run.Type.String(),
-		Params:     run.Params,
-		SourceSize: sourceSize(run.Entry),
+		File:       entry.File(),
+		Name:       entry.Name,
+		Shape:      entry.Shape,
+		Type:       entry.Type.String(),
+		Params:     entry.Params,
+		SourceSize: sourceSize(entry.Entry),
 	}
-	if run.Kind == schema.Bytes {
+	if entry.Kind == schema.Bytes {
 		line.Type = Bytes
 	}
 	return line

@@ -17,8 +17,8 @@ import (
 
 // A File is one entry, or all the pieces of one source in order.
 type File struct {
-	Name string // of the dataset, or of the group of pieces
-	Runs []view.Run
+	Name    string // of the dataset, or of the group of pieces
+	Entries []view.Entry
 
 	// Partial marks a piece that stands alone, because the others are not at hand.
 	Partial bool
@@ -26,25 +26,25 @@ type File struct {
 
 // Source returns the bookkeeping, which is zero if another program stored the file.
 func (f *File) Source() schema.Source {
-	if f.Runs[0].Source == nil {
+	if f.Entries[0].Source == nil {
 		return schema.Source{}
 	}
-	return *f.Runs[0].Source
+	return *f.Entries[0].Source
 }
 
 // Footprint estimates the bytes that f takes in memory.
 func (f *File) Footprint() int {
 	bytes := 0
-	for _, run := range f.Runs {
-		bytes += run.Footprint()
+	for _, entry := range f.Entries {
+		bytes += entry.Footprint()
 	}
 	return bytes
 }
 
 func (f *File) entries() []*schema.Entry {
-	entries := make([]*schema.Entry, len(f.Runs))
-	for i, run := range f.Runs {
-		entries[i] = run.Entry
+	entries := make([]*schema.Entry, len(f.Entries))
+	for i, entry := range f.Entries {
+		entries[i] = entry.Entry
 	}
 	return entries
 }
@@ -52,7 +52,7 @@ func (f *File) entries() []*schema.Entry {
 func (f *File) text(ctx context.Context) read.Text {
 	return read.Text{
 		Entries: f.entries(), Partial: f.Partial,
-		Read: func(i int, emit func([]byte) error) error { return readValues(ctx, f.Runs[i], emit) },
+		Read: func(i int, emit func([]byte) error) error { return readValues(ctx, f.Entries[i], emit) },
 	}
 }
 
@@ -69,19 +69,19 @@ func (f *File) CheckText(ctx context.Context, r *reprint.Restorer) error { retur
 func (f *File) Rows(ctx context.Context) render.Rows { return f.text(ctx).Rows }
 
 // Last returns the last piece, which has what is known about the file as a whole.
-func (f *File) Last() view.Run { return f.Runs[len(f.Runs)-1] }
+func (f *File) Last() view.Entry { return f.Entries[len(f.Entries)-1] }
 
 // IsPromised is [schema.ArePromised]. A block keeps its promise even if it stands alone.
 func (f *File) IsPromised() bool {
 	return (!f.Partial || isBlock(f.Last())) && schema.ArePromised(f.entries())
 }
 
-func isBlock(run view.Run) bool { return run.Source != nil && run.Source.IsBlock() }
+func isBlock(entry view.Entry) bool { return entry.Source != nil && entry.Source.IsBlock() }
 
 // WriteStored writes the values as they are stored.
 func (f *File) WriteStored(ctx context.Context, w io.Writer) error {
-	for _, run := range f.Runs {
-		err := readValues(ctx, run, func(data []byte) error {
+	for _, entry := range f.Entries {
+		err := readValues(ctx, entry, func(data []byte) error {
 			_, err := w.Write(data)
 			return err
 		})
@@ -92,10 +92,10 @@ func (f *File) WriteStored(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
-// readValues is [view.Run.Read], but marks the errors that are the collection's.
-func readValues(ctx context.Context, run view.Run, emit func([]byte) error) error {
+// readValues is [view.Entry.Read], but marks the errors that are the collection's.
+func readValues(ctx context.Context, entry view.Entry, emit func([]byte) error) error {
 	var emitErr error
-	err := run.Read(ctx, func(rows []byte) error {
+	err := entry.Read(ctx, func(rows []byte) error {
 		emitErr = emit(rows)
 		return emitErr
 	})
@@ -121,7 +121,7 @@ func IsReadError(err error) bool {
 
 // Original returns the compressed file that the tables of f were in, or nil if the collection does not have that.
 func (f *File) Original() *File {
-	first := f.Runs[0]
+	first := f.Entries[0]
 	if source := f.Source(); !source.Gunzipped || source.Mode == 0 || f.Partial {
 		return nil
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 // Single returns the file of one entry, taken by itself.
-func Single(run view.Run) *File {
-	f := &File{Name: run.Name, Runs: []view.Run{run}}
-	f.Partial = run.IsPiece()
+func Single(entry view.Entry) *File {
+	f := &File{Name: entry.Name, Entries: []view.Entry{entry}}
+	f.Partial = entry.IsPiece()
 	return f
 }
 
@@ -28,8 +28,8 @@ func Single(run view.Run) *File {
 type Joiner struct {
 	Visit func(*File) error
 
-	pieces    []view.Run // neighbours from one source
-	scattered map[sourceID][]view.Run
+	pieces    []view.Entry // neighbours from one source
+	scattered map[sourceID][]view.Entry
 	order     []sourceID // of scattered
 	restorer  reprint.Restorer
 }
@@ -40,7 +40,7 @@ type sourceID struct {
 	sum  uint64
 }
 
-func idOf(piece view.Run) sourceID {
+func idOf(piece view.Entry) sourceID {
 	name := path.Dir(piece.Name)
 	for range piece.Options().GroupBy {
 		if _, below, found := strings.Cut(name, "/"); found {
@@ -51,21 +51,21 @@ func idOf(piece view.Run) sourceID {
 }
 
 // Add takes the next entry.
-func (j *Joiner) Add(ctx context.Context, run view.Run) error {
-	if len(j.pieces) > 0 && !areNeighbours(j.pieces[0], run) {
+func (j *Joiner) Add(ctx context.Context, entry view.Entry) error {
+	if len(j.pieces) > 0 && !areNeighbours(j.pieces[0], entry) {
 		if err := j.endNeighbours(ctx); err != nil {
 			return err
 		}
 	}
-	if !run.IsPiece() {
-		return j.Visit(Single(run))
+	if !entry.IsPiece() {
+		return j.Visit(Single(entry))
 	}
-	j.pieces = append(j.pieces, run)
+	j.pieces = append(j.pieces, entry)
 	return nil
 }
 
-func areNeighbours(piece, run view.Run) bool {
-	return run.IsPiece() && path.Dir(run.Name) == path.Dir(piece.Name) && run.Source.Sum == piece.Source.Sum
+func areNeighbours(piece, entry view.Entry) bool {
+	return entry.IsPiece() && path.Dir(entry.Name) == path.Dir(piece.Name) && entry.Source.Sum == piece.Source.Sum
 }
 
 // endNeighbours passes on the pieces that have followed each other, or puts them by.
@@ -81,7 +81,7 @@ func (j *Joiner) endNeighbours(ctx context.Context) error {
 	}
 	id := idOf(pieces[0])
 	if j.scattered == nil {
-		j.scattered = map[sourceID][]view.Run{}
+		j.scattered = map[sourceID][]view.Entry{}
 	}
 	if j.scattered[id] == nil {
 		j.order = append(j.order, id)
@@ -111,13 +111,13 @@ func (j *Joiner) Flush(ctx context.Context) error {
 	return nil
 }
 
-func sortByNumber(pieces []view.Run) {
-	slices.SortStableFunc(pieces, func(a, b view.Run) int { return cmp.Compare(a.PieceNumber(), b.PieceNumber()) })
+func sortByNumber(pieces []view.Entry) {
+	slices.SortStableFunc(pieces, func(a, b view.Entry) int { return cmp.Compare(a.PieceNumber(), b.PieceNumber()) })
 }
 
 // dealOut gives each file one piece of each number. There are several files if
 // equal ones of one name went into different groups.
-func dealOut(pieces []view.Run) (files [][]view.Run) {
+func dealOut(pieces []view.Entry) (files [][]view.Entry) {
 	sortByNumber(pieces)
 	place := 0
 	for i, piece := range pieces {
@@ -135,7 +135,7 @@ func dealOut(pieces []view.Run) (files [][]view.Run) {
 
 // fileOf names pieces after their group. If they lie in several, it takes their
 // source's path, or where that has no folders, the groups that they share.
-func fileOf(pieces []view.Run) *File {
+func fileOf(pieces []view.Entry) *File {
 	first := pieces[0]
 	shared := path.Dir(first.Name)
 	for _, piece := range pieces {
@@ -145,11 +145,11 @@ func fileOf(pieces []view.Run) *File {
 	}
 	switch {
 	case shared == path.Dir(first.Name):
-		return &File{Name: shared, Runs: pieces}
+		return &File{Name: shared, Entries: pieces}
 	case first.Options().Flat:
-		return &File{Name: path.Join(shared, idOf(first).name), Runs: pieces}
+		return &File{Name: path.Join(shared, idOf(first).name), Entries: pieces}
 	}
-	return &File{Name: idOf(first).name, Runs: pieces}
+	return &File{Name: idOf(first).name, Entries: pieces}
 }
 
 // isWhole reports whether f has all the pieces of its source. noneElsewhere
@@ -157,17 +157,17 @@ func fileOf(pieces []view.Run) *File {
 func (j *Joiner) isWhole(ctx context.Context, f *File, noneElsewhere bool) bool {
 	last := f.Last()
 	switch {
-	case !fitTogether(f.Runs):
+	case !fitTogether(f.Entries):
 		return false
 	case isBlock(last) || last.Source.Exact: // Only the last piece of --split-rows says so.
 		return true
 	case len(last.Options().GroupBy) > 0: // Any other group may hold later pieces.
 		return f.CheckText(ctx, &j.restorer) == nil
 	}
-	return noneElsewhere && last.FileLacks(f.Name+"/"+strconv.Itoa(len(f.Runs)))
+	return noneElsewhere && last.FileLacks(f.Name+"/"+strconv.Itoa(len(f.Entries)))
 }
 
-func (j *Joiner) visitSingly(pieces []view.Run) error {
+func (j *Joiner) visitSingly(pieces []view.Entry) error {
 	for _, piece := range pieces {
 		if err := j.Visit(Single(piece)); err != nil {
 			return err
@@ -177,10 +177,10 @@ func (j *Joiner) visitSingly(pieces []view.Run) error {
 }
 
 // fitTogether reports whether the pieces count up from 0, and have rows of one type or are blocks.
-func fitTogether(pieces []view.Run) bool {
+func fitTogether(pieces []view.Entry) bool {
 	first := pieces[0]
 	if isBlock(first) {
-		return schema.AreWhole((&File{Runs: pieces}).entries())
+		return schema.AreWhole((&File{Entries: pieces}).entries())
 	}
 	for i, piece := range pieces {
 		if piece.PieceNumber() != i || piece.Cols != first.Cols || !areAlike(piece.Type, first.Type) {

@@ -67,11 +67,11 @@ func search(ctx context.Context, src *source, texts []string) ([]view.Cell, erro
 	}
 	// Printing a table back takes much longer than to look at the lines around it.
 	for _, in := range inputs {
-		run, err := in.open()
+		entry, err := in.open()
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(texts, func(text string) bool { return mayHold(run.Entry, text) }) {
+		if slices.ContainsFunc(texts, func(text string) bool { return mayHold(entry.Entry, text) }) {
 			err = writeText(ctx, inputs, &s)
 			s.scan(s.rest, len(s.rest))
 			return s.found, err

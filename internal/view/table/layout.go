@@ -34,16 +34,16 @@ type layouts struct {
 	all map[string]*layout
 
 	// Neighbours are mostly alike, so the last answer is tried first.
-	lastRun view.Run
-	last    *layout
+	lastEntry view.Entry
+	last      *layout
 }
 
-func (ls *layouts) of(run view.Run) *layout {
-	previous := ls.lastRun
-	if ls.last == nil || run.Cols != previous.Cols || !run.Type.Equal(previous.Type) || !slices.Equal(run.Columns, previous.Columns) {
-		fields, rowSize := run.Fields()
+func (ls *layouts) of(entry view.Entry) *layout {
+	previous := ls.lastEntry
+	if ls.last == nil || entry.Cols != previous.Cols || !entry.Type.Equal(previous.Type) || !slices.Equal(entry.Columns, previous.Columns) {
+		fields, rowSize := entry.Fields()
 		ls.last = ls.with(fields, rowSize, false)
-		ls.lastRun = run
+		ls.lastEntry = entry
 	}
 	return ls.last
 }

@@ -85,11 +85,11 @@ func sortsOf(runs []*run) (sorts []*Sort) {
 	return sorts
 }
 
-// kindOf returns the kind of the file that a run came from, such as output_#_#.dat. A
+// kindOf returns the kind of the file that an entry came from, such as output_#_#.dat. A
 // word in its name counts as a number if it is the value of a parameter.
-func kindOf(run view.Run) string {
-	name := cmp.Or(run.Filename, run.Name)
-	for _, p := range run.Params {
+func kindOf(entry view.Entry) string {
+	name := cmp.Or(entry.Filename, entry.Name)
+	for _, p := range entry.Params {
 		if word, _ := p.Value.(string); word != "" {
 			name = replaceWord(name, word, "0")
 		}

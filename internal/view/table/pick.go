@@ -52,17 +52,17 @@ func (s *selection) findPicks(ctx context.Context, sorts []*Sort) error {
 	if err != nil {
 		return err
 	}
-	err = s.collection.Walk(ctx, everything, func(run view.Run, err error) error {
-		own := sortOf[run.Name]
-		if err != nil || own == nil && (!isTable(run.Entry) || mayCome[run.Name]) {
+	err = s.collection.Walk(ctx, everything, func(entry view.Entry, err error) error {
+		own := sortOf[entry.Name]
+		if err != nil || own == nil && (!isTable(entry.Entry) || mayCome[entry.Name]) {
 			return nil // Damage outside the selection is not this command's concern.
 		}
 		for _, sort := range sorts {
-			if own == nil && slices.Contains(unchosenOf[run.Name], sort) {
+			if own == nil && slices.Contains(unchosenOf[entry.Name], sort) {
 				continue
 			}
 			for _, t := range trials[sort] {
-				t.failed = t.failed || t.selection.Takes(run.Entry) != (own == sort)
+				t.failed = t.failed || t.selection.Takes(entry.Entry) != (own == sort)
 			}
 		}
 		return nil

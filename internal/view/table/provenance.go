@@ -55,7 +55,7 @@ func (t *Table) findIncidental(ctx context.Context, among []*parameter) (inciden
 }
 
 // headersWith returns a table that has p, and the headers that may have given it that: its own and its file's first.
-func (t *Table) headersWith(p *parameter) (entry view.Run, headers []string, err error) {
+func (t *Table) headersWith(p *parameter) (entry view.Entry, headers []string, err error) {
 	for r, in := range tablesOf(t.runs) {
 		if in.params.at(p) == absent {
 			continue
@@ -67,7 +67,7 @@ func (t *Table) headersWith(p *parameter) (entry view.Run, headers []string, err
 		if entry.IsPiece() {
 			first := in.Bookmark
 			first.Name = path.Join(r.file, "0")
-			if piece, err := first.Run(); err == nil {
+			if piece, err := first.Entry(); err == nil {
 				headers = append(headers, piece.Header)
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				return entry, nil, err
@@ -78,7 +78,7 @@ func (t *Table) headersWith(p *parameter) (entry view.Run, headers []string, err
 	return entry, slices.DeleteFunc(headers, func(header string) bool { return header == "" }), nil
 }
 
-func (t *Table) rulesOf(entry view.Run) (*params.Rules, error) {
+func (t *Table) rulesOf(entry view.Entry) (*params.Rules, error) {
 	lists, err := t.collection.Lists()
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (t *Table) withoutConfigured(ctx context.Context, ps []*parameter) ([]*para
 	if err != nil {
 		return nil, err
 	}
-	err = t.collection.Walk(ctx, files, func(file view.Run, err error) error {
+	err = t.collection.Walk(ctx, files, func(file view.Entry, err error) error {
 		if err == nil { // Damage outside the selection is not this command's concern.
 			ps = slices.DeleteFunc(ps, func(p *parameter) bool { return params.Lookup(file.Params, p.name) != nil })
 		}

@@ -33,7 +33,7 @@ type source struct {
 // An input is an entry of the collection.
 type input struct {
 	view.Bookmark
-	entry *view.Run // nil if there are too many to keep; the bookmark then finds it
+	entry *view.Entry // nil if there are too many to keep; the bookmark then finds it
 
 	params setting
 	block  int // its number in the file, or noBlock
@@ -52,11 +52,11 @@ const maxKeptBytes = 32 << 20
 
 func (s *source) isTable() bool { return s.inputs[0].layout != nil }
 
-func (in *input) open() (view.Run, error) {
+func (in *input) open() (view.Entry, error) {
 	if in.entry != nil {
 		return *in.entry, nil
 	}
-	return in.Run()
+	return in.Entry()
 }
 
 // read passes all rows to emit, in pieces. The checksum is of the whole, so none can be skipped.
@@ -64,18 +64,18 @@ func (in *input) read(ctx context.Context, emit func(rows []byte) error) error {
 	if in.data != nil {
 		return emit(in.data)
 	}
-	run, err := in.open()
+	entry, err := in.open()
 	if err != nil {
 		return err
 	}
-	if run.Rows != in.rows || in.entry == nil && !hasFields(run, in.layout.fields) {
+	if entry.Rows != in.rows || in.entry == nil && !hasFields(entry, in.layout.fields) {
 		return view.ErrChanged
 	}
-	return run.ReadTable(ctx, emit)
+	return entry.ReadTable(ctx, emit)
 }
 
-func hasFields(run view.Run, want []view.Field) bool {
-	fields, _ := run.Fields()
+func hasFields(entry view.Entry, want []view.Field) bool {
+	fields, _ := entry.Fields()
 	return slices.Equal(fields, want)
 }
 
@@ -115,37 +115,37 @@ func isFile(e *schema.Entry) bool {
 	return e.Kind == schema.Bytes && e.Source != nil && !e.Source.Link && !e.IsFolder()
 }
 
-func (f *finder) add(run view.Run, err error) error {
-	if err != nil || !isTable(run.Entry) && !isFile(run.Entry) {
+func (f *finder) add(entry view.Entry, err error) error {
+	if err != nil || !isTable(entry.Entry) && !isFile(entry.Entry) {
 		return err
 	}
-	in := &input{Bookmark: run.Bookmark(), params: f.params.settingOf(run.Params), block: noBlock, rows: run.Rows}
-	if run.Source != nil && run.Source.IsBlock() {
-		in.block = max(run.PieceNumber(), 0)
+	in := &input{Bookmark: entry.Bookmark(), params: f.params.settingOf(entry.Params), block: noBlock, rows: entry.Rows}
+	if entry.Source != nil && entry.Source.IsBlock() {
+		in.block = max(entry.PieceNumber(), 0)
 	}
-	if f.isCopy(run, in) {
+	if f.isCopy(entry, in) {
 		f.copies = append(f.copies, in)
 		return nil
 	}
-	f.keep(in, run)
-	src := f.sourceOf(run, in)
+	f.keep(in, entry)
+	src := f.sourceOf(entry, in)
 	src.inputs = append(src.inputs, in)
-	src.asked = src.asked || f.picked.AsksFor(run.Entry)
-	if !isTable(run.Entry) {
+	src.asked = src.asked || f.picked.AsksFor(entry.Entry)
+	if !isTable(entry.Entry) {
 		return nil
 	}
-	in.layout = f.layouts.of(run)
+	in.layout = f.layouts.of(entry)
 	// Column names are used here, so they must be the stored ones.
-	return run.CheckText()
+	return entry.CheckText()
 }
 
 // keep lets in hold its entry, until all together are too large. Then it lets go of all.
-func (f *finder) keep(in *input, run view.Run) {
+func (f *finder) keep(in *input, entry view.Entry) {
 	wasKeeping := f.keptBytes <= maxKeptBytes
-	f.keptBytes += run.Footprint()
+	f.keptBytes += entry.Footprint()
 	switch {
 	case f.keptBytes <= maxKeptBytes:
-		in.entry = new(run)
+		in.entry = new(entry)
 	case wasKeeping:
 		for _, src := range f.sources {
 			for _, earlier := range src.inputs {
@@ -156,19 +156,19 @@ func (f *finder) keep(in *input, run view.Run) {
 }
 
 // isCopy reports whether an earlier entry had the same base name, parameters, bytes and time.
-func (f *finder) isCopy(run view.Run, in *input) bool {
+func (f *finder) isCopy(entry view.Entry, in *input) bool {
 	key := in.params.appendKey(f.key[:0], f.params.all)
-	switch source := run.Source; {
+	switch source := entry.Source; {
 	case source == nil: // Of another program's dataset, nothing is known but its place.
-		if f.paths[run.File()] == "" {
-			f.paths[run.File()], _ = filepath.Abs(run.File())
+		if f.paths[entry.File()] == "" {
+			f.paths[entry.File()], _ = filepath.Abs(entry.File())
 		}
-		key = append(append(key, f.paths[run.File()]...), run.Name...)
+		key = append(append(key, f.paths[entry.File()]...), entry.Name...)
 	case source.Sum == 0: // It came from no file.
-		key = binary.LittleEndian.AppendUint64(append(key, run.Name...), source.Values)
+		key = binary.LittleEndian.AppendUint64(append(key, entry.Name...), source.Values)
 	default:
-		key = append(key, path.Base(run.WholeName())...)
-		key = binary.LittleEndian.AppendUint64(key, uint64(run.PieceNumber()))
+		key = append(key, path.Base(entry.WholeName())...)
+		key = binary.LittleEndian.AppendUint64(key, uint64(entry.PieceNumber()))
 		key = binary.LittleEndian.AppendUint64(key, source.Sum)
 		key = binary.LittleEndian.AppendUint64(key, uint64(source.Modified))
 	}
@@ -180,28 +180,28 @@ func (f *finder) isCopy(run view.Run, in *input) bool {
 }
 
 // sourceOf returns the source that an entry belongs to, which it makes if need be.
-func (f *finder) sourceOf(run view.Run, in *input) *source {
+func (f *finder) sourceOf(entry view.Entry, in *input) *source {
 	var version fileVersion
 	if in.block != noBlock {
-		version = fileVersion{run.Path(), run.Source.Sum, run.Source.Modified}
+		version = fileVersion{entry.Path(), entry.Source.Sum, entry.Source.Modified}
 		if src := f.ofBlocks[version]; src != nil {
 			return src
 		}
 	}
-	src := &source{name: run.Name, file: run.WholeName(), kind: kindOf(run), place: len(f.sources)}
+	src := &source{name: entry.Name, file: entry.WholeName(), kind: kindOf(entry), place: len(f.sources)}
 	if n := len(f.sources); n > 0 && f.sources[n-1].kind == src.kind {
 		src.kind = f.sources[n-1].kind // They can share the text.
 	}
 	f.sources = append(f.sources, src)
-	if run.Bundle != "" {
-		src.bundle, _, _ = strings.Cut(run.Origin(), "/")
+	if entry.Bundle != "" {
+		src.bundle, _, _ = strings.Cut(entry.Origin(), "/")
 	}
 	switch {
 	case in.block != noBlock:
 		src.name = src.file
 		f.ofBlocks[version] = src
-	case run.Kind == schema.Bytes:
-		src.name = strings.TrimPrefix(run.Name, schema.FilesGroup+"/")
+	case entry.Kind == schema.Bytes:
+		src.name = strings.TrimPrefix(entry.Name, schema.FilesGroup+"/")
 		src.file = src.name
 	}
 	return src

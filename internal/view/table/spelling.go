@@ -35,11 +35,11 @@ func (t *Table) spellingsOf(ctx context.Context, in *input) (spellings [][]strin
 
 // linesOf prints a table back, and returns the fields of each line below its header.
 func linesOf(ctx context.Context, in *input) (lines [][]string, err error) {
-	run, err := in.open()
+	entry, err := in.open()
 	if err != nil {
 		return nil, err
 	}
-	format, err := textformat.Parse(run.Table().Format, run.Cols)
+	format, err := textformat.Parse(entry.Table().Format, entry.Cols)
 	if err != nil {
 		return nil, nil // It came from no text.
 	}

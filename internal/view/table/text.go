@@ -28,14 +28,14 @@ func isStoredAsBytes(name string) bool { return strings.HasPrefix(name, schema.F
 func writeText(ctx context.Context, inputs []*input, w io.Writer) error {
 	var restorer reprint.Restorer
 	for _, in := range inputs {
-		run, err := in.open()
+		entry, err := in.open()
 		if err != nil {
 			return err
 		}
-		if run.Kind == schema.Bytes {
-			err = writeBytes(ctx, run, w)
+		if entry.Kind == schema.Bytes {
+			err = writeBytes(ctx, entry, w)
 		} else {
-			_, err = origin.Single(run).WriteText(ctx, w, &restorer)
+			_, err = origin.Single(entry).WriteText(ctx, w, &restorer)
 		}
 		if err != nil {
 			return err
@@ -44,11 +44,11 @@ func writeText(ctx context.Context, inputs []*input, w io.Writer) error {
 	return nil
 }
 
-func writeBytes(ctx context.Context, run view.Run, w io.Writer) error {
+func writeBytes(ctx context.Context, entry view.Entry, w io.Writer) error {
 	stored, into := io.Pipe()
 	done := make(chan error)
 	go func() {
-		err := run.Read(ctx, func(piece []byte) error {
+		err := entry.Read(ctx, func(piece []byte) error {
 			_, err := into.Write(piece)
 			return err
 		})
@@ -61,7 +61,7 @@ func writeBytes(ctx context.Context, run view.Run, w io.Writer) error {
 		return readErr
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", run.Name, err)
+		return fmt.Errorf("%s: %w", entry.Name, err)
 	}
 	return nil
 }

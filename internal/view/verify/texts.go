@@ -45,7 +45,7 @@ func (v *Verifier) checkTexts(ctx context.Context, path string, h *Health) error
 		},
 	}
 	joiner := origin.Joiner{Visit: func(f *origin.File) error {
-		wanted := slices.ContainsFunc(f.Runs, func(run view.Run) bool { return v.printsBack(run.Entry) })
+		wanted := slices.ContainsFunc(f.Entries, func(entry view.Entry) bool { return v.printsBack(entry.Entry) })
 		if !wanted || !f.IsPromised() {
 			return nil
 		}
@@ -54,11 +54,11 @@ func (v *Verifier) checkTexts(ctx context.Context, path string, h *Health) error
 
 	collection := view.Open(v.FS, []string{path})
 	defer func() { _ = collection.Close() }() // It was only read.
-	err := collection.Walk(ctx, &view.Selection{}, func(run view.Run, err error) error {
-		if err != nil || reported[run.Name] {
+	err := collection.Walk(ctx, &view.Selection{}, func(entry view.Entry, err error) error {
+		if err != nil || reported[entry.Name] {
 			return nil
 		}
-		return joiner.Add(ctx, run)
+		return joiner.Add(ctx, entry)
 	})
 	if err != nil {
 		return err
