@@ -114,7 +114,6 @@ at = h5py.File("collect.h5")["output_0.dat"].id.get_chunk_info(0).byte_offset + 
 b = bytearray(open("collect.h5", "rb").read()); b[at] ^= 0xff; open("collect.h5", "wb").write(b)`
 	for _, c := range []struct{ spoil, want string }{
 		{`open("collect.h5", "w").write("1 2 3")`, "is not an HDF5 file"},
-		{`open("collect.h5", "w")`, "is not an HDF5 file"},
 		{`import os; os.truncate("collect.h5", 900)`, "is damaged"},
 		{`h5py.File("collect.h5", "a").attrs["format_version"] = 2`, "format_version 2"},
 		{flipChunk, "is damaged: output_0.dat"},

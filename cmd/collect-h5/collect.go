@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"math"
 	"strings"
 
@@ -112,7 +114,7 @@ func (a *app) mistypedCommand(root *cobra.Command, args []string, output string)
 	if len(args) == 0 || strings.ContainsFunc(args[0], func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return nil
 	}
-	if _, err := a.fs.Stat(args[0]); err == nil || a.holdsSource(output, args[0]) {
+	if _, err := a.fs.Stat(args[0]); !errors.Is(err, fs.ErrNotExist) || a.holdsSource(output, args[0]) {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2

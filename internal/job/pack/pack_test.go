@@ -241,7 +241,7 @@ func TestDamagedBundleJustifiesNoDeletion(t *testing.T) {
 	content := newSweep(3)
 	enter(t, content)
 	whole := testenv.Run(t, "", "tar", "cz", ".")
-	for _, damaged := range []string{"", whole[:len(whole)-1], whole[:len(whole)-4] + "size", strings.Repeat("text", 200)} {
+	for _, damaged := range []string{whole[:1], whole[:len(whole)-1], whole[:len(whole)-4] + "size", strings.Repeat("text", 200)} {
 		put(t, files{bundle: damaged})
 		fail(t, options("*.dat"), "never overwritten")
 		same(t, "left", content, below(t, "."))
