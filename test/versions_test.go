@@ -113,3 +113,16 @@ func TestMergeKeepsAPartWhoseParametersWereEdited(t *testing.T) {
 	Run(t, dir, "merge", "-o", "new.h5", "--keep", "collect.h5", "part.h5").Expect(t, 3, "differs")
 	ExpectFiles(t, dir, "collect.h5", "new.h5", "part.h5")
 }
+
+func TestEqualFilesOfOneFlatNameAreOneTable(t *testing.T) {
+	t.Parallel()
+	for folders, code := range map[[3]string]int{{"node1", "node2", "node3"}: 0, {"T=1", "T=2", "T=3"}: 3} {
+		dir := t.TempDir()
+		for _, folder := range folders {
+			WriteFiles(t, dir, map[string]string{folder + "/a.dat": TableText(1, 4)})
+		}
+		Run(t, dir, "--flat", folders[0]+"/a.dat", folders[1]+"/a.dat").Expect(t, code)
+		Run(t, dir, "--flat", folders[2]+"/a.dat").Expect(t, min(code, 1))
+		ExpectSame(t, namesIn(t, dir), []string{"a.dat"})
+	}
+}

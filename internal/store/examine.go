@@ -178,7 +178,7 @@ func (w *Writer) compareStored(h heldEntry, t *encode.Table) (comparison, error)
 	if err != nil {
 		return comparison{}, err
 	}
-	isSameFile := len(w.twinAmong(version{h}, t)) > 0 && !w.arrival.isEdited
+	isSameFile := old.Source.HasFile() && old.Source.SameFile(t.Source) && w.mayBeSameFile(h.ticket, t)
 	found, err := compare(old, t, isSameFile)
 	return found, r.Fail(old.Name, err)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -156,6 +157,16 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 	return held
 }
 
+// mayBeSameFile reports whether t counts as the file that a held table came from if
+// it has the same bytes, whatever its parameters. It does if both have one path. A
+// collection without folders also takes node1/a.dat and node2/a.dat for copies of
+// one file, unless the user has assigned the parameters, as in T=1/a.dat or by a list.
+func (w *Writer) mayBeSameFile(held Ticket, t *encode.Table) bool {
+	o, a := w.plan.Options, &w.arrival
+	areAssigned := strings.Contains(path.Dir(t.Path()), "=") || o.Pattern != "" || len(o.Params) > 0
+	return !a.isEdited && (w.index.isFrom(held, a.source) || o.Flat && !areAssigned)
+}
+
 // meetOurs begins a source of which another input of this job has given a version.
 func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) error {
 	a := &w.arrival
@@ -166,7 +177,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 	holder := &w.index.slots[earlier]
 	origin, salvaged := w.index.salvaged[earlier]
 	readsAlike := holder.reading == uint32(t.Reading())
-	isSameFile := t.Source.HasFile() && w.index.isFrom(earlier, a.source) && !a.isEdited
+	isSameFile := t.Source.HasFile() && w.mayBeSameFile(earlier, t)
 	// A table that gives the source back can stand in only for one with its values.
 	losesExactness := t.Source.Exact && !holder.exact && holder.values != t.Source.Values
 	c := clash{
@@ -225,7 +236,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	c.mayReplace = w.cfg.Replace
 
 	a.outcome = Replaced
-	path := w.fileOf(held[0].ticket).path
+	output := w.fileOf(held[0].ticket).path
 	ruling := c.rule()
 	difference := cmp.Or(found.difference, "damaged values")
 	switch ruling {
@@ -239,7 +250,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 		a.outcome = Present
 		a.inherit = takeStoredParams
 	case grow:
-		growth, err := w.startGrowth(held, refuseOverStored(refuseDifferent, path, old, t, difference))
+		growth, err := w.startGrowth(held, refuseOverStored(refuseDifferent, output, old, t, difference))
 		if err != nil {
 			return err
 		}
@@ -252,7 +263,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	case failDamaged:
 		return withRemedy(ReplaceDamaged, damage)
 	default:
-		return refuseOverStored(ruling, path, old, t, difference)
+		return refuseOverStored(ruling, output, old, t, difference)
 	}
 	if err := w.lookUp(a.original); err != nil && (!h5.IsDamage(err) || a.original[0].Entry == nil) {
 		return err
@@ -283,18 +294,18 @@ func (w *Writer) lookUp(held version) (damage error) {
 	return damage
 }
 
-func refuseOverStored(r ruling, path string, old *schema.Entry, t *encode.Table, difference string) error {
+func refuseOverStored(r ruling, output string, old *schema.Entry, t *encode.Table, difference string) error {
 	name := old.WholeName()
 	switch {
 	case r == refuseSalvaged:
-		return h5.Refusef("%s holds %q with %s, which a salvaged table never replaces", path, name, difference)
+		return h5.Refusef("%s holds %q with %s, which a salvaged table never replaces", output, name, difference)
 	case r == refuseProtected:
 		return withRemedy(ReplaceAlone, h5.Refusef("%s holds %q from %q, which is another input of this command, with %s",
-			path, name, old.Origin(), difference))
+			output, name, old.Origin(), difference))
 	case old.Filename != "" && old.Origin() != t.Origin():
-		return withRemedy(ReplaceOrKeepBoth, h5.Refusef("%s already holds %q, from %q, with %s", path, name, old.Origin(), difference))
+		return withRemedy(ReplaceOrKeepBoth, h5.Refusef("%s already holds %q, from %q, with %s", output, name, old.Origin(), difference))
 	}
-	return withRemedy(ReplaceTable, h5.Refusef("%s already holds %q with %s", path, name, difference))
+	return withRemedy(ReplaceTable, h5.Refusef("%s already holds %q with %s", output, name, difference))
 }
 
 // consult returns the reader of an old file, once what it reads may justify a deletion.
