@@ -74,7 +74,7 @@ func TestCompressedTablesInFolders(t *testing.T) {
 	Run(t, dir, "--all", "--keep", "runs").Expect(t, 0, "4 output_#.dat")
 	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "4 files already there")
 	Run(t, dir, "--all", "runs").Expect(t, 0)
-	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "4 files with the same text, compressed anew")
+	Run(t, dir, "extract", "collect.h5").Expect(t, 0, "4 files byte for byte")
 	testenv.Run(t, dir, "sh", "-ec", "cd runs; gzip -d *.gz; bzip2 -d *.bz2; xz -d *.xz; zstd -qd *.zst")
 	for name, text := range TableSet(0, 4) {
 		ExpectText(t, ContentOf(t, dir, "runs/"+name), text)

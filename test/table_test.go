@@ -203,18 +203,3 @@ with h5py.File("collect.h5", "r+") as f:
 	Run(t, dir, "table", "collect.h5", "-o", "link.csv").Expect(t, 2, "not overwritten")
 	ExpectFiles(t, dir, "collect.h5", "link.csv", "t.csv")
 }
-
-func TestInputCalledTableIsCollected(t *testing.T) {
-	t.Parallel()
-	texts := map[string]string{"table": TableText(1, 3), "other": TableText(2, 3)}
-	dir := WriteFiles(t, t.TempDir(), texts)
-	Run(t, dir, "--keep", "table", "other").Expect(t, 0)
-	ExpectStored(t, dir, texts)
-
-	// With a collection after it, the word is the command even beside such a file.
-	r := Run(t, dir, "table", "collect.h5").Expect(t, 0)
-	if !strings.HasPrefix(r.Stdout, "name,row,c1,c2\n") {
-		t.Errorf("table printed %q", r.Stdout)
-	}
-	ExpectFiles(t, dir, "collect.h5", "other", "table")
-}

@@ -31,12 +31,14 @@ func TestALogIsReplacedWhateverItWasStoredAs(t *testing.T) {
 			for i, text := range texts {
 				WriteFiles(t, dir, map[string]string{"run/job.log": text, "run/out.dat": TableText(1, 4)})
 				command := []string{"--all", way, "run"}
+				refused := 1 // The whole run stays, so nothing is taken.
 				if way == "merge" {
 					Run(t, dir, "--all", "-o", "part.h5", "run").Expect(t, 0)
 					command = []string{"merge", "part.h5"}
+					refused = 3
 				}
 				if i > 0 {
-					Run(t, dir, append(command, "--keep")...).Expect(t, 3, "job.log", "--replace")
+					Run(t, dir, append(command, "--keep")...).Expect(t, refused, "job.log", "--replace")
 				}
 				Run(t, dir, append(command, "--replace")...).Expect(t, 0)
 

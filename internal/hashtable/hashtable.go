@@ -56,7 +56,7 @@ func (t *Table) Put(hash, number uint32, matches func(number uint32) bool) (prev
 
 func (t *Table) grow() {
 	old := t.cells
-	t.cells = make([]cell, 2*len(old))
+	t.cells = make([]cell, len(old)*3/2)
 	for _, c := range old {
 		if c.number != 0 {
 			t.add(c)

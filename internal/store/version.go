@@ -194,7 +194,7 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 		a.add = (*Writer).addRepeated
 		if w.index.traits[earlier].isPartial {
 			a.add = (*Writer).addByName
-		} else if !readsAlike && holder.name == t.Name {
+		} else if !readsAlike && holder.name == t.Name && w.index.isFrom(earlier, a.source) {
 			w.warnOfOtherReading("%s comes twice with the same bytes but other attributes, and keeps the first", t.Name)
 		}
 		return nil
