@@ -29,23 +29,21 @@ func TestALogIsReplacedWhateverItWasStoredAs(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			for i, text := range texts {
-				WriteFiles(t, dir, map[string]string{"run/job.log": text, "run/out.dat": TableText(1, 4)})
-				command := []string{"--all", way, "run"}
-				refused := 1 // The whole run stays, so nothing is taken.
+				WriteFiles(t, dir, map[string]string{"run/job.log": text, "run/out.dat": TableText(1, 4), "other/more.dat": TableText(2, 4)})
+				command := []string{"--all", way, "run", "other"}
 				if way == "merge" {
-					Run(t, dir, "--all", "-o", "part.h5", "run").Expect(t, 0)
+					Run(t, dir, "--all", "-o", "part.h5", "run", "other").Expect(t, 0)
 					command = []string{"merge", "part.h5"}
-					refused = 3
 				}
 				if i > 0 {
-					Run(t, dir, append(command, "--keep")...).Expect(t, refused, "job.log", "--replace")
+					Run(t, dir, append(command, "--keep")...).Expect(t, 3, "job.log", "--replace")
 				}
 				Run(t, dir, append(command, "--replace")...).Expect(t, 0)
 
 				out := t.TempDir()
 				Run(t, dir, "extract", "collect.h5", "-C", out).Expect(t, 0)
 				files := FilesIn(t, out)
-				ExpectSame(t, len(files), 2)
+				ExpectSame(t, len(files), 3)
 				ExpectText(t, ContentOf(t, out, files[slices.IndexFunc(files, func(f string) bool { return path.Base(f) == "job.log" })]), text)
 			}
 		})
