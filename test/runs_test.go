@@ -72,6 +72,46 @@ func TestTheShapeOfTheTreeSaysWhatStays(t *testing.T) {
 	}
 }
 
+func TestRunsThatDiedBeforeTheirFirstRowStayEvenIfMostDid(t *testing.T) {
+	t.Parallel()
+	texts := sweepOf("1 2 3 4", "runs/T@/out.dat", "runs/T@/state.chk")
+	blank := map[string]string{"runs/T1/out.dat": "", "runs/T2/out.dat": "# t E\n", "runs/T3/out.dat": "\x00\x00"}
+	dir := WriteFiles(t, t.TempDir(), Union(texts, blank))
+	Run(t, dir, "--all", "runs").Expect(t, 3, "runs/T1/out.dat: the file is empty")
+	expectOnlyBelow(t, dir, texts, "runs/T1/", "runs/T2/", "runs/T3/")
+
+	// Beside another result they are lists of what did not happen.
+	dir = WriteFiles(t, t.TempDir(), Union(Union(texts, blank), sweepOf("1 2 3 4", "runs/T@/energy.dat")))
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+}
+
+func TestAWrongFlagCostsNoQueuedRun(t *testing.T) {
+	t.Parallel()
+	texts := Union(sweepOf("1 2", "runs/T@/out.dat", "runs/T@/job.sh"), sweepOf("3", "runs/T@/job.sh"))
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Run(t, dir, "--all", "--expect-shape=9x9", "runs").Expect(t, 1)
+	expectOnlyBelow(t, dir, texts, "runs/")
+}
+
+func TestARunKeepsWhatItsLinksLeadToByAnyWay(t *testing.T) {
+	t.Parallel()
+	texts := Union(sweepOf("1 2 3 4 5", "runs/T@/out.dat", "runs/T@/state.chk"), map[string]string{"runs/T1/out.dat": cutTable})
+	dir, elsewhere := WriteFiles(t, t.TempDir(), texts), t.TempDir()
+	Check(t, os.Symlink(dir, filepath.Join(elsewhere, "scratch")))
+	for link, target := range map[string]string{
+		"runs/T1/first":  filepath.Join(elsewhere, "scratch/runs/T2/state.chk"),
+		"runs/T1/second": "../T3/start",
+		"runs/T3/start":  "../T4/state.chk",
+		"runs/T1/loop":   "loop",
+		"runs/T1/home":   dir,
+	} {
+		Check(t, os.Symlink(target, filepath.Join(dir, link)))
+		texts[link] = ""
+	}
+	Run(t, dir, "--all", "runs").Expect(t, 3)
+	expectOnlyBelow(t, dir, texts, "runs/T1/", "runs/T2/state.chk", "runs/T3/start", "runs/T4/state.chk")
+}
+
 func TestATableThatRunsHaveInCommonOutlivesTheFirst(t *testing.T) {
 	t.Parallel()
 	texts := Union(sweepOf("1 2 3 4", "L@/out_@.dat"), map[string]string{"L1/out_1.dat": cutTable})

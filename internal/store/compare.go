@@ -58,6 +58,8 @@ func compareShapes(old *schema.Entry, t *encode.Table) (difference string) {
 	switch {
 	case old.Kind != t.Kind || !old.Dataset.Readable:
 		return "other contents"
+	case !sameShape && old.Kind == schema.Bytes:
+		return fmt.Sprintf("another size (%d bytes)", old.Rows)
 	case !sameShape:
 		return fmt.Sprintf("another shape (%v)", schema.Shape{Rows: old.Rows, Cols: old.Cols})
 	case !sameBytes(old.Type, t.Type) && (!old.Type.IsNumber() || !t.Type.IsNumber()):

@@ -1,6 +1,9 @@
 package sweep
 
 import (
+	"path"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -33,7 +36,7 @@ func (x *finder) assign(f *folder, around *Set) {
 // isRun reports whether a folder that lies in no run is one.
 func (f *folder) isRun() bool {
 	switch {
-	case f.notStarted, f.isRepeatedByResult:
+	case f.notStarted, f.isRepeatedByResult, f.hasTimeSteps():
 		return true
 	case f.holdsRepeated:
 		return false
@@ -43,6 +46,29 @@ func (f *folder) isRun() bool {
 	// Nothing is like it, so it takes more than a mark to show that it is no mere heap of files.
 	looksLikeRun := HasValues(f.name) || f.hasResult && f.hasOtherFile && !f.repeatsResult
 	return f.isTaken && f.isMarked && looksLikeRun
+}
+
+// hasTimeSteps reports whether the numbered folders below f are moments of one run,
+// as 0.5/U and post/forces/0.5/force.dat are. The runs of a sweep lie side by side.
+func (f *folder) hasTimeSteps() bool {
+	const depthOfResults = 3
+	return slices.ContainsFunc(f.children, (*folder).isNumbered) && f.hasNumberedResults(depthOfResults)
+}
+
+// hasNumberedResults reports whether unnumbered folders lead to a numbered one with a result, at least so far down.
+func (f *folder) hasNumberedResults(depth int) bool {
+	return slices.ContainsFunc(f.children, func(child *folder) bool {
+		if child.isNumbered() {
+			return child.hasResult && depth <= 1
+		}
+		return !HasValues(child.name) && child.hasNumberedResults(depth-1)
+	})
+}
+
+// isNumbered reports whether a folder's name is a number and nothing else.
+func (f *folder) isNumbered() bool {
+	_, err := strconv.ParseFloat(path.Base(f.name), 64)
+	return err == nil
 }
 
 // runsIn returns the runs among the files that lie right in f, by runKey. It finds

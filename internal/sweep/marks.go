@@ -122,10 +122,12 @@ func (x *finder) mark(f *folder) counts {
 func (x *finder) findNotStarted(f *folder, below []counts) {
 	names := map[string]bool{}
 	files := map[string]bool{}
+	allHaveValues := true
 	for i, child := range f.children {
 		if !child.hasResult {
 			continue
 		}
+		allHaveValues = allHaveValues && HasValues(child.name)
 		names[params.Kind(child.name)] = true
 		for kind := range below[i] {
 			files[kind] = true
@@ -133,7 +135,10 @@ func (x *finder) findNotStarted(f *folder, below []counts) {
 	}
 	for i, child := range f.children {
 		if child.hasFile && !child.hasResult && !child.isBundle && !x.isFixture(child) {
-			child.notStarted = names[params.Kind(child.name)] || sharesKind(below[i], files)
+			shared := countAmong(below[i], files)
+			// Beside T1 and T2, one job.sh among several other files does not make a run of scripts/.
+			isUnlike := allHaveValues && !HasValues(child.name) && 2*shared < len(below[i])
+			child.notStarted = names[params.Kind(child.name)] || shared > 0 && !isUnlike
 		}
 		f.holdsNotStarted = f.holdsNotStarted || child.notStarted || child.holdsNotStarted
 	}
@@ -172,13 +177,14 @@ func (x *finder) findOnlyInputs(f *folder, below []counts) {
 	}
 }
 
-func sharesKind(kinds counts, others map[string]bool) bool {
+// countAmong returns how many of the kinds are among the others.
+func countAmong(kinds counts, others map[string]bool) (n int) {
 	for kind := range kinds {
 		if others[kind] {
-			return true
+			n++
 		}
 	}
-	return false
+	return n
 }
 
 // findRepeated finds the children of f that some kind marks, and whose siblings

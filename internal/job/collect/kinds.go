@@ -22,6 +22,8 @@ type kinds struct {
 	filter   source.Filter
 	counts   map[string]verdict.Kind
 	anyTable bool
+	// lacksResult means that all files have been counted, and no kind is a result by itself.
+	lacksResult bool
 	// isComplete means that the inputs which are not read yet have been counted too.
 	isComplete bool
 
@@ -35,6 +37,11 @@ type otherFile struct {
 	kind                string
 	why                 report.Message
 	isDamaged, isMisfit bool
+	isBlank             bool
+}
+
+func otherFileOf(it *intake.Item) otherFile {
+	return otherFile{isDamaged: isDamage(it.Path, it.NoTable), isMisfit: it.Misfit, isBlank: it.Blank}
 }
 
 func newKinds(filter source.Filter) *kinds {
@@ -45,7 +52,27 @@ func newKinds(filter source.Filter) *kinds {
 func (k *kinds) of(kind string) verdict.Kind {
 	count := k.counts[kind]
 	count.IsNamedLikeTable = k.filter.Takes(kind)
+	if k.lacksResult {
+		return count.WithBlankAsDamaged()
+	}
 	return count
+}
+
+// complete ends the counting.
+func (k *kinds) complete() {
+	k.isComplete = true
+	for kind := range k.counts {
+		if k.of(kind).IsResult() {
+			return
+		}
+	}
+	k.lacksResult = true
+}
+
+// isResult reports whether the files of a kind are results. If no table fits, a flag is wrong, and not the runs.
+func (k *kinds) isResult(kind string) bool {
+	count := k.of(kind)
+	return count.IsResult() || !k.anyTable && count.Misfits > 0
 }
 
 // countStored counts an entry of an earlier job, so that what is left over gets the verdict that it got then.
@@ -53,26 +80,32 @@ func (k *kinds) countStored(name string, e *schema.Entry) {
 	if e.Source == nil || e.Source.Link || e.Source.Folder || e.IsOriginal() || e.PieceNumber() != 0 {
 		return
 	}
-	k.add(name, e.Kind == schema.Numbers, nil)
+	k.add(name, e.Kind == schema.Numbers, otherFile{})
 }
 
 // count counts the file that an item begins, unless the collection has it.
 func (k *kinds) count(it *intake.Item, w *store.Writer) {
 	isTable := it.HasTable && it.Table.Kind == schema.Numbers && it.Piece == 0
 	if !k.isComplete && (isTable || it.NoTable != nil) && !w.Has(it.Table.Name) {
-		k.add(it.Path, isTable, it.NoTable)
+		k.add(it.Path, isTable, otherFileOf(it))
 	}
 }
 
-func (k *kinds) add(name string, isTable bool, whyNot error) {
+func (k *kinds) add(name string, isTable bool, other otherFile) {
 	kind := sweep.Kind(name)
 	count := k.counts[kind]
 	switch {
 	case isTable:
 		count.Tables++
 		k.anyTable = true
-	case isDamage(name, whyNot):
+	case other.isDamaged:
 		count.Damaged++
+	case other.isBlank:
+		count.Blank++
+		count.Others++
+	case other.isMisfit:
+		count.Misfits++
+		count.Others++
 	default:
 		count.Others++
 	}
@@ -89,7 +122,10 @@ func isDamage(name string, whyNot error) bool {
 
 // noteOther remembers why the bytes of a ticket are no table.
 func (k *kinds) noteOther(ticket store.Ticket, it *intake.Item, why report.Message) {
-	k.others[ticket] = otherFile{sweep.Kind(it.Path), why, isDamage(it.Path, it.NoTable), it.Misfit}
+	file := otherFileOf(it)
+	file.kind = sweep.Kind(it.Path)
+	file.why = why
+	k.others[ticket] = file
 }
 
 // isBusy reports whether the reason for not reading an input is that its run may be at work on it.
@@ -122,7 +158,7 @@ func (k *kinds) countBusy(j *job.Job, reading intake.Config) {
 	// A file that cannot be read has no say.
 	_ = intake.Survey(j.Stop, reading, doubtful, false, func(it *intake.Item) error {
 		if it.HasTable && it.Piece == 0 {
-			k.add(it.Path, true, nil)
+			k.add(it.Path, true, otherFile{})
 		}
 		return j.Stop.Err()
 	})

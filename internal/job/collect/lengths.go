@@ -134,7 +134,7 @@ func (c *collector) takeStock(last bool) {
 	}
 	if c.cfg.Inputs.All {
 		c.kinds.countBusy(c.job, c.reading)
-		c.kinds.isComplete = true
+		c.kinds.complete()
 		c.findRuns()
 	}
 }

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"path"
+	"strings"
 
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/source"
@@ -10,9 +11,14 @@ import (
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
 )
 
-// links has the symbolic links among the inputs of a job that takes them as they are,
-// by the name of their target. A run could not be restarted without its potential or its program.
-type links map[string][]source.Input
+// links knows where the symbolic links among the inputs lead, in a job that takes them
+// as they are. A run could not be restarted without its potential or its program.
+type links struct {
+	// to has the links by the location of each step on their way.
+	to map[string][]source.Input
+	// folders has the locations that are known, by the paths of their folders.
+	folders map[string]string
+}
 
 func findLinks(j *job.Job, inputs []source.Input) links {
 	var all []source.Input
@@ -21,37 +27,69 @@ func findLinks(j *job.Job, inputs []source.Input) links {
 			all = append(all, in)
 		}
 	}
-	targets := make([]string, len(all))
+	ways := make([][]string, len(all))
 	_ = parallel.Each(len(all), j.Inputs.InFlight, func(i int) error { // The job notices a signal by itself.
-		targets[i], _ = j.FS.Readlink(all[i].Path) // Reading it in earnest will report an error.
+		ways[i] = follow(j.FS, all[i].Path)
 		return j.Stop.Err()
 	})
 
-	found := links{}
-	nameOf := source.Namer()
+	l := links{to: map[string][]source.Input{}, folders: map[string]string{}}
 	for i, link := range all {
-		target := targets[i]
-		if target == "" {
-			continue
+		for _, step := range ways[i] {
+			location := l.locate(step)
+			l.to[location] = append(l.to[location], link)
 		}
-		if !path.IsAbs(target) {
-			target = fsys.Beside(link.Path, target)
-		}
-		name := nameOf(target)
-		found[name] = append(found[name], link)
 	}
-	return found
+	return l
 }
 
-// setsThatLeadTo returns the other sets that have a link to a source, or to a folder around it.
-func (l links) setsThatLeadTo(name string, own *sweep.Set, r *runs) (sets []*sweep.Set) {
-	for ; name != ""; name = sweep.FolderOf(name) {
-		for _, link := range l[name] {
+// follow returns the paths that a link leads to in turn, since its target may be another.
+func follow(files fsys.FS, link string) (way []string) {
+	const mostSteps = 40 // as in Linux; more are a loop
+	for len(way) < mostSteps {
+		target, err := files.Readlink(link)
+		if err != nil {
+			break
+		}
+		if !path.IsAbs(target) {
+			target = fsys.Beside(link, target)
+		}
+		link = strings.TrimRight(target, "/")
+		way = append(way, link)
+	}
+	return way
+}
+
+// locate returns one spelling for all paths of a file, which may itself be a link.
+func (l links) locate(file string) string {
+	file = strings.TrimRight(file, "/")
+	folder := fsys.Dir(file)
+	location, isKnown := l.folders[folder]
+	if !isKnown {
+		if folder == "." || strings.Trim(folder, "/") == "" || isLink(folder) {
+			location = source.RealPath(folder)
+		} else {
+			location = l.locate(folder)
+		}
+		l.folders[folder] = location
+	}
+	return path.Join(location, path.Base(file))
+}
+
+// setsThatLeadTo returns the other sets that have a link to a source, or to a folder in its name.
+func (l links) setsThatLeadTo(file string, own *sweep.Set, r *runs) (sets []*sweep.Set) {
+	if len(l.to) == 0 {
+		return nil
+	}
+	location := l.locate(file)
+	for range strings.SplitSeq(r.nameOf(file), "/") {
+		for _, link := range l.to[location] {
 			// A link that is merely shared, such as latest, is no run's need.
 			if set := r.setOfInput(link); set != nil && set != own && (set.IsRun || set.IsRepeated) {
 				sets = append(sets, set)
 			}
 		}
+		location = path.Dir(location)
 	}
 	return sets
 }

@@ -135,10 +135,7 @@ func (c *collector) addRuns(f *verdict.Facts, unread []source.Input) {
 	for i := range f.Sources {
 		record, _ := c.ledger.At(i)
 		f.Sources[i].Set = r.setOfRecord(record)
-		if len(c.links) == 0 {
-			continue
-		}
-		if sets := c.links.setsThatLeadTo(r.nameOf(record.Path), f.Sources[i].Set, r); sets != nil {
+		if sets := c.links.setsThatLeadTo(record.Path, f.Sources[i].Set, r); sets != nil {
 			f.Links[i] = sets
 		}
 	}
@@ -183,5 +180,5 @@ func (c *collector) holdFoldersOfShard() {
 
 // isResult reports whether the files of a kind are results. A job that takes only tables has no others.
 func (c *collector) isResult(kind string) bool {
-	return !c.cfg.Inputs.All || c.kinds.of(kind).IsResult()
+	return !c.cfg.Inputs.All || c.kinds.isResult(kind)
 }

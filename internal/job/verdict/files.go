@@ -8,6 +8,8 @@ type Kind struct {
 	// Damaged counts those that begin as a table and then break off.
 	Damaged int
 	Others  int
+	// Blank and Misfits count those of the Others that have no rows, and those that read well but do not fit.
+	Blank, Misfits int
 	// IsNamedLikeTable settles a tie, also that in which no file has been read.
 	IsNamedLikeTable bool
 }
@@ -16,6 +18,18 @@ type Kind struct {
 func (k Kind) IsResult() bool {
 	lead := k.Tables + k.Damaged - k.Others
 	return lead > 0 || lead == 0 && k.IsNamedLikeTable
+}
+
+// WithBlankAsDamaged returns the kind as it counts in a sweep that has no other result.
+// Most runs there may have died before their first row. Elsewhere a file without
+// rows is as likely a list of events that did not happen.
+func (k Kind) WithBlankAsDamaged() Kind {
+	if k.IsNamedLikeTable {
+		k.Damaged += k.Blank
+		k.Others -= k.Blank
+		k.Blank = 0
+	}
+	return k
 }
 
 // Total returns the number of files.
@@ -42,7 +56,7 @@ const (
 	AsBytes       FileVerdict = iota
 	MisfitAsBytes             // which is worth a warning
 	Misfit                    // its likes fit, or else a flag is wrong
-	Damaged                   // it shows that by itself
+	Damaged                   // it shows that by itself, or most of its kind do
 	UnlikeItsKind             // most of its kind are tables
 	Undecided                 // the job was stopped before it could tell
 )
@@ -61,7 +75,7 @@ func (f OtherFile) Verdict() FileVerdict {
 		return MisfitAsBytes
 	case 2*k.Tables > k.Total():
 		return UnlikeItsKind
-	case f.IsDamaged:
+	case f.IsDamaged, k.IsResult() && 2*k.Tables < k.Total():
 		return Damaged
 	case k.IsResult():
 		return UnlikeItsKind

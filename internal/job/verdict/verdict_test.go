@@ -139,7 +139,7 @@ func TestOtherFiles(t *testing.T) {
 		{OtherFile{Kind: Kind{Tables: 3, Others: 90}}, AsBytes},
 		{OtherFile{Kind: Kind{Damaged: 10}, IsDamaged: true}, Damaged},
 		{OtherFile{Kind: Kind{Damaged: 1, Others: 90}, IsDamaged: true}, Damaged},
-		{OtherFile{Kind: Kind{Damaged: 9, Others: 1}}, UnlikeItsKind},
+		{OtherFile{Kind: Kind{Damaged: 9, Others: 1}}, Damaged},
 		{OtherFile{Kind: Kind{Others: 1}, CountIsPartial: true}, Undecided},
 		{OtherFile{Kind: Kind{Others: 3}, CountIsPartial: true}, AsBytes},
 		{OtherFile{Kind: Kind{Tables: 1, Others: 3}, CountIsPartial: true}, Undecided},

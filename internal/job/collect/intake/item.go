@@ -38,6 +38,8 @@ type Item struct {
 	NoTable error
 	// Misfit means that such a file reads well, but does not meet what the flags or the collection demand.
 	Misfit bool
+	// Blank means that such a file has nothing but comments, as the result of a run that got no further.
+	Blank bool
 	// Lines is the length of a text that is kept as bytes, if that is wanted and was cheap to find.
 	Lines int
 	// Retracts says which earlier items of the input are void. Such an item has nothing else.

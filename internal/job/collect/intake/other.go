@@ -31,12 +31,23 @@ func (r *reader) readAnything(o origin, c *content, mayBeTable bool) error {
 		}
 		it.NoTable = err
 		it.Misfit = r.hasParsed
+		it.Blank = c.isInMemory() && isBlank(c.whole)
 	}
 	if r.surveying {
 		r.lane.add(it)
 		return nil
 	}
 	return r.storeBytes(it, c)
+}
+
+// isBlank reports whether a text has only comments, spaces and NUL bytes.
+func isBlank(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimLeft(line, " \t\r\n\x00"); len(line) > 0 && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 // tryAsTable is readText, but leaves no table behind unless those give the text back.
