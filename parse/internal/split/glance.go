@@ -6,25 +6,28 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/literal"
 )
 
-// CountPlainFields returns how many fields stand between the spaces and tabs of line,
-// or 0 if it has a byte that no plain number has. It is much faster than Split,
-// but takes numbers that touch for one.
+// CountPlainFields returns how many fields stand between the spaces and tabs of line.
+// It is much faster than Split. It returns 0 if line has a byte that no plain number
+// has, numbers that may touch, or a field that ends in a sign or a letter, as a rule of dashes does.
 func CountPlainFields(line []byte) int {
 	const topBits = 0x80 * literal.EveryByte
-	var before, foreign literal.Word
+	var lastInNumber, lastMantissa, foreign literal.Word
 	fields := 0
-	for i := 0; i < len(line); i += 8 {
+	for i := 0; i <= len(line); i += 8 {
 		var w literal.Word
 		if i+8 <= len(line) {
 			w = literal.WordAt(line, i)
 		} else {
 			w = lastWord(line, i)
 		}
-		inNumber := within(w, '0', '9') | within(w, '-', '.') | within(w, '+', '+') | within(w|0x20*literal.EveryByte, 'e', 'e')
-		foreign |= w | ^(inNumber | within(w, ' ', ' ') | within(w, '\t', '\t'))
-		starts := inNumber &^ (inNumber<<8 | before>>56)
-		fields += bits.OnesCount64(uint64(starts & topBits))
-		before = inNumber
+		mantissa := within(w, '0', '9') | within(w, '.', '.')
+		sign := within(w, '-', '-') | within(w, '+', '+')
+		inNumber := mantissa | sign | within(w|0x20*literal.EveryByte, 'e', 'e')
+		blank := within(w, ' ', ' ') | within(w, '\t', '\t')
+		afterNumber, afterMantissa := inNumber<<8|lastInNumber>>56, mantissa<<8|lastMantissa>>56
+		foreign |= w | ^(inNumber | blank) | sign&afterMantissa | blank&afterNumber&^afterMantissa
+		fields += bits.OnesCount64(uint64(inNumber &^ afterNumber & topBits))
+		lastInNumber, lastMantissa = inNumber, mantissa
 	}
 	if foreign&topBits != 0 {
 		return 0

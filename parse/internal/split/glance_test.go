@@ -3,11 +3,13 @@ package split
 import (
 	"bytes"
 	"math/rand/v2"
+	"regexp"
 	"testing"
 )
 
 func TestCountPlainFieldsAgreesWithFields(t *testing.T) {
 	const plain = "0123456789+-.eE \t    "
+	doubtful := regexp.MustCompile(`[0-9.][-+]|[-+eE]([ \t]|$)`)
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 50_000 {
 		line := make([]byte, random.IntN(30))
@@ -18,7 +20,7 @@ func TestCountPlainFieldsAgreesWithFields(t *testing.T) {
 			}
 		}
 		want := len(bytes.Fields(line))
-		if len(bytes.Trim(line, plain)) > 0 {
+		if len(bytes.Trim(line, plain)) > 0 || doubtful.Match(line) {
 			want = 0
 		}
 		if got := CountPlainFields(line); got != want {
