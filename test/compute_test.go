@@ -88,7 +88,7 @@ func TestAColumnWithTextInOneFileIsTextInAll(t *testing.T) {
 
 func TestNamedNumbersAreColumns(t *testing.T) {
 	t.Parallel()
-	for _, format := range []string{"energy = %d.5\nm = 1\nchi = 2\n", "energy = %d.5\nm = 1\n", "\ufeffenergy=%d.5 m=1\r\n"} {
+	for _, format := range []string{"energy = %d.5\nm = 1\nchi = 2\n", "energy = %d.5\nm = 1\n", "energy = %d,5\nm = 1,0\nchi = 2,5\n", "\ufeffenergy=%d.5 m=1\r\n"} {
 		texts := map[string]string{"r_T1_s1.txt": fmt.Sprintf(format, 1), "r_T1_s2.txt": fmt.Sprintf(format, 3)}
 		for _, flag := range []string{"--layout=tree", "--layout=stack"} {
 			dir := collected(t, texts, flag)
@@ -100,6 +100,15 @@ func TestNamedNumbersAreColumns(t *testing.T) {
 	// Read as an ordinary table, as earlier releases did, three such lines are records.
 	dir := collected(t, map[string]string{"r.txt": "energy = 1.5\nm = 1\nchi = 2\n"}, "--delimiter=space")
 	expectColumns(t, dir, "collect.h5 --per-run", "energy chi", "1.5 2.0")
+}
+
+func TestDifferentNamesNeverGiveOneMean(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"a = 1,500\nb = 2,500\nc = 3,500\n", "a = 1 7\nb = 2 8\nc = 3 9\n", "a = 1\nb = 2\nb = 3\na = 4\n"} {
+		dir := collected(t, map[string]string{"r.txt": text})
+		Run(t, dir, "table", "collect.h5", "--per-run").Expect(t, 1, "r.txt gives values to several names")
+		Run(t, dir, "table", "collect.h5", "--per-run", "--compute", `x=after("a")`).Expect(t, 0)
+	}
 }
 
 // folderRuns returns a collection of two runs with a table, a log and results in several forms.
@@ -128,6 +137,8 @@ func TestResultsInOtherFiles(t *testing.T) {
 		const means = "collect.h5 --per-run --by T "
 		expectColumns(t, dir, means, "e runs", "4.0 2")
 		expectColumns(t, dir, means+"result.json", "test.loss test.loss_sem only1", "2.0 0.5 NaN").Expect(t, 0, "only1 is NaN")
+		Run(t, dir, "plot", "collect.h5", "--per-run", "-y", "gap", "-o", "-").Expect(t, 1, "for the numbers in final.yaml instead")
+		Run(t, dir, "table", "collect.h5", "--compute", `x=e/after("total energy")`).Expect(t, 1, "files are never joined")
 		expectColumns(t, dir, means+"final.yaml", "gap", "1.75")
 		expectColumns(t, dir, means+"history.json --compute 'x=last(loss)'", "x", "1.5")
 		expectColumns(t, dir, means+"summary.txt", "E M", "1.5 0.5")

@@ -118,9 +118,9 @@ func TestCopiesCountOnce(t *testing.T) {
 func TestOnlyReplicasAreAveraged(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ names, refused, over string }{
-		{names: "o_T1_L8_seed1 o_T1_L8_seed2 o_T1_L16_seed1 o_T1_L16_seed2", refused: "--by T,L\n", over: "L,seed"},
-		{names: "o_T1_L8_seed1 o_T1_L8_seed2 o_T1_L16_seed3 o_T1_L16_seed4", refused: "--by T,L\n", over: "L"},
-		{names: "algo=a/o_T1_seed1 algo=a/o_T1_seed2 algo=b/o_T1_seed1", refused: "--by T,algo\n", over: "seed,algo"},
+		{names: "o_T1_L8_seed1 o_T1_L8_seed2 o_T1_L16_seed1 o_T1_L16_seed2", refused: "--by L,T\n", over: "L,seed"},
+		{names: "o_T1_L8_seed1 o_T1_L8_seed2 o_T1_L16_seed3 o_T1_L16_seed4", refused: "--by L,T\n", over: "L"},
+		{names: "algo=a/o_T1_seed1 algo=a/o_T1_seed2 algo=b/o_T1_seed1", refused: "--by algo,T\n", over: "seed,algo"},
 		{names: "algo=a/o_T1 algo=b/o_T1", refused: "only the text of algo", over: "algo"},
 		{names: "base/o_T1 new/o_T1", refused: "only the text of name", over: "name"},
 		{names: "base/o_T1_seed1 base/o_T1_seed2 new/o_T1_seed1 new/o_T1_seed2", refused: "seed and name", over: "name"},
@@ -145,7 +145,7 @@ func TestOnlyReplicasAreAveraged(t *testing.T) {
 func TestOverCoversOnlyWhatItNames(t *testing.T) {
 	t.Parallel()
 	dir := collected(t, runsCalled("o_T1_L8_seed1 o_T1_L8_seed2 o_T1_L16_seed1 o_T1_L16_seed2"), "--layout=stack")
-	expectRefusal(t, dir, "collect.h5 --by T --over seed", "differ in L,", "--over seed,L")
+	expectRefusal(t, dir, "collect.h5 --by T --over seed", "differ in L,", "--over L,seed")
 	Run(t, dir, "table", "collect.h5", "--by", "T", "--over", "size").Expect(t, 1, `no run has a parameter "size"`)
 	Run(t, dir, "plot", "collect.h5", "--by", "T", "-o", "-").Expect(t, 1, "--over L,seed")
 	expectLabels(t, dir, []string{"--by", "T", "--over", "L,seed", "--title", ""}, "averaged over L and seed")
@@ -217,4 +217,40 @@ func TestEachHintPicksAllOfItsKind(t *testing.T) {
 			ExpectText(t, fmt.Sprint(strings.Count(picked, "\n")-1), hint[2])
 		}
 	}
+}
+
+func TestAnOfferPassesTheRefusalsThatFollow(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{}
+	for i, name := range strings.Fields("L8_T1_seed1 L8_T1_seed2 L16_T1_seed1 L16_T1_seed2") {
+		texts["log_"+name] = fmt.Sprintf("Step Press\n0 -9.0\n10 -7.0\nLoop time of 1\nStep Press\n20 1.0\n3%d 3.0\nLoop time of 2\n", i)
+		texts["rdf_"+name] = "# r g\n0.5 1.0\n1.5 2.0\n"
+	}
+	dir := collected(t, texts)
+	expectRefusal(t, dir, "collect.h5 'log*' --by=T", "--by=L,T --blocks -1 --align Step\n", "--by=L,T --blocks : --align Step\n")
+	expectRefusal(t, dir, "collect.h5 --by T", "to take the 8 tables", "to group by L too")
+	expectRefusal(t, dir, "collect.h5 --per-run --compute 'x=max(g)'", "to take the 4 tables of 2 columns (r, g):")
+	Run(t, dir, "plot", "collect.h5", "--by", "T", "-y", "g", "-o", "-").Expect(t, 1, "--by L,T -y g -o - 'rdf_L*_T*_seed*'\n")
+}
+
+func TestHeadersThatRepeatAConfigurationExcuseNothing(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{}
+	for run := range 4 {
+		texts[fmt.Sprintf("r%d/config.json", run)] = fmt.Sprintf(`{"L": %d, "T": 1}`, 8+run/2)
+		texts[fmt.Sprintf("r%d/out.dat", run)] = fmt.Sprintf("# L = %d\n# host = node%c\n# t e\n0 1.5\n1 2.5\n", 8+run/2, 'a'+run%2)
+	}
+	for _, how := range []string{"--all r?", "--config config.json r?/out.dat"} {
+		dir := WriteFiles(t, t.TempDir(), texts)
+		runLine(t, dir, "collect-h5 "+how).Expect(t, 0)
+		expectRefusal(t, dir, "collect.h5 --per-run --by T", "they differ in L,")
+		expectColumns(t, dir, "collect.h5 --per-run --by L", "runs", "2; 2")
+	}
+}
+
+func TestARestartWithANewHeaderGetsAWarning(t *testing.T) {
+	t.Parallel()
+	dir := collected(t, map[string]string{"log": "Step E\n0 1.0\n10 2.0\n20 90.0\nLoop time of 1\nStep E\n20 3.0\n30 6.0\nLoop time of 2\n"})
+	expectColumns(t, dir, "collect.h5 --per-run --blocks :", "rows", "5").Expect(t, 0, "Step goes back and repeats")
+	expectColumns(t, dir, "collect.h5 --per-run --blocks : --align Step", "E rows", "3.0 4")
 }

@@ -176,7 +176,7 @@ func TestTextParameterMakesNoNewKind(t *testing.T) {
 	dir := collected(t, map[string]string{"r_model=a_L1.dat": "1 2\n3 4\n", "r_model=ising_L1.dat": "5 6\n7 8\n"})
 	Run(t, dir, "table", "collect.h5", "--by", "model").Expect(t, 0)
 	Run(t, dir, "plot", "collect.h5", "-o", "-").Expect(t, 0)
-	Run(t, dir, "table", "collect.h5", "--by", "L").Expect(t, 1, "--by L,model")
+	Run(t, dir, "table", "collect.h5", "--by", "L").Expect(t, 1, "--by model,L")
 }
 
 func TestWhereKnowsRowsAndColumns(t *testing.T) {

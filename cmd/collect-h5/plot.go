@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/report"
 	"github.com/collecth5/collect-h5/internal/view/plot"
 	"github.com/collecth5/collect-h5/internal/view/plot/figure"
+	"github.com/collecth5/collect-h5/internal/view/table"
 )
 
 type plotFlags struct {
@@ -31,7 +33,7 @@ func (a *app) newPlotCommand() *cobra.Command {
 		Annotations: map[string]string{"after": "A COLUMN is a name from the header, or a number from 1; 0 is the row's number.\n" +
 			"With --per-run or --by it may be any column that the command table gives, such as a parameter.\n" + computeHelp + selectionHelp},
 		Args: needsCollection,
-		RunE: func(_ *cobra.Command, args []string) error { return a.withQueryRemedy(a.plot(&f, args)) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.plot(&f, args) },
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
@@ -83,7 +85,10 @@ func (a *app) plot(f *plotFlags, args []string) error {
 
 	drawing, err := plot.Draw(a.stop, collection, query, f.Options)
 	if err != nil {
-		return err
+		return a.withQueryRemedy(err, query, func(ctx context.Context, q table.Query) error {
+			_, err := plot.Draw(ctx, collection, q, f.Options)
+			return err
+		})
 	}
 	a.sayRemarks(drawing.Table, query)
 	a.warnOfOmissions(drawing, query.Averages())

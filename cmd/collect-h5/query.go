@@ -26,10 +26,6 @@ type queryFlags struct {
 func (f *queryFlags) add(set *pflag.FlagSet) {
 	q := &f.query
 	addWhereFlag(set, &q.Where)
-	parseBlocks := func(text string) (*view.Slice, error) {
-		blocks, err := view.ParseIndex(text)
-		return &blocks, err
-	}
 	set.Var(valueOf(&q.Blocks, parseBlocks), "blocks", "of a file with several tables, take this `INDEX` or slice: -1 is the last, and : all")
 	set.Var(valueOf(&q.Rows, view.ParseSlice), "rows", "take only a `SLICE` of each table, as in Python: 200: drops the first 200 rows")
 	set.StringArrayVar(&f.compute, "compute", nil, "add the column or number `NAME=EXPR`, such as 'm2=mean(m^2)'; may be repeated")
@@ -37,6 +33,11 @@ func (f *queryFlags) add(set *pflag.FlagSet) {
 	set.StringSliceVar(&q.By, "by", nil, "average over the runs that share the parameters `A,B`, with the standard error")
 	set.StringSliceVar(&q.Over, "over", nil, "let --by average over `A,B` even if the runs are no replicas; name stands for the path")
 	set.StringVar(&q.Align, "align", "", "match the rows of runs by the values of `COLUMN`, or with row by their numbers")
+}
+
+func parseBlocks(text string) (*view.Slice, error) {
+	blocks, err := view.ParseIndex(text)
+	return &blocks, err
 }
 
 // openQuery checks the flags, and returns the collection that args name and the query for it.

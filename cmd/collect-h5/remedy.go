@@ -1,11 +1,12 @@
 package main
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/collecth5/collect-h5/internal/text/safetext"
 	"github.com/collecth5/collect-h5/internal/view"
@@ -25,35 +26,29 @@ func withRemedy(err error) error {
 }
 
 // withQueryRemedy is withRemedy for table and plot, whose refusals end with commands that work.
-func (a *app) withQueryRemedy(err error) error {
-	if blocks, is := errors.AsType[*table.BlocksError](err); is {
-		all := ""
-		if blocks.Alike {
-			all = a.offer("to take all", "--blocks", ":")
-		}
-		return fmt.Errorf("%w%s%s", blocks, a.offer("to take the last table of each file", "--blocks", "-1"), all)
-	}
-	if pool, is := errors.AsType[*table.PoolError](err); is {
-		apart := ""
-		if len(pool.By) > 0 {
-			apart = a.offer("to keep them apart", "--by", flagList(pool.By))
-		} else if slices.Contains(pool.Differ, table.NameColumn) {
-			apart = "\nto keep them apart, name one folder or kind after the collection"
-		}
-		return fmt.Errorf("%w%s%s", pool, apart, a.offer("to average over them all the same", "--over", flagList(pool.Over)))
-	}
-	if steps, is := errors.AsType[*table.StepsError](err); is {
-		return fmt.Errorf("%w%s%s", steps,
-			a.offer("to match rows by these values", "--align", steps.Align),
-			a.offer("to match them by number all the same", "--align", table.RowColumn))
+func (a *app) withQueryRemedy(err error, q table.Query, try trial) error {
+	advice := ""
+	if pool, is := errors.AsType[*table.PoolError](err); is && slices.Contains(pool.Differ, table.NameColumn) {
+		advice = "\nto keep them apart, name one folder or kind after the collection"
 	}
 	if mix, is := errors.AsType[*table.MixError](err); is {
-		return fmt.Errorf("%w; pick one kind by naming only it after the collection:%s%s", err, describeMix(mix), a.offerPick(mix))
+		advice = "; pick one kind by naming only it after the collection:" + describeMix(mix)
+	}
+	for _, o := range (offer{args: a.args, query: q}).working(a.stop, err, try) {
+		advice += "\n" + safetext.Line(english.WordSeries(o.purposes, "and")) + ":\n  " + commandLine(o.args)
+	}
+	if advice != "" {
+		return fmt.Errorf("%w%s", err, advice)
+	}
+	if unknown, is := errors.AsType[*view.UnknownParameterError](err); is && len(q.Where) > 0 {
+		return fmt.Errorf("%w, and --compute %s makes one of a column", withRemedy(err), firstOf(unknown.Name))
 	}
 	if column, is := errors.AsType[*table.ColumnError](err); is {
-		return fmt.Errorf("%w; --compute %s makes one of it", err, shellQuote(fmt.Sprintf("%s=first(%[1]q)", column.Name)))
+		return fmt.Errorf("%w; --compute %s makes one of it", err, firstOf(column.Name))
 	}
-	if _, is := errors.AsType[*table.NotFoundError](err); is {
+	if notFound, is := errors.AsType[*table.NotFoundError](err); is && notFound.OnlyTables {
+		return fmt.Errorf("%w; without any column in --compute, after also searches the logs", err)
+	} else if is {
 		return fmt.Errorf("%w; name the file that has them after the collection", err)
 	}
 	if errors.Is(err, plot.ErrParameterOnAxis) {
@@ -62,50 +57,8 @@ func (a *app) withQueryRemedy(err error) error {
 	return withRemedy(err)
 }
 
-// offer returns two lines: a purpose, and the command as it was typed with a further flag. A list
-// that the command has for that flag grows.
-func (a *app) offer(purpose, flag, value string) string {
-	args := slices.Clone(a.args)
-	end := slices.Index(args, "--")
-	if end < 0 {
-		end = len(args)
-	}
-	if i := slices.Index(args[:end], flag); i >= 0 && i+1 < end {
-		args[i+1] += "," + value
-	} else {
-		args = slices.Insert(args, end, flag, value)
-	}
-	return "\n" + purpose + ":\n  " + commandLine(args)
-}
-
-// offerPick returns the command as it was typed, with the pick of the commonest kind in place of its names.
-func (a *app) offerPick(mix *table.MixError) string {
-	var args []string
-	for i, arg := range a.args {
-		followsFlag := i > 0 && strings.HasPrefix(a.args[i-1], "-")
-		isValueToo := followsFlag && slices.Contains(slices.Concat(a.args[:i], a.args[i+1:]), arg)
-		if i == 0 || isValueToo || !slices.Contains(mix.Names, arg) {
-			args = append(args, arg)
-		}
-	}
-	pick := mix.Sorts[0].Pick
-	args = append(args, pick.Names...)
-	for _, condition := range pick.Conditions {
-		args = append(args, "--where", condition)
-	}
-	if mix.Sorts[0].NeedsBlocks {
-		args = append(args, "--blocks", "-1")
-	}
-	return "\nfor the first, that is:\n  " + commandLine(args)
-}
-
-// flagList joins names as a flag that takes a list reads them.
-func flagList(names []string) string {
-	var list strings.Builder
-	w := csv.NewWriter(&list)
-	_ = w.WriteAll([][]string{names}) // A Builder cannot fail.
-	return strings.TrimSuffix(list.String(), "\n")
-}
+// firstOf returns the definition that makes one number for each run of a column.
+func firstOf(column string) string { return shellQuote(fmt.Sprintf("%s=first(%[1]q)", column)) }
 
 // describeMix returns a line for each sort of table, with the arguments that pick it.
 func describeMix(mix *table.MixError) string {

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/collecth5/collect-h5/internal/job/report"
+	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/internal/view/table"
 	"github.com/collecth5/collect-h5/internal/view/table/export"
 )
@@ -28,7 +30,7 @@ func (a *app) newTableCommand() *cobra.Command {
   collect-h5 table collect.h5 --per-run --by L,T --compute 'chi=L^2*var(abs(m))/T'`,
 		Annotations: map[string]string{"after": computeHelp + selectionHelp},
 		Args:        needsCollection,
-		RunE:        func(_ *cobra.Command, args []string) error { return a.withQueryRemedy(a.table(&f, args)) },
+		RunE:        func(_ *cobra.Command, args []string) error { return a.table(&f, args) },
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
@@ -65,6 +67,16 @@ func (a *app) table(f *tableFlags, args []string) error {
 	defer tuneRuntime(query.Jobs)()
 	debug.SetGCPercent(25) // What it holds of each run stays to the end, so collecting earlier would free little.
 
+	return a.withQueryRemedy(a.writeTable(f, format, collection, query), query, func(ctx context.Context, q table.Query) error {
+		t, err := table.Open(ctx, collection, q)
+		if err != nil {
+			return err
+		}
+		return t.Check(ctx)
+	})
+}
+
+func (a *app) writeTable(f *tableFlags, format export.Format, collection *view.Collection, query table.Query) error {
 	t, err := table.Open(a.stop, collection, query)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ const MaxSize = 4 << 20
 type Numbers struct {
 	Header string   // the comments above them, joined by "\n"
 	Names  []string // all different
-	Values []string // row by row, as they were written
+	Values []string // row by row, as they were written but with decimal points
 }
 
 // Rows returns how often the names were given.
@@ -62,6 +62,10 @@ func Parse(text []byte) (Numbers, bool) {
 		pairs = append(pairs, more...)
 	}
 
+	spellWithPoints(pairs)
+	if slices.ContainsFunc(pairs, func(p pair) bool { return strings.Contains(p.value, ",") }) {
+		return Numbers{}, false
+	}
 	all := len(pairs)
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !number().MatchString(p.value) })
 	// One number after a colon is rather a message, such as "Killed: 9".
@@ -72,6 +76,40 @@ func Parse(text []byte) (Numbers, bool) {
 	numbers, ok := inRows(pairs)
 	numbers.Header = strings.TrimSpace(strings.ReplaceAll(string(text[:headerSize]), "\r\n", "\n"))
 	return numbers, ok
+}
+
+// spellWithPoints replaces the commas in values if they are decimal marks: no number has
+// a point, and one at least cannot be a count of thousands.
+func spellWithPoints(pairs []pair) {
+	hasPoint := func(p pair) bool { return strings.Contains(p.value, ".") && number().MatchString(p.value) }
+	if slices.ContainsFunc(pairs, hasPoint) || !slices.ContainsFunc(pairs, func(p pair) bool { return HasDecimalComma(p.value) }) {
+		return
+	}
+	for i := range pairs {
+		pairs[i].value = strings.Replace(pairs[i].value, ",", ".", 1)
+	}
+}
+
+// HasDecimalComma is true of 1,5 and 0,125, but not of 1,250, which may be over a thousand.
+func HasDecimalComma(value string) bool {
+	return strings.Contains(value, ",") && number().MatchString(strings.Replace(value, ",", ".", 1)) && !thousands().MatchString(value)
+}
+
+// AssignsSeveral reports whether every line that is no comment starts with a name and =, and
+// the names differ. Even if Parse refuses such a text, its lines are no rows of one quantity.
+func AssignsSeveral(text []byte) bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(string(text)) {
+		name, _, assigns := strings.Cut(line, "=")
+		switch name = strings.TrimSpace(name); {
+		case name == "" || name[0] == '#':
+		case !assigns || !isName(name):
+			return false
+		default:
+			names[name] = true
+		}
+	}
+	return len(names) > 1
 }
 
 // inRows reports false unless the names go through one cycle, to its end.
@@ -97,16 +135,20 @@ func inRows(pairs []pair) (Numbers, bool) {
 const (
 	separators = "=:"
 	numeral    = `[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?|(?i:nan|inf|infinity))`
+	withComma  = `[-+]?\d+,\d+(?:[eEdD][-+]?\d+)?`
 )
 
-// These are compiled on first use, since most jobs need neither.
+// These are compiled on first use, since most jobs need none.
 var (
 	number = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^` + numeral + `$`)
 	})
+	thousands = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	})
 	// afterSeparator finds a value, its error, and what follows them.
 	afterSeparator = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*([^\s,;]+)(?:\s*(?:\+/?-|±)\s*(` + numeral + `))?(|[\s,;].*)$`)
+		return regexp.MustCompile(`^\s*(` + withComma + `|[^\s,;]+)(?:\s*(?:\+/?-|±)\s*(` + withComma + `|` + numeral + `))?(|[\s,;].*)$`)
 	})
 )
 
@@ -126,7 +168,7 @@ func pairsOf(line string) (pairs []pair, ok bool) {
 			return nil, false
 		}
 		value, uncertainty, rest := match[1], match[2], match[3]
-		if !number().MatchString(value) && (separator == ':' || !startsWithLetter(value)) {
+		if !number().MatchString(strings.Replace(value, ",", ".", 1)) && (separator == ':' || !startsWithLetter(value)) {
 			return nil, false // It is prose, or a number that is damaged.
 		}
 		pairs = append(pairs, pair{name, value})

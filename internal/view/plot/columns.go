@@ -41,6 +41,7 @@ type catalogue struct {
 	data    []column // the runs' own, or their means
 	derived []column // extremes, errors and counts
 	params  []column
+	further string // says where other columns may be
 
 	// defaultX is set where a point stands for whole runs, and not for a row. If it is
 	// nil, the default is the first column of numbers.
@@ -122,7 +123,7 @@ func (c *catalogue) find(wanted string, columns []column) (column, error) {
 	case wanted == "0" || wanted == c.counter.label:
 		return c.counter, nil
 	}
-	return column{}, &unknownColumnError{wanted, c.describe()}
+	return column{}, &unknownColumnError{wanted, c.describe() + c.further}
 }
 
 type unknownColumnError struct{ name, choices string }

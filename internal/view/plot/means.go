@@ -15,7 +15,7 @@ import (
 
 // catalogueOf lists the columns of t. Their indexes are those in t.Columns.
 func catalogueOf(t *table.Table) catalogue {
-	c := catalogue{counter: column{label: "run", index: counted}}
+	c := catalogue{counter: column{label: "run", index: counted}, further: t.FurtherColumns()}
 	for i, from := range t.Columns {
 		next := columnFor(from)
 		next.index = i

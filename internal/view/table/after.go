@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,15 +17,22 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/sys/parallel"
+	"github.com/collecth5/collect-h5/internal/text/named"
 	"github.com/collecth5/collect-h5/internal/value/element"
 	"github.com/collecth5/collect-h5/internal/view"
 	"github.com/collecth5/collect-h5/parse"
 )
 
 // A NotFoundError says that no selected file has a number after a text.
-type NotFoundError struct{ Text string }
+type NotFoundError struct {
+	Text       string
+	OnlyTables bool // were searched, since the expressions need their columns
+}
 
 func (e *NotFoundError) Error() string {
+	if e.OnlyTables {
+		return fmt.Sprintf("no selected table has a number after the words %q in its own file, and files are never joined", e.Text)
+	}
 	return fmt.Sprintf("no selected file has a number after the words %q", e.Text)
 }
 
@@ -40,7 +48,7 @@ func (s *selection) searchTexts(ctx context.Context, sources []*source, texts []
 	}
 	for i, text := range texts {
 		if !slices.ContainsFunc(sources, func(src *source) bool { return src.found[i].Present }) {
-			return nil, &NotFoundError{text}
+			return nil, &NotFoundError{text, needsColumns}
 		}
 	}
 	kinds := kindsOf(sources, func(src *source) bool {
@@ -164,13 +172,15 @@ func splitsWord(text []byte, at int) bool {
 	return at > 0 && at < len(text) && isInWord(text[at-1]) && isInWord(text[at])
 }
 
-const anyNumber = `([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|(?:nan|inf|infinity)\b)|\*{3,})`
+const anyNumber = `([-+−]?(?:(?:\d+(?:,\d+)*\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|(?:nan|inf|infinity)\b)|\*{3,})`
 
 var (
-	// numberInLine finds the first that starts a word, so none in "H2O" or "(eV/A^3)".
-	numberInLine = lazyPattern(`(?i)^(?:[^\r\n]*?[ \t=:,;|])??` + anyNumber)
+	// numberInLine finds the first that starts a word, so none in "H2O" or "(eV/A^3)", or that is wrapped, as in "= tensor(0.5)".
+	numberInLine = lazyPattern(`(?i)^([^\r\n]*?(?:[=:][ \t]*[a-z0-9_.]*[(\["']+|[ \t=:,;|]))??` + anyNumber)
 	// numberBelow finds one that starts the next line, if this has nothing more to say.
-	numberBelow = lazyPattern(`(?i)^[ \t=:]*[\r\n]\s*` + anyNumber)
+	numberBelow = lazyPattern(`(?i)^([ \t=:]*[\r\n]\s*)` + anyNumber)
+	// grouped finds commas that can only separate thousands.
+	grouped = lazyPattern(`^[-+]?\d{1,3}(?:,\d{3})+(?:,\d{3}|\.\d+)$`)
 	// noValue finds an assignment that was cut off.
 	noValue = lazyPattern(`^[ \t]*[=:]\s*$`)
 )
@@ -182,13 +192,28 @@ func numberIn(following []byte) view.Cell {
 	if match == nil {
 		match = numberBelow().FindSubmatch(following)
 	}
-	switch {
-	case match == nil && noValue().Match(following), match != nil && match[1][0] == '*':
-		return view.FloatCell(math.NaN())
-	case match == nil:
+	if match == nil && !noValue().Match(following) {
 		return view.Cell{}
 	}
-	return numberCell(string(match[1]))
+	var number string
+	if match != nil {
+		number = plainly(string(match[2]), bytes.HasSuffix(match[1], []byte(",")))
+	}
+	return cmp.Or(numberCell(number), view.FloatCell(math.NaN()))
+}
+
+// plainly spells a number without commas, unless it is unclear what they mean, as in 1,250.
+func plainly(number string, isInCSV bool) string {
+	number = strings.Replace(number, "−", "-", 1)
+	switch {
+	case isInCSV:
+		number, _, _ = strings.Cut(number, ",")
+	case named.HasDecimalComma(number):
+		number = strings.Replace(number, ",", ".", 1)
+	case grouped().MatchString(number):
+		number = strings.ReplaceAll(number, ",", "")
+	}
+	return number
 }
 
 // lazyPattern compiles on first use, so that commands that need none start no slower.

@@ -33,6 +33,15 @@ func TestNumberAfterAText(t *testing.T) {
 		"energy = 2\nenergy = ********\n":                       "NaN",
 		"energy = 2\nenergy = ":                                 "NaN",
 		`{"energy": 3e-1}`:                                      "0.3",
+		"energy = -1,5 eV":                                      "-1.5",
+		"energy = −1.5":                                         "-1.5",
+		"energy = 1,234,567":                                    "1234567",
+		"energy = 1,234.5":                                      "1234.5",
+		"energy = 2\nenergy = 1,234":                            "NaN",
+		"energy,1,5":                                            "1",
+		"energy = 1, 5":                                         "1",
+		"energy: tensor(0.5), epoch 3":                          "0.5",
+		"energy (0 K) = np.float64(0.5)":                        "0.5",
 		"no such word 5":                                        "",
 	} {
 		if got := afterEnergy(text, 3); got != want {

@@ -89,20 +89,26 @@ type firstValue struct {
 	value float64
 }
 
-// writeAveragedRows gives a line for each row of each group.
-func (t *Table) writeAveragedRows(ctx context.Context, sink Sink, maxBytes int) error {
+// checkedWindows cuts the groups into windows, and unless the query says how rows are matched, checks that they do.
+func (t *Table) checkedWindows(ctx context.Context, maxBytes int) (windows []*window, err error) {
 	const bytesPerLine, bytesPerValue = 24, 16
 	maxLines := max(maxBytes/(bytesPerLine+bytesPerValue*len(t.values)), 1)
-	var windows []*window
 	for _, g := range t.groups {
 		for from := 0; from < g.slots; from += maxLines {
 			windows = append(windows, &window{group: g, from: from, to: min(from+maxLines, g.slots)})
 		}
 	}
 	if t.query.Align == "" {
-		if err := t.checkSteps(ctx, windows, maxLines); err != nil {
-			return err
-		}
+		err = t.checkSteps(ctx, windows, maxLines)
+	}
+	return windows, err
+}
+
+// writeAveragedRows gives a line for each row of each group.
+func (t *Table) writeAveragedRows(ctx context.Context, sink Sink, maxBytes int) error {
+	windows, err := t.checkedWindows(ctx, maxBytes)
+	if err != nil {
+		return err
 	}
 	for _, w := range windows {
 		if w.lines == nil {

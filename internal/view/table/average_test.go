@@ -67,6 +67,7 @@ func TestSeveralPassesGiveWhatOneGives(t *testing.T) {
 			t.Errorf("%s: %d groups, want three for L and one without it", text, groups)
 		}
 		for _, in := range tablesOf(table.runs) {
+			in.data = nil
 			in.entry = nil // With many runs, each pass must also find them anew.
 		}
 		for _, maxBytes := range []int{1, 130, 1000} {

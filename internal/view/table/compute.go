@@ -75,8 +75,8 @@ func (t *Table) fieldCalled(name string) int {
 }
 
 func (t *Table) unknownName(name string) error {
-	return fmt.Errorf("there is no column or parameter %q; the columns are %s, and the parameters %s",
-		name, listOf(t.fieldNames()), listOf(namesOf(t.params.all)))
+	return fmt.Errorf("there is no column or parameter %q; the columns are %s, and the parameters %s%s",
+		name, listOf(t.fieldNames()), listOf(namesOf(t.params.all)), t.FurtherColumns())
 }
 
 func listOf(names []string) string {

@@ -36,6 +36,9 @@ func (t *Table) splitByGroup(context.Context) error {
 		}
 		t.keys = append(t.keys, p)
 	}
+	if !slices.ContainsFunc(t.runs, (*run).hasSeveralTables) {
+		return nil
+	}
 	var runs []*run
 	for _, r := range t.runs {
 		runs = append(runs, r.split(func(in *input) string { return string(in.params.appendKey(nil, t.keys)) })...)
@@ -76,6 +79,11 @@ func (t *Table) formGroups(ctx context.Context) error {
 		}
 	}
 	t.groups = groupsOf(t.runs, t.keys)
+	for i, g := range t.groups {
+		for _, r := range g.runs {
+			r.group = i
+		}
+	}
 	return t.checkReplicas(ctx)
 }
 

@@ -18,8 +18,7 @@ type MixError struct {
 	Sorts         []*Sort // the commonest, in that order
 	More          bool    // there are further sorts
 	ColumnsDiffer bool
-	Grouped       bool     // their runs would be averaged
-	Names         []string // of the query, which a pick replaces
+	Grouped       bool // their runs would be averaged
 }
 
 func (e *MixError) Error() string {
@@ -31,9 +30,8 @@ func (e *MixError) Error() string {
 
 // A Sort is the tables of one kind that have the same columns.
 type Sort struct {
-	Tables      int
-	Pick        Pick
-	NeedsBlocks bool // the query must also choose among the tables of each file
+	Tables int
+	Pick   Pick
 
 	kind    string
 	columns []view.Field
@@ -60,10 +58,7 @@ func (s *selection) checkMix(ctx context.Context, runs []*run, sameColumns bool)
 		return nil
 	}
 	sorts := sortsOf(runs)
-	mix := &MixError{Sorts: sorts[:min(len(sorts), maxSorts)], More: len(sorts) > maxSorts, ColumnsDiffer: columnsDiffer, Grouped: s.query.isGrouped(), Names: s.query.Names}
-	for _, sort := range mix.Sorts {
-		sort.NeedsBlocks = s.checkBlocks(sort.runs) != nil
-	}
+	mix := &MixError{Sorts: sorts[:min(len(sorts), maxSorts)], More: len(sorts) > maxSorts, ColumnsDiffer: columnsDiffer, Grouped: s.query.isGrouped()}
 	return cmp.Or[error](s.findPicks(ctx, mix.Sorts), mix)
 }
 

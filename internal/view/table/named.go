@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,15 +41,40 @@ func (s *selection) readNamedNumbers(ctx context.Context) error {
 		}
 	}
 	var mu sync.Mutex
-	return parallel.Each(len(tried), s.query.Jobs, func(i int) error {
-		numbers, err := readNamed(ctx, tried[i])
-		if len(numbers.cells) > 0 {
-			mu.Lock()
-			defer mu.Unlock()
-			s.fill(tried[i].inputs[0], numbers)
+	isUnclear := make([]bool, len(tried))
+	err := parallel.Each(len(tried), s.query.Jobs, func(i int) error {
+		src := tried[i]
+		text, err := shortText(ctx, src)
+		if err != nil {
+			return err
 		}
-		return err
+		numbers := namedIn(src.name, text)
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case len(numbers.cells) > 0:
+			s.fill(src.inputs[0], numbers)
+		case s.query.Averages() && src.isTable() && named.AssignsSeveral(text):
+			src.inputs[0].layout = nil // A mean of its rows would mix different quantities.
+			isUnclear[i] = true
+		}
+		return nil
 	})
+	if texts, _ := s.needs(); err == nil && len(texts) == 0 && slices.Contains(isUnclear, true) {
+		return fmt.Errorf(`%s gives values to several names, but these are not all plain numbers that come in one order, so it has no mean; `+
+			`an expression such as x=after("NAME") takes one of them`, tried[slices.Index(isUnclear, true)].name)
+	}
+	return err
+}
+
+// FurtherColumns returns the end of a message about a name that the table lacks, if another file of its runs may have it.
+func (t *Table) FurtherColumns() string {
+	for _, src := range t.sources {
+		if !src.isTable() && document.HasFormat(src.name) && !params.IsConfig(src.name) {
+			return fmt.Sprintf("; for the numbers in %s instead, name it after the collection", path.Base(src.name))
+		}
+	}
+	return ""
 }
 
 // mayBeNamed finds what earlier releases made of such lines: records with a word first, and no names.
@@ -56,33 +83,35 @@ func mayBeNamed(src *source) bool {
 	return src.name == src.file && src.inputs[0].block == noBlock && l.fields[0].Kind == parse.Text && !l.byName
 }
 
-var errNotNamed = errors.New("the text is not named numbers")
+var errTooLong = errors.New("the text is too long to be named numbers")
 
-// readNamed returns no numbers for any other text.
-func readNamed(ctx context.Context, src *source) (namedNumbers, error) {
-	var text bytes.Buffer
+// shortText returns that of a source, or nothing if it is too long to be named numbers.
+func shortText(ctx context.Context, src *source) ([]byte, error) {
+	var text []byte
 	err := writeText(ctx, src.inputs, writerFunc(func(piece []byte) error {
-		if text.Len()+len(piece) > named.MaxSize {
-			return errNotNamed
+		if len(text)+len(piece) > named.MaxSize {
+			return errTooLong
 		}
-		text.Write(piece)
+		text = append(text, piece...)
 		return nil
 	}))
-	switch {
-	case errors.Is(err, errNotNamed):
-		return namedNumbers{}, nil
-	case err != nil:
-		return namedNumbers{}, err
+	if errors.Is(err, errTooLong) {
+		return nil, nil
 	}
-	if name, _ := compression.CutExt(src.name); document.HasFormat(name) {
-		return fromDocument(name, text.Bytes()), nil
+	return text, err
+}
+
+// namedIn returns no numbers for any other text.
+func namedIn(name string, text []byte) namedNumbers {
+	if name, _ := compression.CutExt(name); document.HasFormat(name) {
+		return fromDocument(name, text)
 	}
-	lines, _ := named.Parse(text.Bytes())
+	lines, _ := named.Parse(text)
 	numbers := namedNumbers{names: lines.Names}
 	for _, value := range lines.Values {
 		numbers.cells = append(numbers.cells, numberCell(value))
 	}
-	return numbers, nil
+	return numbers
 }
 
 // fromDocument takes the numbers of a document, and no texts. One that is JSON in each
@@ -163,6 +192,7 @@ func (s *selection) fill(in *input, numbers namedNumbers) {
 		f := &fields[i%len(fields)]
 		f.Kind = widest(f.Kind, cell.Kind)
 	}
+	in.data = nil
 	for i, cell := range numbers.cells {
 		if fields[i%len(fields)].Kind == parse.Float64 {
 			cell = view.FloatCell(cell.Float())

@@ -117,15 +117,9 @@ func (t *Table) writeRuns(ctx context.Context, sink Sink) error {
 // writeAveragedRuns gives a line for each group, from the means of its runs.
 func (t *Table) writeAveragedRuns(ctx context.Context, sink Sink) error {
 	lines := newAverages(len(t.groups), len(t.values))
-	lineOf := make(map[*run]int, len(t.runs))
-	for line, g := range t.groups {
-		for _, r := range g.runs {
-			lineOf[r] = line
-		}
-	}
 	err := t.eachDigest(ctx, false, func(d *digest) error {
 		if d.rows > 0 {
-			columns, n := lines.addRun(lineOf[d.run])
+			columns, n := lines.addRun(d.run.group)
 			for i := range columns {
 				columns[i].Add(d.means[i], n)
 			}

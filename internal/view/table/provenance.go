@@ -25,6 +25,7 @@ import (
 func (t *Table) findIncidental(ctx context.Context, among []*parameter) (incidental []*parameter, err error) {
 	var inHeaders []*parameter
 	var rules *params.Rules
+	wasConfigured := false
 	for _, p := range among {
 		if t.standsOnlyInBundles(p) {
 			incidental = append(incidental, p)
@@ -38,6 +39,7 @@ func (t *Table) findIncidental(ctx context.Context, among []*parameter) (inciden
 			continue
 		}
 		if rules == nil {
+			wasConfigured = len(entry.Options().Config) > 0
 			if rules, err = t.rulesOf(entry); err != nil {
 				return nil, err
 			}
@@ -50,7 +52,10 @@ func (t *Table) findIncidental(ctx context.Context, among []*parameter) (inciden
 			inHeaders = append(inHeaders, p)
 		}
 	}
-	inHeaders, err = t.withoutConfigured(ctx, inHeaders)
+	if len(inHeaders) == 0 {
+		return incidental, nil
+	}
+	inHeaders, err = t.withoutConfigured(ctx, inHeaders, wasConfigured)
 	return append(incidental, inHeaders...), err
 }
 
@@ -86,23 +91,23 @@ func (t *Table) rulesOf(entry view.Entry) (*params.Rules, error) {
 	return entry.Options().Naming(lists).Rules()
 }
 
-// withoutConfigured drops the parameters that a file kept as bytes has too. That has no
-// header, so it has them from a configuration, which the headers only repeat.
-func (t *Table) withoutConfigured(ctx context.Context, ps []*parameter) ([]*parameter, error) {
-	if len(ps) == 0 {
-		return nil, nil
-	}
+// withoutConfigured drops the parameters that the headers only repeat from a configuration. A file
+// that is kept as bytes has no header, so it shows which those are. If configurations were read
+// and no such file was stored, any number may be one of them, though hardly a host or a date.
+func (t *Table) withoutConfigured(ctx context.Context, ps []*parameter, wasConfigured bool) ([]*parameter, error) {
 	files, err := view.Select([]string{"/" + schema.FilesGroup}, nil)
 	if err != nil {
 		return nil, err
 	}
+	isUnknown := wasConfigured
 	err = t.collection.Walk(ctx, files, func(file view.Entry, err error) error {
 		if err == nil { // Damage outside the selection is not this command's concern.
+			isUnknown = false
 			ps = slices.DeleteFunc(ps, func(p *parameter) bool { return params.Lookup(file.Params, p.name) != nil })
 		}
 		return nil
 	})
-	return ps, err
+	return slices.DeleteFunc(ps, func(p *parameter) bool { return isUnknown && p.kind != parse.Text }), err
 }
 
 func (t *Table) standsOnlyInBundles(p *parameter) bool {

@@ -19,6 +19,8 @@ type reader struct {
 	layout *layout
 	block  *view.Block
 
+	earlier stepWatcher // of the run's table before the one at hand
+
 	buffer [formula.MaxRows]float64
 }
 
@@ -28,6 +30,7 @@ func (t *Table) withReader(ctx context.Context, of *run, passes int, do func(*re
 	defer t.readers.Put(r)
 	r.table = t
 	r.run = of
+	r.earlier = stepWatcher{}
 	r.evaluator.Start(t.program, r.parameter, r.found)
 	for range passes {
 		if err := r.readAll(ctx, func(*view.Block) error { return nil }); err != nil {
@@ -82,7 +85,9 @@ func (r *reader) read(ctx context.Context, in *input, visit func(*view.Block) er
 		watcher.add(rows, in.layout.rowSize, first)
 		return cut(rows)
 	})
+	watcher.hasRestarted = watcher.hasRestarted || watcher.resumes(&r.earlier)
 	in.steps = watcher.shape()
+	r.earlier = watcher
 	return err
 }
 

@@ -33,7 +33,7 @@ func (t *Table) checkReplicas(ctx context.Context) error {
 	if found.path || haveEqualRuns(t.groups, over) {
 		t.over = append(t.over, NameColumn)
 	}
-	if slices.ContainsFunc(t.runs, func(r *run) bool { return len(r.tables) > 1 }) {
+	if slices.ContainsFunc(t.runs, (*run).hasSeveralTables) {
 		t.over = append(t.over, BlockColumn)
 	}
 	return nil

@@ -37,7 +37,10 @@ type run struct {
 	*source
 	tables []*input
 	params setting
+	group  int // its place in Table.groups
 }
+
+func (r *run) hasSeveralTables() bool { return len(r.tables) > 1 }
 
 // A BlocksError says that a file has several tables, and that none were chosen for an average.
 type BlocksError struct {
@@ -173,7 +176,7 @@ func (s *selection) chooseBlocks(sources []*source) ([]*run, error) {
 		if chosen != nil && chosen.FromEnd() && blocksOf(src) < most {
 			s.Remarks.FewerBlocks.add(src.name)
 		}
-		runs = append(runs, &run{src, tables, agreed(tables)})
+		runs = append(runs, &run{source: src, tables: tables, params: agreed(tables)})
 	}
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no selected file has such a block: they count from 0, and the last is %d", most-1)
@@ -183,7 +186,7 @@ func (s *selection) chooseBlocks(sources []*source) ([]*run, error) {
 
 // checkBlocks fails with a [BlocksError] if an average would take several tables of a file unasked.
 func (s *selection) checkBlocks(runs []*run) error {
-	i := slices.IndexFunc(runs, func(r *run) bool { return len(r.tables) > 1 })
+	i := slices.IndexFunc(runs, (*run).hasSeveralTables)
 	if i < 0 || s.query.Blocks != nil || !s.query.Averages() {
 		return nil
 	}
@@ -208,7 +211,7 @@ func (s *selection) withoutTables(sources []*source) (runs []*run) {
 	l := noColumns()
 	for _, src := range sources {
 		in := &input{Bookmark: src.inputs[0].Bookmark, params: agreed(src.inputs), block: noBlock, rows: 1, layout: l, data: make([]byte, l.rowSize)}
-		runs = append(runs, &run{src, []*input{in}, in.params})
+		runs = append(runs, &run{source: src, tables: []*input{in}, params: in.params})
 	}
 	return runs
 }

@@ -17,17 +17,22 @@ import (
 
 // A source is a selected file, or one of the pieces that a user had cut from a file.
 type source struct {
-	name   string // of its dataset, or of the group of its blocks
-	file   string // that name without the number of a piece
-	kind   string // such as output_#_#.dat
-	bundle string // the name of the bundle that it came in, without folder and ending
-	place  int    // in selection.sources
-	asked  bool   // by the name of its file, rather than with all in a folder
+	*family
+	name  string // of its dataset, or of the group of its blocks
+	file  string // that name without the number of a piece
+	place int    // in selection.sources
+	asked bool   // by the name of its file, rather than with all in a folder
 
 	// inputs are the selected tables in their order, or the one entry of a file that is kept as bytes.
 	inputs []*input
 	// found has the number after each text that the expressions look for, or nothing.
 	found []view.Cell
+}
+
+// A family is what neighbouring sources mostly have in common, and share to save memory.
+type family struct {
+	kind   string // such as output_#_#.dat
+	bundle string // the name of the bundle that they came in, without folder and ending
 }
 
 // An input is an entry of the collection.
@@ -39,7 +44,7 @@ type input struct {
 	block  int // its number in the file, or noBlock
 	rows   int
 	layout *layout // nil while it is only bytes
-	data   []byte  // its rows, if they are not the stored values
+	data   []byte  // its rows, if they are few or are not the stored values
 
 	steps      stepShape // of its first column, once that was read
 	superseded []int     // the rows that a later one repeats, in order
@@ -47,8 +52,12 @@ type input struct {
 
 const noBlock = -1
 
-// maxKeptBytes bounds the entries that are kept, which saves finding them again.
-const maxKeptBytes = 32 << 20
+// Finding an entry again takes longer than reading a small table. So the values of a tiny
+// one are kept, and the entries of others while they are few.
+const (
+	maxTinyBytes = 512
+	maxKeptBytes = 32 << 20
+)
 
 func (s *source) isTable() bool { return s.inputs[0].layout != nil }
 
@@ -62,7 +71,7 @@ func (in *input) open() (view.Entry, error) {
 // read passes all rows to emit, in pieces. The checksum is of the whole, so none can be skipped.
 func (in *input) read(ctx context.Context, emit func(rows []byte) error) error {
 	if in.data != nil {
-		return emit(in.data)
+		return cmp.Or(ctx.Err(), emit(in.data))
 	}
 	entry, err := in.open()
 	if err != nil {
@@ -100,7 +109,13 @@ type fileVersion struct {
 // findSources walks the collection once.
 func (s *selection) findSources(ctx context.Context, picked *view.Selection) error {
 	f := finder{selection: s, picked: picked, seen: map[xxh3.Uint128]bool{}, ofBlocks: map[fileVersion]*source{}, paths: map[string]string{}}
-	if err := s.collection.Walk(ctx, picked, f.add); err != nil {
+	add := func(entry view.Entry, err error) error {
+		if err != nil {
+			return err
+		}
+		return f.add(ctx, entry)
+	}
+	if err := s.collection.Walk(ctx, picked, add); err != nil {
 		return err
 	}
 	for _, src := range f.ofBlocks {
@@ -115,9 +130,9 @@ func isFile(e *schema.Entry) bool {
 	return e.Kind == schema.Bytes && e.Source != nil && !e.Source.Link && !e.IsFolder()
 }
 
-func (f *finder) add(entry view.Entry, err error) error {
-	if err != nil || !isTable(entry.Entry) && !isFile(entry.Entry) {
-		return err
+func (f *finder) add(ctx context.Context, entry view.Entry) error {
+	if !isTable(entry.Entry) && !isFile(entry.Entry) {
+		return nil
 	}
 	in := &input{Bookmark: entry.Bookmark(), params: f.params.settingOf(entry.Params), block: noBlock, rows: entry.Rows}
 	if entry.Source != nil && entry.Source.IsBlock() {
@@ -127,16 +142,34 @@ func (f *finder) add(entry view.Entry, err error) error {
 		f.copies = append(f.copies, in)
 		return nil
 	}
-	f.keep(in, entry)
 	src := f.sourceOf(entry, in)
 	src.inputs = append(src.inputs, in)
 	src.asked = src.asked || f.picked.AsksFor(entry.Entry)
 	if !isTable(entry.Entry) {
+		f.keep(in, entry)
 		return nil
 	}
 	in.layout = f.layouts.of(entry)
+	if in.data = tinyValues(ctx, entry, in.rows*in.layout.rowSize); in.data == nil {
+		f.keep(in, entry)
+	}
 	// Column names are used here, so they must be the stored ones.
 	return entry.CheckText()
+}
+
+// tinyValues returns nil if they are too many, or cannot be read. That error comes again if they are needed.
+func tinyValues(ctx context.Context, entry view.Entry, size int) (values []byte) {
+	if size > maxTinyBytes {
+		return nil
+	}
+	err := entry.ReadTable(ctx, func(rows []byte) error {
+		values = append(values, rows...)
+		return nil
+	})
+	if err != nil {
+		return nil
+	}
+	return values
 }
 
 // keep lets in hold its entry, until all together are too large. Then it lets go of all.
@@ -188,14 +221,8 @@ func (f *finder) sourceOf(entry view.Entry, in *input) *source {
 			return src
 		}
 	}
-	src := &source{name: entry.Name, file: entry.WholeName(), kind: kindOf(entry), place: len(f.sources)}
-	if n := len(f.sources); n > 0 && f.sources[n-1].kind == src.kind {
-		src.kind = f.sources[n-1].kind // They can share the text.
-	}
+	src := &source{name: entry.Name, file: entry.WholeName(), family: f.familyOf(entry), place: len(f.sources)}
 	f.sources = append(f.sources, src)
-	if entry.Bundle != "" {
-		src.bundle, _, _ = strings.Cut(entry.Origin(), "/")
-	}
 	switch {
 	case in.block != noBlock:
 		src.name = src.file
@@ -205,4 +232,15 @@ func (f *finder) sourceOf(entry view.Entry, in *input) *source {
 		src.file = src.name
 	}
 	return src
+}
+
+func (f *finder) familyOf(entry view.Entry) *family {
+	own := family{kind: kindOf(entry)}
+	if entry.Bundle != "" {
+		own.bundle, _, _ = strings.Cut(entry.Origin(), "/")
+	}
+	if n := len(f.sources); n > 0 && *f.sources[n-1].family == own {
+		return f.sources[n-1].family
+	}
+	return new(own)
 }

@@ -67,13 +67,17 @@ const longRise = 8
 type stepWatcher struct {
 	rise       [longRise]float64 // the first values since the last fall
 	length     int               // of those
-	last, peak float64           // the latest value, and that before the last fall
+	first      float64
+	last, peak float64 // the latest value, and that before the last fall
 
 	hasRisen, hasRestarted, isOther bool
 	justFell                        bool
 }
 
 func (w *stepWatcher) add(rows []byte, rowSize int, field *view.Field) {
+	if w.length == 0 && len(rows) > 0 {
+		w.first = field.Float(rows)
+	}
 	for start := 0; start < len(rows) && !w.isOther; start += rowSize {
 		w.note(field.Float(rows[start:]))
 		if w.length == longRise && !w.justFell {
@@ -118,6 +122,11 @@ func (w *stepWatcher) note(x float64) {
 	w.peak = w.last
 	w.length = max(earlier, 0) + 1
 	w.rise[w.length-1] = x
+}
+
+// resumes reports whether w's table rises from within an earlier one, as after a restart that prints the header again.
+func (w *stepWatcher) resumes(earlier *stepWatcher) bool {
+	return w.hasRisen && earlier.first < w.first && w.first <= earlier.last
 }
 
 func (w *stepWatcher) shape() stepShape {

@@ -187,6 +187,15 @@ func (t *Table) Series(yield func(keys []view.Cell, lines int) bool) {
 	}
 }
 
+// Check fails as [Table.Write] would before its first line. It may have to read all runs for that.
+func (t *Table) Check(ctx context.Context) error {
+	if t.query.PerRun || !t.query.isGrouped() {
+		return nil
+	}
+	_, err := t.checkedWindows(ctx, maxAverageBytes)
+	return err
+}
+
 // Write passes all lines to sink. Before the first, it may fail with a [StepsError].
 func (t *Table) Write(ctx context.Context, sink Sink) error {
 	defer t.remarkOnRestarts()

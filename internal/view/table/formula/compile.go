@@ -125,6 +125,10 @@ func (c *compiler) compile(node ast.Node) (int, error) {
 	case *ast.UnaryNode:
 		return c.call(node.Operator, node.Node)
 	case *ast.BinaryNode:
+		// Python reads this as not (a > b), and the library as (not a) > b.
+		if left, is := node.Left.(*ast.UnaryNode); is && left.Operator == "not" && strings.ContainsAny(node.Operator, "<=>") {
+			return 0, errors.New("put what follows not in parentheses, as in not (a > b)")
+		}
 		return c.call(node.Operator, node.Left, node.Right)
 	case *ast.ConditionalNode:
 		return c.call("where", node.Cond, node.Exp1, node.Exp2)

@@ -163,3 +163,14 @@ func TestMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatPythonReadsOtherwiseIsRefused(t *testing.T) {
+	for text, isRefused := range map[string]bool{
+		"x=L//2": true, "x=L/*2*/": true, "x=not a>0": true, "x=not a==b": true,
+		`x=after("a // b")/"c/*"`: false, "x=not (a>0) and b": false,
+	} {
+		if _, err := Parse([]string{text}); (err != nil) != isRefused {
+			t.Errorf("%s: got the error %v", text, err)
+		}
+	}
+}

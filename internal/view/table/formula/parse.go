@@ -10,8 +10,10 @@ package formula
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -45,6 +47,8 @@ func Parse(texts []string) ([]Definition, error) {
 	return all, err
 }
 
+var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\"[^\"]*\"|'[^']*'|`[^`]*`") })
+
 func parseDefinition(text string) (Definition, error) {
 	if len(text) > maxLength {
 		return Definition{}, fmt.Errorf("the limit is %d bytes", maxLength)
@@ -52,6 +56,10 @@ func parseDefinition(text string) (Definition, error) {
 	name, expression := cutName(strings.TrimSpace(text))
 	if name == "" || strings.TrimSpace(expression) == "" {
 		return Definition{}, errors.New("want NAME=EXPR, such as 'm2=mean(m^2)'")
+	}
+	// The library would take the rest for a comment, and so silently give L for L//2.
+	if bare := quoted().ReplaceAllString(expression, "_"); strings.Contains(bare, "//") || strings.Contains(bare, "/*") {
+		return Definition{}, errors.New("there is no operator // or /*; floor(a/b) divides and rounds down")
 	}
 	tree, err := parser.Parse(expression)
 	if syntax, is := errors.AsType[*file.Error](err); is {
