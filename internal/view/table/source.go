@@ -150,26 +150,18 @@ func (f *finder) add(ctx context.Context, entry view.Entry) error {
 		return nil
 	}
 	in.layout = f.layouts.of(entry)
-	if in.data = tinyValues(ctx, entry, in.rows*in.layout.rowSize); in.data == nil {
-		f.keep(in, entry)
-	}
 	// Column names are used here, so they must be the stored ones.
-	return entry.CheckText()
-}
-
-// tinyValues returns nil if they are too many, or cannot be read. That error comes again if they are needed.
-func tinyValues(ctx context.Context, entry view.Entry, size int) (values []byte) {
-	if size > maxTinyBytes {
+	if err := entry.CheckText(); err != nil {
+		return err
+	}
+	if in.rows*in.layout.rowSize > maxTinyBytes {
+		f.keep(in, entry)
 		return nil
 	}
-	err := entry.ReadTable(ctx, func(rows []byte) error {
-		values = append(values, rows...)
+	return entry.ReadTable(ctx, func(rows []byte) error {
+		in.data = append(in.data, rows...)
 		return nil
 	})
-	if err != nil {
-		return nil
-	}
-	return values
 }
 
 // keep lets in hold its entry, until all together are too large. Then it lets go of all.
