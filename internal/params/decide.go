@@ -68,7 +68,7 @@ func (r *Rules) decide(k *kindFacts, tokens []token, i int, name string) (t toke
 		}
 		return t, isKnown
 	case mayBeCode, mayBeKey, mayStartKey, mayHoldNextKey:
-		return t, facts.witnessesDiffer
+		return t, facts.witnessesDiffer && t.form != label
 	}
 	isHashToo := facts.hasHash && len(t.key)+len(t.text) >= minHash && isHex(t.text)
 	return t, t.form != hash && !isHashToo

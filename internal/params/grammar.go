@@ -31,6 +31,7 @@ const (
 	attached             // L8
 	assigned             // L=8 or L~8
 	hash                 // 9f3cab
+	label                // the first word of a folder's name, which may belong to a key
 )
 
 // A doubt is a second way to read a token.

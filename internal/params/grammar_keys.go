@@ -8,7 +8,10 @@ import (
 
 // This file reads names with assignments, and finds where a key of several words begins.
 
-const assignmentMarks = "=~"
+const (
+	assignmentMarks = "=~"
+	listMarks       = ",; +&" // stand between assignments
+)
 
 // hasAssignmentMark is several times as fast as [strings.ContainsAny].
 func hasAssignmentMark(s string) bool {
@@ -21,6 +24,9 @@ var (
 	firstWordsOfKeys = []string{"n", "num", "max", "min", "batch", "learning", "hidden", "weight", "time"}
 	lastWordsOfKeys  = []string{"max", "min"}
 	keysOfOneWord    = []string{"seed", "run", "rep", "lr"}
+	// These say what a folder is, and these need no word before them, at the start of its name.
+	labels       = strings.Fields("run runs sim exp experiment job case trial test out output result results data")
+	greekLetters = strings.Fields("alpha beta gamma delta eps epsilon eta theta kappa lambda mu nu rho sigma tau phi chi omega")
 )
 
 // joins reports whether two words surely belong to one key. Those of batch_L and out_max need not.
@@ -59,7 +65,8 @@ func keyStart(parts []part, followsValue bool) int {
 
 // An assignment is a key and a value in a name, by their places.
 type assignment struct {
-	key, mark int
+	// previousEnd is as far as the value before it may reach.
+	previousEnd, key, mark int
 	// isListed means that a comma stands before the key, so that it is whole, and so is the value before it.
 	isListed bool
 	// isInDoubt means that the key may begin earlier, inside the text before it.
@@ -79,6 +86,9 @@ func appendAssignments(tokens []token, name string, isFolder bool) []token {
 	done := 0
 	if isAfterID(name, all) {
 		done = all[0].key
+	} else if word := strings.TrimSuffix(name[:all[0].key], "_"); isFolder && mayBeginKey(word, name[len(word):all[0].mark]) {
+		tokens = append(tokens, token{form: label, end: len(word), doubt: mayStartKey, witness: word})
+		done = all[0].key
 	}
 	for i, a := range all {
 		before := len(tokens)
@@ -90,7 +100,7 @@ func appendAssignments(tokens []token, name string, isFolder bool) []token {
 		limit, next := len(name), assignment{isListed: areWhole}
 		if i+1 < len(all) {
 			next = all[i+1]
-			limit = max(a.mark+1, min(next.key-1, len(strings.TrimRight(name[:next.key], "+ ,;"))))
+			limit = max(a.mark+1, next.previousEnd)
 		}
 		done = valueEndAt(name[:limit], a.mark+1, next.isListed)
 		t := token{form: assigned, key: name[a.key:a.mark], text: name[a.mark+1 : done], start: a.mark + 1, end: done}
@@ -137,25 +147,30 @@ func findAssignments(all []assignment, name string) []assignment {
 // laterAssignment finds the key that ends at mark, after a value that starts at from.
 func laterAssignment(name string, from, mark int) (a assignment, found bool) {
 	between := name[from:mark]
-	if comma := strings.LastIndexAny(between, ",; "); comma >= 0 {
-		if key := strings.TrimLeft(between[comma+1:], "+"); isIdentifier(key) {
-			return assignment{key: mark - len(key), mark: mark, isListed: true}, true
+	if comma := strings.LastIndexAny(between, listMarks); comma >= 0 {
+		// Of Hydra's model/opt=adam and db@backup=on, the last word is the key.
+		if key := between[max(comma, strings.LastIndexAny(between, "/@"))+1:]; isIdentifier(key) {
+			previousEnd := from + len(strings.TrimRight(between[:comma], listMarks))
+			return assignment{previousEnd: previousEnd, key: mark - len(key), mark: mark, isListed: true}, true
 		}
 	}
 
-	if !strings.Contains(between, "_") { // Hyphens or points separate, as in L=16-m=xy.
-		parts := appendParts(make([]part, 0, 8), name[:mark], from)
-		first := len(parts) - 1
-		if isNumber(parts[0].text) {
-			first = min(first, 1)
-		}
-		return assignment{key: parts[first].start, mark: mark}, first > 0
+	// Hyphens or points may separate, as in L=16-m=xy and epoch=3-val_loss=0.2.
+	parts := appendParts(make([]part, 0, 8), name[:mark], from)
+	first := len(parts) - 1
+	isAfterNumber := first > 0 && isNumber(parts[0].text) && parts[0].after != '_'
+	if isAfterNumber && !hasDigit(name[parts[1].start:parts[first].start]) {
+		first = 1
+	}
+	if isAfterNumber && first == 1 || !strings.Contains(between, "_") {
+		return assignment{previousEnd: parts[first].start - 1, key: parts[first].start, mark: mark}, first > 0
 	}
 
-	parts := appendWords(make([]part, 0, 8), name[:mark], from)
+	parts = appendWords(parts[:0], name[:mark], from)
 	value, words := parts[0], parts[1:]
 	isAfterText := !isNumber(value.text) && all(words[:len(words)-1], func(p part) bool { return isWord(p.text) })
 	a = assignment{key: keyStart(words, !isAfterText), mark: mark}
+	a.previousEnd = a.key - 1
 	if first := slices.IndexFunc(words, func(p part) bool { return p.start == a.key }); isAfterText && first > 0 {
 		a.isInDoubt = first == len(words)-1 && !isWholeKey(words[first-1].text, words[first].text)
 	}
@@ -174,7 +189,7 @@ func appendWords(parts []part, name string, from int) []part {
 // firstKeyStart returns where the key of a name's first assignment begins.
 func firstKeyStart(name string, all []assignment, isWhole bool) int {
 	mark := all[0].mark
-	if comma := strings.LastIndexAny(name[:mark], ",; +"); comma >= 0 && isIdentifier(name[comma+1:mark]) {
+	if comma := strings.LastIndexAny(name[:mark], listMarks); comma >= 0 && isIdentifier(name[comma+1:mark]) {
 		return comma + 1
 	}
 	parts := appendWords(make([]part, 0, 8), name[:mark], 0)
@@ -197,6 +212,17 @@ func firstKeyStart(name string, all []assignment, isWhole bool) int {
 		return parts[first-1].start
 	}
 	return start
+}
+
+// mayBeginKey is true of the drop of drop_rate=0.1_lr=1, where rest is _rate. Other
+// names may yet show that such a word is a label, as ising_temp=1 and potts_temp=1 do.
+func mayBeginKey(word, rest string) bool {
+	last, isJoined := strings.CutPrefix(rest, "_")
+	if !isJoined || !isWord(word) || strings.Contains(last, "_") || slices.Contains(labels, strings.ToLower(word)) {
+		return false
+	}
+	isSymbol := len(last) <= 2 || slices.Contains(greekLetters, last)
+	return !startsUpper(last) && !isWholeKey(word, last) && (len(word) == 1 || !isSymbol)
 }
 
 // mayBeInKey is true of a word, and of model.conv1, but not of what may be a value.

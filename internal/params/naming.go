@@ -35,7 +35,6 @@ func (n Naming) Rules() (*Rules, error) {
 		return nil, err
 	}
 	r.renaming = n.Renaming
-	r.hasConfigGlobs = len(n.Configs) > 0
 	if len(n.Lists) > 1 {
 		r.earlier, err = r.joinEarlier(n)
 	}

@@ -18,8 +18,6 @@ type Rules struct {
 	list    *matcher // or nil
 	reading *reading
 	configs configs
-	// hasConfigGlobs means that the user has named configurations, which the collection need not hold.
-	hasConfigGlobs bool
 
 	renaming Renaming
 	earlier  []*Rules // for the lists of earlier jobs, the latest first
@@ -80,6 +78,9 @@ type findings struct {
 	merger
 	pathFacts
 	fromConfig []attr.Attr
+	// list has the row that the file fits, if there is one.
+	list *matcher
+	row  []attr.Attr
 }
 
 func (r *Rules) find(path, header string) (f findings, err error) {
@@ -98,6 +99,9 @@ func (r *Rules) find(path, header string) (f findings, err error) {
 		if err := r.addRow(&f.merger, f.rows); err != nil {
 			return findings{}, err
 		}
+	}
+	if f.rows != nil {
+		f.list, f.row = r.list, r.list.rows[f.rows[0]].Params
 	}
 	f.reserve(len(f.folders) + len(contents) + len(f.bare))
 	for i := range f.folders { // One by one, since two folders may disagree.
@@ -173,6 +177,8 @@ type pathFacts struct {
 
 	// decided names the parameters for which the other paths of the kind had to be asked.
 	decided []string
+	// isPlaced means that those have shown which columns of the list its numbers belong to.
+	isPlaced bool
 }
 
 // readPath needs the parameters of configuration and header only to choose among the list's rows.
@@ -236,11 +242,7 @@ func (r *Rules) readPattern(path string) (fields []attr.Attr, dir, base string, 
 // findRows returns the name's values, with the bare numbers called after their columns.
 func (r *Rules) findRows(facts *pathFacts, dir, stem string, name, folders []nameValue, contents []attr.Attr) []nameValue {
 	s := r.list.newSearch(stem, name, folders)
-	rows, isPlaced := s.find(r.reading.votes[s.kind], dir, facts.folders, contents)
-	facts.rows = rows
-	if isPlaced {
-		facts.decided = slices.Clone(r.list.names)
-	}
+	facts.rows, facts.isPlaced = s.find(r.reading.votes[s.kind], dir, facts.folders, contents)
 	// The ising of out_ising_8 is no key, if it is a value in the list.
 	return slices.DeleteFunc(name, func(v nameValue) bool {
 		return !v.isBare && slices.Contains(s.keyed, any(v.Name)) && !slices.Contains(r.list.names, v.Name)

@@ -82,7 +82,8 @@ func appendFolders(names []pathName, dir string) []pathName {
 }
 
 // restOfValue returns how much of dir after the slash at end belongs to the name
-// before it: up to a folder that starts with the end of a value, a comma and a key.
+// before it: up to a folder that starts with the end of a value, a comma and a key,
+// or with the end of a key, as in lr=1,model/opt=adam.
 func restOfValue(dir string, end int) int {
 	mark := strings.LastIndexByte(dir[:end], '=')
 	next := strings.IndexByte(dir[end:], '=')
@@ -90,7 +91,9 @@ func restOfValue(dir string, end int) int {
 		return 0
 	}
 	_, beforeMark := splitPath(dir[:end+next])
-	if !strings.Contains(beforeMark, ",") {
+	_, lastWord, hasComma := strings.Cut(dir[mark:end], ",")
+	isKeyCut := hasComma && isIdentifier(strings.TrimLeft(lastWord, "+")) && len(beforeMark) == next-1
+	if !strings.Contains(beforeMark, ",") && !isKeyCut {
 		return 0
 	}
 	return next + strings.IndexByte(dir[end+next:], '/')

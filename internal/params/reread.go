@@ -41,19 +41,16 @@ type ByHand struct{ Set, Unset map[string]bool }
 
 // Reread returns the parameters that a stored file should have. It replaces what was
 // read from the path in another way, adds what was unclear then and what configurations
-// give, and widens types. All else stays, unless anew is set: then the file also gets
-// every value that the rules give. What the user has done by hand is never undone.
+// give, and widens types. Any other value may be the user's own, or that of an earlier list, and stays.
+// With anew the file gets all that its path, header and configurations give, but for what edits have changed.
 func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
 	if s.IsFolder {
 		r = r.WithoutConfigs()
 	}
 	now, fits := r.findAny(s)
-	isMisread := func(p attr.Attr) bool {
-		// It may as well be from a configuration that was left in place.
-		mayBeConfigured := r.hasConfigGlobs && !anew && attr.Get(now.params, p.Name) == nil
-		return !hand.Set[p.Name] && r.isMisread(s, p, now.params) && !mayBeConfigured
-	}
-	next := slices.DeleteFunc(slices.Clone(s.Params), isMisread)
+	next := slices.DeleteFunc(slices.Clone(s.Params), func(p attr.Attr) bool {
+		return !hand.Set[p.Name] && r.isMisread(s, p, now.params) && (anew || r.isSuperseded(s, p.Name))
+	})
 	wasMisread := len(next) < len(s.Params)
 	if !fits && s.IsTable && !wasMisread { // It was stored under other rules.
 		now = findings{}
@@ -63,22 +60,48 @@ func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
 	if wasMisread {
 		maps.Copy(wanted, namesOf(slices.Concat(now.name, now.folders, now.bare)))
 	}
+	takesRow := now.takesRow(r, next, anew)
 	places := make(map[string]int, len(next))
 	for i, p := range next {
 		places[p.Name] = i
 	}
 	for _, p := range now.params {
+		replaces, adds := anew, anew || wanted[p.Name] || slices.Contains(now.decided, p.Name)
+		if slices.ContainsFunc(now.row, func(q attr.Attr) bool { return r.renaming.Of(q.Name) == p.Name }) {
+			replaces, adds = takesRow, takesRow || wanted[p.Name] || slices.Contains(now.decided, p.Name)
+		}
 		i, isStored := places[p.Name]
-		isDue := anew || slices.Contains(now.decided, p.Name)
 		switch {
-		case isStored && (isDue && !hand.Set[p.Name] || isWider(p.Value, next[i].Value)):
+		case isStored && !hand.Set[p.Name] && (replaces || isWider(p.Value, next[i].Value)):
 			next[i] = p
-		case !isStored && (isDue || wanted[p.Name]) && !hand.Unset[p.Name]:
+		case !isStored && !hand.Unset[p.Name] && adds:
 			next = append(next, p)
 		}
 	}
-	r.widen(next)
+	for i, p := range next {
+		if !hand.Set[p.Name] {
+			r.widen(next[i : i+1])
+		}
+	}
 	return next
+}
+
+// takesRow reports whether a stored file gets the values of the row that it fits today. It does
+// if its numbers had found no columns, or had found another row of that list by standing in the wrong ones.
+func (f findings) takesRow(r *Rules, stored []attr.Attr, anew bool) bool {
+	if f.row == nil {
+		return false
+	}
+	has := f.list.newQuery(r.asFound(stored))
+	fromPath := r.renaming.Apply(slices.Concat(f.name, f.bare))
+	if !f.list.contradicts(has, f.row) {
+		lacks := func(p attr.Attr) bool { return attr.Get(stored, p.Name) == nil }
+		return anew || f.isPlaced && slices.ContainsFunc(fromPath, lacks)
+	}
+	isNowhere := func(p attr.Attr) bool {
+		return !slices.ContainsFunc(stored, func(q attr.Attr) bool { return sameValue(p.Value, q.Value) })
+	}
+	return f.isPlaced && has.isComplete() && f.list.find(has) != nil && !slices.ContainsFunc(fromPath, isNowhere)
 }
 
 func namesOf(params []attr.Attr) map[string]bool {
@@ -115,6 +138,35 @@ func (r *Rules) isMisread(s Stored, p attr.Attr, now []attr.Attr) bool {
 	})
 }
 
+// isSuperseded reports whether the path has a value under a key like name, which the file
+// lacks as it is read today, or which has turned out to be a hash. What is merely
+// unclear supersedes nothing, since the user may have settled that with another program.
+func (r *Rules) isSuperseded(s Stored, name string) bool {
+	if isPositional(name) {
+		return true
+	}
+	dir, base := splitPath(s.Path)
+	for _, n := range append(appendFolders(nil, dir), pathName{text: stem(base)}) {
+		tokens := appendTokens(nil, n)
+		k := r.reading.factsAbout(n, tokens)
+		for i := range tokens {
+			t, isClear := r.decide(k, tokens, i, n.text)
+			key := safeName(t.key)
+			isLacking := key == name || attr.Get(s.Params, key) == nil
+			if areAlikeKeys(key, name) && (isClear && isLacking || k.places[i].hasHash) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// areAlikeKeys is true of those that one name can be read to have: max and x_max, or J_2 and J2.
+func areAlikeKeys(a, b string) bool {
+	a, b = "_"+strings.TrimRight(a, "_0123456789"), "_"+strings.TrimRight(b, "_0123456789")
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
+
 // Spells reports whether a key stands in path, and after it something that begins like the value.
 func Spells(path string, p attr.Attr) bool {
 	key := strings.TrimPrefix(p.Name, takenPrefix)
@@ -135,13 +187,17 @@ func spellsAfter(path, key string, value any) bool {
 			return false
 		}
 		path = rest
+		isAssigned := strings.HasPrefix(rest, "=")
 		if rest != "" && strings.IndexByte("=~_", rest[0]) >= 0 {
 			rest = rest[1:]
 		}
 		if text, isText := value.(string); isText && text != "" && strings.HasPrefix(rest, text) {
 			return true
 		}
-		number, _ := cutNumber(rest)
+		number, after := cutNumber(rest)
+		if unit, _ := cutLetters(after); isAssigned && unit != "" && !strings.HasSuffix(number, ".") {
+			continue // T=300K has always been a text.
+		}
 		whole, _, _ := strings.Cut(number, ".")
 		if IsNumber(value) && (attr.Equal(Parse(number), value) || attr.Equal(Parse(whole), value)) {
 			return true

@@ -58,8 +58,9 @@ func (n *naming) learn(cfg *Config, reading *intake.Config, own, elsewhere []sou
 	n.learnInputs(own, cfg.Inputs.All)
 	n.learnInputs(elsewhere, cfg.Inputs.All)
 	var members []string
-	if o := reading.Options; len(o.GroupBy)+len(o.Config) > 0 || cfg.Inputs.All && len(o.Params) > 0 {
-		members = n.learnMembers(own) // Their parameters decide where they go, or come from a file that is not stored.
+	if o := reading.Options; len(o.GroupBy)+len(o.Config) > 0 || cfg.Inputs.All && (len(o.Params) > 0 || n.configs.HasAny()) {
+		// Their parameters decide where they go, or come from a file that a configuration among them may outrank.
+		members = n.learnMembers(own)
 	}
 	if len(reading.Options.Config) > 0 {
 		if err := n.configs.Search(foldersToSearch(own)); err != nil {

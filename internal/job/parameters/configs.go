@@ -44,6 +44,9 @@ func NewConfigs(j *job.Job, globs params.ConfigGlobs) *Configs {
 	return &Configs{ConfigFinder: globs.Finder(), job: j, globs: globs, candidates: map[string]*candidate{}}
 }
 
+// HasAny reports whether a file has been added.
+func (c *Configs) HasAny() bool { return len(c.candidates) > 0 }
+
 // AddFile adds the file at path, which is called name, if it may be a configuration.
 func (c *Configs) AddFile(name, path string) {
 	if c.MayBe(name) {

@@ -74,7 +74,7 @@ func formatOf(name string, text []byte) format {
 		return jsonFormat
 	case hasNamelist(text):
 		return namelistFormat
-	case ext == ".cfg" || ext == ".conf" || startsWithSection(text):
+	case ext == ".cfg" || ext == ".conf" || startsWithSection(text) || !bytes.Contains(text, []byte("=")):
 		return iniFormat
 	}
 	return linesFormat
