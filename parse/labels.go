@@ -88,6 +88,8 @@ type labelTally struct {
 	codes, summaries int // among the words
 
 	followsNumbers bool // in some row a column of numbers stands to its left
+	firstWord      string
+	wordsDiffer    bool
 	startsWithWord bool
 	hasLoneWord    bool // between two numbers
 	latestWords    int  // since the last number
@@ -140,6 +142,10 @@ func (t *labelTally) add(s *split.Splitter, column int) bool {
 		return split.IsAlphanumeric(text)
 	}
 	t.startsWithWord = t.startsWithWord || t.numbers == 0
+	if t.words == 0 {
+		t.firstWord = string(text)
+	}
+	t.wordsDiffer = t.wordsDiffer || string(text) != t.firstWord
 	t.words++
 	t.latestWords++
 	if isCode(text) {
@@ -160,7 +166,9 @@ func (t labelTally) areLabels() bool {
 	switch {
 	case t.codes > 0 && t.words >= t.numbers:
 		return true
-	case t.followsNumbers || min(t.words, t.numbers) < 2 || t.words == t.summaries:
+	case t.followsNumbers && !t.wordsDiffer: // One word among results stands for those that are missing.
+		return false
+	case min(t.words, t.numbers) < 2 || t.words == t.summaries:
 		return false
 	}
 	// A word above the numbers may be a setting, and one between them a message.

@@ -13,6 +13,12 @@ func TestMatricesInBrackets(t *testing.T) {
 		"x = np.array([\n[1, 2],\n[3, 4],\n])\ny = np.array([\n[5, 6],\n])\n":      "[[1 2] [3 4]]; [[5 6]]",
 		"A = [\n1 0.5\n2 0.6\n];\n":                                                "[[1 0.5] [2 0.6]]",
 		"x <- c(\n1, 2,\n3, 4\n)\ny = [ ... % b\n5 6 7\n];\n":                      "[[1 2] [3 4]]; [[5 6 7]]",
+		"A = [\n1 0.5\n2 0.6];\nB = [\n1 2.5 3.5\n2 2.6 3.6 ];\n":                  "[[1 0.5] [2 0.6]]; [[1 2.5 3.5] [2 2.6 3.6]]",
+		"A = [\n1 0.5;\n2 0.6];\nB = [\n3, 4];\n":                                  "[[1 0.5] [2 0.6]]; [[3 4]]",
+		"A = [\n" + strings.Repeat("1 2\n", 12) + "3 4];\nB = [\n5 6];\n":          "[" + strings.Repeat("[1 2] ", 12) + "[3 4]]; [[5 6]]",
+		"A = [\n1 0.5\n2 0.6];\n":                                                  "[[1 0.5] [2 0.6]]",
+		"A = [\n1 0.5\n2 0.6];\nB = [\n1 2.5 3.5\n":                                "refused, is not closed",
+		"A = [1 0.5\n2 0.6\n3 0.7];\n":                                             "refused, has a bracket",
 		"A = [1 0.5\n2 0.6\n3 0.7\n];\n":                                           "[[2 0.6] [3 0.7]], ends like a row",
 		"A = [\n1 0.5\n2 0.6\n];\nB = [\n1 2.5 3.5\n":                              "refused, is not closed",
 		"A = [\n1 0.5\n2\n3 0.7\n];\nB = [\n1 2.5 3.5\n];\n":                       "refused, short row",
@@ -29,6 +35,7 @@ func TestColumnsOfLabels(t *testing.T) {
 		"x,id\n1,ab12cd\n2,1234e5\n3,12e999\n4,9f3cab\n":                          `x|id [[1 "ab12cd"] [2 "1234e5"] [3 "12e999"] [4 "9f3cab"]]`,
 		"1,a,b,0.5\n2,a,b,0.6\nX,a,b,0.7\nX,a,b,0.8\nX,a,b,1\nY,a,b,2\nY,a,b,3\n": `[["1" "a" "b" 0.5] ["2" "a" "b" 0.6] ["X" "a" "b" 0.7] ["X" "a" "b" 0.8] ["X" "a" "b" 1] ["Y" "a" "b" 2] ["Y" "a" "b" 3]]`,
 		"1,5\n2,6\nX,7\nY,8\n":                                                    `[["1" 5] ["2" 6] ["X" 7] ["Y" 8]]`,
+		"x,chr\n0.5,1\n0.6,2\n0.7,X\n0.8,Y\n":                                     `x|chr [[0.5 "1"] [0.6 "2"] [0.7 "X"] [0.8 "Y"]]`,
 		"x,id\n1,12e4567\n":                                                       `x|id [[1 "12e4567"]]`,
 
 		"1 5 0.5\n2 6 0.6\nX 7 0.7\n3 8 0.8\n":           "refused, is not a number",
@@ -74,7 +81,7 @@ func TestWhatStandsAroundATable(t *testing.T) {
 
 		log + "ERROR: Lost atoms\nLast command: run\n":                     `Step|E [[0 0.5] [9 0.7]], crash message: "ERROR: Lost atoms"`,
 		log + "Step E T\n1 2 3\n4 5 6\nLoop time 4\n\nERROR: Lost atoms\n": `Step|E [[0 0.5] [9 0.7]]; Step|E|T [[1 2 3] [4 5 6]], crash message: "ERROR: Lost atoms"`,
-		log + "Error: 1.2e-05\n":                                           `Step|E [[0 0.5] [9 0.7]], "Loop time 3"`,
+		log + "Error: 1.2e-05\n":                                           `Step|E [[0 0.5] [9 0.7]], kept as footer: "Loop time 3"`,
 
 		"\xe2\xf0\xe5\xec\xff;x\n1;2\n": "âðåìÿ|x [[1 2]], not in UTF-8",
 		"t;T (\xb0C)\n1;2\n":            "t|T (°C) [[1 2]], not in UTF-8",

@@ -240,6 +240,7 @@ func (p *pass) readBlock(b *outline.Block) error {
 // checkLength refuses a block that has too few rows, or too many.
 func (p *pass) checkLength(b *outline.Block) error {
 	switch {
+	case b.IsOpen && p.rows.isClosed:
 	case b.Fault != nil && !b.IsShort:
 		return b.Fault
 	case b.Fault != nil && !p.options.AcceptShort:

@@ -31,6 +31,8 @@ type rowReader struct {
 	emptyUntil    int
 	emptyIsFooter bool
 
+	isClosed bool // the latest row has ended its matrix
+
 	// The first line below a row that is neither a row nor a comment starts the footer.
 	footerLine    int    // 0 until then
 	footerStart   []byte // that line
@@ -181,9 +183,19 @@ func (r *rowReader) repeatsHeader(line []byte) bool {
 		r.kept.isInHeader(line) && !message.IsComplaint(line)
 }
 
+// startsInBracket reports whether the header ends with an opening bracket, so that no row can stand after that.
+func (r *rowReader) startsInBracket() bool {
+	_, above := lines.CutLast(r.kept.header)
+	return outline.OpensBracket(bytes.TrimSpace(above))
+}
+
 // takeRow adds the line just split to the table.
 func (r *rowReader) takeRow() error {
 	s := r.split
+	if s.ClosesMatrix && !r.startsInBracket() {
+		return message.Refuse(r.in.Line, message.Quote(s.Line)+" has a bracket whose partner does not end the line above the rows")
+	}
+	r.isClosed = s.ClosesMatrix
 	if how := r.howCutShort(); how != "" {
 		last := s.Text(&s.Fields[len(s.Fields)-1])
 		if !r.acceptShort {

@@ -78,6 +78,13 @@ func TestConfigurationsGiveParameters(t *testing.T) {
 			expectParameter(t, dir, "T", want)
 		}
 	})
+	t.Run("in a bundle, below one that is stored", func(t *testing.T) {
+		bundle := GnuBundle(t, Union(tablesNamed("a/out.dat"), map[string]string{"a/config.yaml": "T: 2\n"}))
+		dir := WriteFiles(t, t.TempDir(), Union(tablesNamed("b/out.dat"), map[string]string{"config.yaml": "T: 1\n", "node.tar": bundle}))
+		Run(t, dir, "--all", "config.yaml", "b").Expect(t, 0)
+		Run(t, dir, "--all", "--from-tars", "node.tar").Expect(t, 0)
+		expectParameter(t, dir, "T", "1 2")
+	})
 	t.Run("named, and left in place", func(t *testing.T) {
 		dir := WriteFiles(t, t.TempDir(), configuredRuns())
 		Run(t, dir, "--strict", "-r", "--config", "config.*", "--config", "runs/*.toml", "--config", "*.txt", "runs").Expect(t, 0)
@@ -180,6 +187,17 @@ func TestWhatTheUserHasSetIsNotReadAnew(t *testing.T) {
 	Run(t, WriteFiles(t, dir, tablesNamed("Re-3.dat")), "Re-3.dat").Expect(t, 0)
 	edit(t, dir, "--reread").Expect(t, 0)
 	expectParameter(t, dir, "Re", "-1 - -")
+}
+
+func TestALaterListLeavesEarlierRunsAlone(t *testing.T) {
+	t.Parallel()
+	lists := map[string]string{"a.csv": "T,L,seed\n1,8,3\n2,16,4\n", "b.csv": "T,L,seed\n5,8,3\n6,16,4\n"}
+	dir := WriteFiles(t, t.TempDir(), Union(lists, tablesNamed("a/o_16_4.dat", "a/o_8_3.dat", "b/o_16_4.dat", "b/o_8_3.dat")))
+	Run(t, dir, "--params", "a.csv", "a/o_8_3.dat", "a/o_16_4.dat").Expect(t, 0)
+	Run(t, dir, "--params", "b.csv", "b/o_8_3.dat", "b/o_16_4.dat").Expect(t, 0)
+	expectParameter(t, dir, "T", "1 2 5 6")
+	edit(t, dir, "--reread").Expect(t, 0)
+	expectParameter(t, dir, "T", "1 2 5 6")
 }
 
 func TestTheNamesOfAnotherProgramsFileAreReadAcrossTheirKind(t *testing.T) {

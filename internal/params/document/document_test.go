@@ -43,6 +43,13 @@ var samples = []struct{ name, text, want string }{
 	{"pw.in", "&control\n ecut = 30\n&end\n", "control.ecut=30"},
 }
 
+func TestLinesWithColons(t *testing.T) {
+	got, err := Read("params.txt", []byte("L: 8\n"))
+	if err != nil || len(got.Values) != 1 || got.Values[0] != (Value{Key: "L", Text: "8"}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestFormats(t *testing.T) {
 	utf16 := func(text string) string {
 		return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"

@@ -47,7 +47,7 @@ var skipRows = flagname.SkipRows.With("N")
 var reasons = [doubtCount][2]string{
 	NumericHeader: {"a line with numbers, ", ", is kept as header; " + skipRows + " confirms that"},
 	CrashHeader:   {"the header holds what may be an error message: ", ""},
-	Footer:        {"the text after the table is kept as footer, but may be a crash message: ", ""},
+	Footer:        {"the text after the table is kept as footer: ", ""},
 	CrashFooter:   {"the footer holds what may be a crash message: ", ""},
 	Encoding:      {"the names of the columns are not in UTF-8 or UTF-16, and are read as Latin-1, which may be wrong: ", ""},
 	Unterminated:  {"the last line has no line end (no final newline), so the file may be cut short", ""},

@@ -51,8 +51,8 @@ func IsClosingMark(line []byte) bool {
 	return literal.IsAnyOf(text, "&", "e", "end") || len(bytes.Trim(text, "])};,'")) == 0 && bytes.ContainsAny(text, "])}")
 }
 
-// opensBracket reports whether line is like "A = [" or "x <- c(", perhaps before dots or a comment.
-func opensBracket(line []byte) bool {
+// OpensBracket reports whether line is like "A = [" or "x <- c(", perhaps before dots or a comment.
+func OpensBracket(line []byte) bool {
 	at := bytes.LastIndexAny(line, "[({")
 	if at < 0 || !bytes.Contains(line[:at], []byte("=")) && !bytes.Contains(line[:at], []byte("<-")) {
 		return false

@@ -22,6 +22,7 @@ func (c *cutter) checkLength(i int) {
 	case body.is(opened):
 		if len(c.below(i)) == 0 {
 			refuse(body.end.Line, true, "the bracket above line %d is not closed", body.line())
+			b.IsOpen = true
 		}
 	case i > 0 && !c.isLog && body.width == c.body(i-1).width && body.is(hasWords) != c.body(i-1).is(hasWords):
 		refuse(body.line(), false, "this block has a word where the one above has a number, or the reverse")

@@ -49,6 +49,8 @@ type Block struct {
 	IsShort bool
 	// IsUneven says that the block is shorter than the others, which deserves a warning.
 	IsUneven bool
+	// IsOpen means that the fault is a bracket that no line below closes. The last row still may.
+	IsOpen bool
 }
 
 // A Doubt asks for a warning about a line.

@@ -269,7 +269,7 @@ func (s *scanner) lookAbove(r *stretch) {
 			return
 		}
 		text := bytes.TrimSpace(line)
-		if opensBracket(text) && !s.split.IsAside(line) {
+		if OpensBracket(text) && !s.split.IsAside(line) {
 			r.traits |= opened
 			return
 		}

@@ -15,6 +15,21 @@ func (s *Splitter) hasBracket(f *Field) bool {
 	return !f.Quoted && (isOpening(s.Line[f.Start]) || isClosing(s.Line[f.End-1]))
 }
 
+// cutLastOfMatrix cuts line if it is like "2 0.6];", and takes the bracket for a comment.
+func (s *Splitter) cutLastOfMatrix(line []byte, d Dialect) bool {
+	row, closes := bytes.CutSuffix(line[:trimmedEnd(line, 0, len(line))], []byte("];"))
+	if !closes || s.IsAside(row) {
+		return false
+	}
+	s.cut(row, d)
+	if s.oddities != 0 || s.Content < len(row) || s.Census().Values() < len(s.Fields) {
+		return false
+	}
+	s.Line = line
+	s.startComment(len(row))
+	return true
+}
+
 // openBrackets turns vectors such as (1 2 3) into their numbers. It leaves the
 // line alone unless all brackets pair up and hold two numbers or more: (5) may
 // be an error bar or an accountant's minus, and (1,2) is a complex number.

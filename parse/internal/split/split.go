@@ -44,6 +44,8 @@ type Splitter struct {
 
 	// Respelled says that Line is not the line that was given, but spells its numbers in the usual way.
 	Respelled bool
+	// ClosesMatrix means that the comment is the "];" after the last row of a matrix.
+	ClosesMatrix bool
 
 	oddities          oddities
 	respelled, masked []byte
@@ -90,7 +92,9 @@ func (s *Splitter) NumbersAreValuesButForLabels() bool {
 // Split cuts line into s.Fields. It stops soon after MaxColumns of them.
 func (s *Splitter) Split(line []byte, d Dialect) {
 	s.Respelled = false
-	s.cut(line, d)
+	if s.ClosesMatrix = s.cutLastOfMatrix(line, d); !s.ClosesMatrix {
+		s.cut(line, d)
+	}
 	if s.oddities != 0 {
 		s.settleOddities(d)
 	}
