@@ -195,9 +195,9 @@ func TestALaterListLeavesEarlierRunsAlone(t *testing.T) {
 	dir := WriteFiles(t, t.TempDir(), Union(lists, tablesNamed("a/o_16_4.dat", "a/o_8_3.dat", "b/o_16_4.dat", "b/o_8_3.dat")))
 	Run(t, dir, "--params", "a.csv", "a/o_8_3.dat", "a/o_16_4.dat").Expect(t, 0)
 	Run(t, dir, "--params", "b.csv", "b/o_8_3.dat", "b/o_16_4.dat").Expect(t, 0)
-	expectParameter(t, dir, "T", "1 2 5 6")
+	expectParameter(t, dir, "T", "2 1 6 5")
 	edit(t, dir, "--reread").Expect(t, 0)
-	expectParameter(t, dir, "T", "1 2 5 6")
+	expectParameter(t, dir, "T", "2 1 6 5")
 }
 
 func TestTheNamesOfAnotherProgramsFileAreReadAcrossTheirKind(t *testing.T) {

@@ -57,24 +57,27 @@ func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
 	}
 
 	wanted := namesOf(now.fromConfig)
+	for _, name := range now.decided {
+		wanted[name] = true
+	}
 	if wasMisread {
 		maps.Copy(wanted, namesOf(slices.Concat(now.name, now.folders, now.bare)))
 	}
-	takesRow := now.takesRow(r, next, anew)
+	listed, takesRow := namesOf(r.renaming.Apply(now.row)), r.takesRow(now, next, anew)
 	places := make(map[string]int, len(next))
 	for i, p := range next {
 		places[p.Name] = i
 	}
 	for _, p := range now.params {
-		replaces, adds := anew, anew || wanted[p.Name] || slices.Contains(now.decided, p.Name)
-		if slices.ContainsFunc(now.row, func(q attr.Attr) bool { return r.renaming.Of(q.Name) == p.Name }) {
-			replaces, adds = takesRow, takesRow || wanted[p.Name] || slices.Contains(now.decided, p.Name)
+		isDue := anew
+		if listed[p.Name] {
+			isDue = takesRow
 		}
 		i, isStored := places[p.Name]
 		switch {
-		case isStored && !hand.Set[p.Name] && (replaces || isWider(p.Value, next[i].Value)):
+		case isStored && !hand.Set[p.Name] && (isDue || isWider(p.Value, next[i].Value)):
 			next[i] = p
-		case !isStored && !hand.Unset[p.Name] && adds:
+		case !isStored && !hand.Unset[p.Name] && (isDue || wanted[p.Name]):
 			next = append(next, p)
 		}
 	}
@@ -88,7 +91,7 @@ func (r *Rules) Reread(s Stored, hand ByHand, anew bool) []attr.Attr {
 
 // takesRow reports whether a stored file gets the values of the row that it fits today. It does
 // if its numbers had found no columns, or had found another row of that list by standing in the wrong ones.
-func (f findings) takesRow(r *Rules, stored []attr.Attr, anew bool) bool {
+func (r *Rules) takesRow(f findings, stored []attr.Attr, anew bool) bool {
 	if f.row == nil {
 		return false
 	}
