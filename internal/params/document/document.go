@@ -80,13 +80,12 @@ func formatOf(name string, text []byte) format {
 	return linesFormat
 }
 
-// ErrSize is the error for a document of more than [MaxSize] bytes.
-var ErrSize = fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
+var errSize = fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
 
 // Read returns the values of the file that has the given name and text.
 func Read(name string, text []byte) (Contents, error) {
 	if len(text) > MaxSize {
-		return Contents{}, ErrSize
+		return Contents{}, errSize
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
 	if err != nil {
