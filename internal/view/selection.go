@@ -98,16 +98,12 @@ func (s *Selection) takesName(name string) bool {
 func (s *Selection) AsksFor(e *schema.Entry) bool {
 	parts := strings.Split(e.Name, "/")
 	for _, p := range s.names {
-		if p.fitsEnd(parts) || IsPiece(e) && p.fitsEnd(parts[:len(parts)-1]) {
+		if p.fitsEnd(parts) || e.IsPiece() && p.fitsEnd(parts[:len(parts)-1]) {
 			return true
 		}
 	}
 	return false
 }
-
-// IsPiece reports whether e is one of several tables from one source, which are
-// stored as NAME/0, NAME/1 and so on.
-func IsPiece(e *schema.Entry) bool { return e.Source != nil && e.Source.Piece }
 
 func (p *namePattern) fitsSomewhere(parts []string) bool {
 	for start := range parts {

@@ -123,7 +123,7 @@ func describe(entry view.Entry) Line {
 
 func sourceSize(e *schema.Entry) int64 {
 	switch {
-	case view.IsPiece(e) && !strings.HasSuffix(e.Name, "/0"):
+	case e.IsPiece() && !strings.HasSuffix(e.Name, "/0"):
 		return 0 // The first piece has counted the whole.
 	case e.Source != nil && (e.Source.Size > 0 || e.Kind == schema.Bytes):
 		return e.Source.Size
