@@ -199,6 +199,18 @@ func TestRunsThatAreAllCutStay(t *testing.T) {
 	}
 }
 
+func TestCompressedTablesThatAreAllCutStay(t *testing.T) {
+	t.Parallel()
+	texts := sweepOf("a b c", "runs/@/log")
+	for i, run := range []string{"a", "b", "c"} {
+		whole := Gzipped(t, TableText(i, 40))
+		texts["runs/"+run+"/out.dat.gz"] = whole[:len(whole)-20]
+	}
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Run(t, dir, "--all", "runs").Expect(t, 1, "cut short", "counts as damaged")
+	ExpectFiles(t, dir, NamesOf(texts)...)
+}
+
 func TestShardsAgreeInAnyOrder(t *testing.T) {
 	t.Parallel()
 	texts := sweepOf("a b c d e f", "runs/@/post/0/out.dat", "runs/@/0/U", "runs/@/job.sh")

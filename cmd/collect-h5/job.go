@@ -149,21 +149,24 @@ func (a *app) runJob(f *jobFlags, wording display.Wording, work func(*report.Rep
 func tuneRuntime(jobs int) (undo func()) {
 	procs := runtime.GOMAXPROCS(min(jobs, runtime.NumCPU()))
 	// The heap is tiny for most jobs and large for a million files. Collecting
-	// early keeps that one small, and a block that is never touched, and so
-	// takes no memory, keeps the others from being collected all the time.
-	var ballast []byte
-	growth := 15                                                              // percent
-	if limit, isLimited := sched.MemoryLimit(); !isLimited || limit > 2<<30 { // It does take addresses, which ulimit -v counts.
-		ballast = make([]byte, 192<<20)
+	// early keeps that one small, and the ballast keeps the others from being
+	// collected all the time. It does take addresses, which ulimit -v counts.
+	growth := 15 // percent
+	if limit, isLimited := sched.MemoryLimit(); !isLimited || limit > 2<<30 {
 		growth = 5
+		if ballast == nil {
+			ballast = make([]byte, 192<<20)
+		}
 	}
 	percent := debug.SetGCPercent(growth)
 	return func() {
-		runtime.KeepAlive(ballast)
 		debug.SetGCPercent(percent)
 		runtime.GOMAXPROCS(procs)
 	}
 }
+
+// ballast is never touched, and so takes no memory. It is made once, since a second would have to be cleared.
+var ballast []byte
 
 func startProfile(path string) (stop func() error, err error) {
 	if path == "" {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/job"
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
@@ -117,7 +118,8 @@ func (k *kinds) add(name string, isTable bool, other otherFile) {
 func isDamage(name string, whyNot error) bool {
 	const deckLines = 4
 	refusal, is := errors.AsType[*parse.Error](whyNot)
-	return is && refusal.Damaged && (refusal.Line > deckLines || source.Filter{}.Takes(name))
+	_, format := compression.CutExt(name)
+	return is && refusal.Damaged && (refusal.Line > deckLines || format != compression.None || source.Filter{}.Takes(name))
 }
 
 // noteOther remembers why the bytes of a ticket are no table.

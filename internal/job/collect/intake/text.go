@@ -126,7 +126,9 @@ func (r *reader) openText(o origin, c *content) (text, error) {
 
 func (t *text) compressionError(err error) error {
 	if errors.Is(err, compression.ErrCut) {
-		return refusal("the %v file is cut short", t.compression)
+		cut := refusal("the %v file is cut short", t.compression)
+		cut.Damaged = true
+		return cut
 	}
 	if _, is := errors.AsType[compression.Unsupported](err); is {
 		return refusal("the %v file is unsupported: %v", t.compression, err)
