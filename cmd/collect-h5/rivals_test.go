@@ -86,12 +86,13 @@ func TestOddFileSystems(t *testing.T) {
 			}
 			return nil
 		},
-		"a call that works and reports failure": func(op, _ string) error {
+		"a call that works and reports failure": func(op, path string) error {
 			drafts, _ := filepath.Glob(".*.tmp")
-			switch op {
-			case "link":
+			switch {
+			case filepath.Base(path) != "collect.h5": // The job first tries a link between two names of its own.
+			case op == "link":
 				_ = os.Link(drafts[0], "collect.h5")
-			case "rename":
+			case op == "rename":
 				_ = os.Rename(drafts[0], "collect.h5")
 			}
 			return nil
