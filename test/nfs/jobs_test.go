@@ -81,7 +81,7 @@ func TestAFolderThatTheOtherClientAddsToStays(t *testing.T) {
 		job := s.a.suspended("link", "collect.h5", "--all", "runs")
 		WriteFiles(s, s.b.dir, Under("runs/a", TableSet(1, 2)))
 		s.a.resume(job)
-		ExpectFiles(s, s.dir, "collect.h5", "runs/a/output_1.dat")
+		ExpectFiles(s, s.dir, "collect.h5", "runs/a/output_0.dat", "runs/a/output_1.dat")
 	})
 }
 
