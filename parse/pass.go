@@ -58,8 +58,9 @@ func (p *pass) open(o *Options, from input) error {
 	p.options = o
 	p.in.Open(from.text, from.reader)
 	p.split.Configure(o.forSplitter())
+	p.split.PlainOnly = p.plainOnly
 
-	p.outliner.Connect(&p.in, &p.split, &p.names, p.plainOnly)
+	p.outliner.Connect(&p.in, &p.split, &p.names)
 	p.names.Split = &p.split
 
 	p.profile.In = &p.in

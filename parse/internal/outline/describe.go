@@ -13,8 +13,6 @@ import (
 func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 	fields := cut.Fields
 	s.width = int32(len(fields))
-	s.counts = countsOf(cut)
-	s.essence = hashEssence(cut.Line)
 	s.set(indexHeading, isIndexHeading(fields))
 	if !s.is(indexHeading) {
 		s.numbers = int32(c.Values())
@@ -24,6 +22,13 @@ func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 	s.set(hasWords, c.Words > 0)
 	s.set(labelled, c.Labels)
 	s.set(tabular, s.is(hasValues) && !c.Labels && (c.MostlyValues() || c.Floats && c.Values() == c.Words))
+}
+
+// describeAsHeading notes what only matters if a text may have several tables, or rows that wrap.
+func (s *stretch) describeAsHeading(cut *split.Splitter) {
+	fields := cut.Fields
+	s.counts = countsOf(cut)
+	s.essence = hashEssence(cut.Line)
 	s.set(numbersFirst, startsWithNumbers(cut))
 	if s.isNumeric() {
 		s.template = hash(s.width)

@@ -13,7 +13,7 @@ const separators = ";\t,| "
 
 // SeparatorOf cuts line like [Finder.CutAlone], and also returns the separator that suits it best.
 func (f *Finder) SeparatorOf(line []byte) (byte, split.Census) {
-	dialect, census := f.scanner.chooseDialect(line)
+	dialect, census := f.CutAlone(line)
 	return dialect.Separator, census
 }
 
@@ -89,7 +89,10 @@ func (s *scanner) maySeparate(line []byte, separator byte) bool {
 	if separator == ',' && s.split.Options.Decimal == ',' && bytes.IndexByte(line, '"') < 0 {
 		return false
 	}
-	return separator == split.Blanks || bytes.IndexByte(line, separator) >= 0
+	if separator == split.Blanks {
+		return true
+	}
+	return bytes.IndexByte(line, separator) >= 0 && (s.split.PlainOnly || !s.split.HasOnlyWords(line, separator))
 }
 
 // try cuts line at separator.
@@ -101,7 +104,10 @@ func (s *scanner) try(line []byte, separator byte) (split.Dialect, split.Census)
 	case decimal == 0 && (separator == ';' || separator == '\t'):
 		dialect.Marks = literal.AnyMark
 	}
-	s.split.Split(line, dialect)
+	s.isCutAtBlanks = s.isCutAtBlanks && separator == split.Blanks
+	if !s.isCutAtBlanks {
+		s.split.Split(line, dialect)
+	}
 	return dialect, s.split.Census()
 }
 

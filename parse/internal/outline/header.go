@@ -116,6 +116,7 @@ func (h *header) cutAsRow(s *stretch) (isRow, isLikeRow bool) {
 	roles := h.scanner.rolesOf(table)
 	in.Seek(lines.Position{Offset: int(s.start.Offset), Line: s.start.Line})
 	line, _ := in.Next()
+	s.set(crash, s.words > 0 && message.IsCrash(line))
 	isWide := cut.SplitRow(line, table.dialect, roles, false) ||
 		table.is(openEnd) && len(cut.Fields) == len(roles)-1 && !cut.Fields[len(cut.Fields)-1].IsEmpty()
 	c := cut.Census()

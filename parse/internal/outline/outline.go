@@ -76,12 +76,11 @@ type Finder struct {
 	isProse, hasNoRows bool // as FindTop last saw
 }
 
-// Connect hands f what it reads with. With plainOnly it takes no shortcut that tests can do without.
-func (f *Finder) Connect(in *lines.Reader, cut *split.Splitter, n *names.Finder, plainOnly bool) {
+// Connect hands f what it reads with. If cut is PlainOnly, f takes no shortcut either.
+func (f *Finder) Connect(in *lines.Reader, cut *split.Splitter, n *names.Finder) {
 	f.scanner.in = in
 	f.scanner.split = cut
 	f.scanner.names = n
-	f.scanner.plainOnly = plainOnly
 }
 
 // Close lets go of the text, and of buffers that only a long log needs.
@@ -96,6 +95,7 @@ func (f *Finder) Close() {
 
 // CutAlone cuts line, which the reader just returned, in the way that suits it best.
 func (f *Finder) CutAlone(line []byte) (split.Dialect, split.Census) {
+	f.scanner.isCutAtBlanks = false
 	return f.scanner.chooseDialect(line)
 }
 

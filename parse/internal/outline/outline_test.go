@@ -16,7 +16,7 @@ func finderOf(text string) *Finder {
 	in, cut, f := new(lines.Reader), new(split.Splitter), new(Finder)
 	in.Open([]byte(strings.ReplaceAll(text, "/", "\n")), nil)
 	cut.Configure(split.Options{})
-	f.Connect(in, cut, &names.Finder{Split: cut}, false)
+	f.Connect(in, cut, &names.Finder{Split: cut})
 	return f
 }
 

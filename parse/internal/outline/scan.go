@@ -34,10 +34,9 @@ const (
 
 // A scanner reads a text into stretches. It reuses its buffers from text to text.
 type scanner struct {
-	in        *lines.Reader
-	split     *split.Splitter
-	names     *names.Finder
-	plainOnly bool
+	in    *lines.Reader
+	split *split.Splitter
+	names *names.Finder
 
 	text     // as far as it has been read
 	hasEnded bool
@@ -49,6 +48,8 @@ type scanner struct {
 	isOpen   bool         // the last stretch can take more rows
 	lastRow  int64        // the offset after the last line that could be a row
 	lastText []byte       // the first line of the last stretch
+
+	isCutAtBlanks bool // the splitter holds the line that is being read, cut at its blanks
 
 	above [4][]byte // the latest lines since the last row that are not blank, the nearest first
 	seen  int       // how many of them there are
@@ -81,6 +82,7 @@ func (s *scanner) next() error {
 	if s.in.Line == s.skipRows+1 {
 		s.isOpen = false
 	}
+	s.isCutAtBlanks = false
 	if !isAside && s.isOpen && s.extend(line) {
 		return nil
 	}
@@ -145,10 +147,11 @@ func (s *scanner) extend(line []byte) bool {
 	if r.is(wideCount) {
 		return false
 	}
-	if r.is(onlyNumbers) && !s.plainOnly && s.skim(line) {
+	if r.is(onlyNumbers) && !s.split.PlainOnly && s.skim(line) {
 		return true
 	}
 	roles := s.rolesOf(r)
+	s.isCutAtBlanks = r.dialect.Separator == split.Blanks && !s.split.PlainOnly
 	if !s.split.SplitRow(line, r.dialect, roles, false) || !split.Admits(roles, s.split.Fields) {
 		return false
 	}
@@ -237,6 +240,9 @@ func (s *scanner) begin(line []byte, start Place) {
 	s.stretches = append(s.stretches, stretch{start: start, dialect: dialect})
 	r := s.current()
 	r.describe(s.split, census)
+	if s.purpose != forTable {
+		r.describeAsHeading(s.split)
+	}
 	s.lastText = line
 	s.isOpen = r.is(tabular) || s.purpose == forTable && r.is(hasValues)
 	if !s.isOpen {

@@ -24,6 +24,8 @@ func (s *Splitter) Census() (c Census) {
 	for i := range s.Fields {
 		f := &s.Fields[i]
 		switch {
+		case f.isOrdinary:
+			c.Words++
 		case f.Start == f.End:
 			c.Empty++
 		case f.Class.IsValue():

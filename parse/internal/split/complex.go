@@ -3,7 +3,6 @@ package split
 import (
 	"bytes"
 	"math"
-	"strings"
 
 	"github.com/collecth5/collect-h5/internal/text/textformat"
 	"github.com/collecth5/collect-h5/parse/internal/literal"
@@ -156,7 +155,10 @@ func (f *Field) setComplex(c *complexScanner) {
 }
 
 // mayEndComplex reports whether text, which is not empty, could be the end of a complex number.
-func mayEndComplex(text []byte) bool { return strings.IndexByte("ijmI)", text[len(text)-1]) >= 0 }
+func mayEndComplex(text []byte) bool {
+	last := text[len(text)-1]
+	return last == 'i' || last == 'j' || last == 'm' || last == 'I' || last == ')'
+}
 
 // IsComplex reports whether all of text is a complex number.
 func IsComplex(text []byte) bool {

@@ -14,6 +14,7 @@ type Field struct {
 	Class      Class
 	Quoted     bool
 	mayBeText  bool // it is missing, but as a column of text would say that too
+	isOrdinary bool // see skipOrdinaryWord; false if nobody has looked
 }
 
 // IsEmpty reports whether nothing stands in f, not even quotes.
@@ -83,7 +84,7 @@ func (s *Splitter) classify(f *Field, end int, marks literal.Traits) {
 	switch {
 	case s.isMissing(text):
 		f.setMissing()
-	case isOrdinaryWord(text):
+	case !s.PlainOnly && s.skipOrdinaryWord(text, 0) == len(text):
 		f.Number = literal.Number{}
 		f.Class = Word
 	case string(text) == "n/a" || string(text) == "N/A":
@@ -105,18 +106,6 @@ func (s *Splitter) classify(f *Field, end int, marks literal.Traits) {
 		s.oddities |= odditiesOf(text)
 		f.Class = flawOf(text, f.Quoted)
 	}
-}
-
-// isOrdinaryWord is a shortcut for classify. It knows most words of prose, which
-// are only letters, and can be no part of a number: see ScanSpecial and mayEndComplex.
-func isOrdinaryWord(text []byte) bool {
-	for _, c := range text {
-		if (c|0x20)-'a' > 'z'-'a' {
-			return false
-		}
-	}
-	first := text[0] | 0x20
-	return first != 'i' && first != 'n' && !mayEndComplex(text)
 }
 
 func (f *Field) setMissing() {

@@ -45,22 +45,3 @@ func TestPlainTextsAreSingleFieldsAndNoNumbers(t *testing.T) {
 		t.Errorf("only %d texts are plain", plain)
 	}
 }
-
-func TestOrdinaryWordsMatchNoOtherRule(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 3))
-	words := 0
-	for range 30_000 {
-		text := []byte(randomText(r))
-		if !isOrdinaryWord(text) {
-			continue
-		}
-		words++
-		var n literal.Number
-		if n.ScanSpecial(text) || IsComplex(text) || odditiesOf(text) != 0 || flawOf(text, false) != Word {
-			t.Fatalf("%q is no ordinary word", text)
-		}
-	}
-	if words < 1000 {
-		t.Errorf("only %d texts are ordinary words", words)
-	}
-}

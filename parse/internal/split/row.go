@@ -90,15 +90,18 @@ func (s *Splitter) fitsAtTabsOrBlanks(line []byte, d Dialect, cols int) bool {
 func (s *Splitter) IsCutWrongly() bool {
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		if f.Quoted || f.Class.IsValue() {
+		if f.Quoted || f.isOrdinary || f.Class.IsValue() {
 			continue
 		}
 		if f.Class.hintsAtWrongCut() {
 			return true
 		}
 		text := s.Text(f)
+		if !LooksNumeric(text) {
+			continue
+		}
 		hasHalfBrackets := bytes.ContainsAny(text, "([") != bytes.ContainsAny(text, ")]")
-		if LooksNumeric(text) && (hasHalfBrackets || bytes.ContainsAny(text, ";\t")) {
+		if hasHalfBrackets || bytes.ContainsAny(text, ";\t") {
 			return true
 		}
 	}

@@ -36,6 +36,8 @@ type Options struct {
 // A Splitter cuts lines into fields and classifies them.
 type Splitter struct {
 	Options Options
+	// PlainOnly turns the shortcuts for words off, so that tests can compare.
+	PlainOnly bool
 
 	// The line last split.
 	Line    []byte
@@ -166,6 +168,13 @@ func (s *Splitter) splitAtBlanks(marks literal.Traits) {
 			return
 		}
 		f := s.addField(i)
+		if end := s.skipOrdinaryWord(line, i); end > i && !s.PlainOnly {
+			f.End = int32(end)
+			f.Class = Word
+			f.isOrdinary = true
+			i = end
+			continue
+		}
 		end := i + f.Scan(line[i:], marks)
 		scanned := end > i
 		switch {
