@@ -24,6 +24,9 @@ const (
 // end. A window of blocks moves ahead of the readers, and is filled straight from
 // storage, which is several times cheaper than filling the page cache. Whatever
 // is not in the window, or failed to get there, is read in the ordinary way.
+//
+// The window can start over once. Tables and kept files lie among each other, but
+// in two groups, so a walk through a collection of both passes the file twice.
 type rereader struct {
 	fsys.File
 	direct fsys.File
@@ -33,6 +36,8 @@ type rereader struct {
 	moving sync.RWMutex // is held for reading while a block is copied from
 	window []block      // a ring
 	next   atomic.Int64 // the number of the first block after it
+
+	hasRewound atomic.Bool
 }
 
 type block struct {
@@ -72,6 +77,7 @@ func (r *rereader) fromWindow(p []byte, off int64) (n int) {
 	for n < len(p) && off >= 0 {
 		at := off + int64(n)
 		if len(p) > smallRead {
+			r.rewind(at / blockSize)
 			r.follow(at / blockSize)
 		}
 		copied := r.fromBlock(p[n:], at/blockSize, int(at%blockSize))
@@ -83,8 +89,20 @@ func (r *rereader) fromWindow(p []byte, off int64) (n int) {
 	return n
 }
 
-// follow starts loading the blocks after one that is being read, if that is near
-// the front. The window never moves back, so no block is loaded twice.
+// rewind moves the window back to the start of the file, if it has left that far
+// behind and a block there is being read.
+func (r *rereader) rewind(number int64) {
+	behind := r.next.Load() - number
+	isSecondPass := number <= blocksAhead && behind > max(int64(len(r.window)), r.size/blockSize*3/4)
+	if !isSecondPass || r.hasRewound.Swap(true) {
+		return
+	}
+	r.moving.Lock()
+	defer r.moving.Unlock()
+	r.next.Store(0)
+}
+
+// follow starts loading the blocks after one that is being read, if that is near the front.
 func (r *rereader) follow(number int64) {
 	last := min(number+blocksAhead, (r.size-1)/blockSize)
 	if next := r.next.Load(); last < next || number > next+blocksAhead {

@@ -92,7 +92,7 @@ func (s *scanner) scanHead(skipRows int) (int, error) {
 		if err := s.next(); err != nil {
 			return 0, err
 		}
-		if s.isOpen && s.current().isSettled(s.split.Options.Delimiter != 0) {
+		if s.isOpen && s.isSettled() {
 			return len(s.stretches) - 1, nil
 		}
 		if s.isOpen && s.current().start.Line == s.in.Line-1 && s.current().isNumeric() {
@@ -120,23 +120,37 @@ func (s *scanner) scanHead(skipRows int) (int, error) {
 	return 0, refusal
 }
 
-// isSettled reports whether s is long enough to be the table, whatever follows.
-func (s *stretch) isSettled(separatorIsNamed bool) bool {
-	atBlanks := s.dialect.Separator == split.Blanks
-	hasManyWords := s.is(hasWords) && s.numbers <= 3*s.words
+// isSettled reports whether the last stretch is long enough to be the table, whatever follows.
+func (s *scanner) isSettled() bool {
+	r := s.current()
+	atBlanks := r.dialect.Separator == split.Blanks
+	hasManyWords := r.is(hasWords) && r.numbers <= 3*r.words
 	switch {
-	case s.is(hasWords) && atBlanks && (s.is(labelled) || s.words > s.numbers):
+	case r.rows < enoughRows:
+		return false
+	case r.is(hasWords) && atBlanks && (r.is(labelled) || r.words > r.numbers):
 		return false // a header of "n = 100" or "this is line 7" can be long
-	case s.is(openEnd) && separatorIsNamed:
-		return s.rows >= enoughNamed
-	case hasManyWords && (atBlanks || s.numbers < 3):
-		return s.rows >= enoughRecords
-	case hasManyWords, s.is(openEnd):
-		return s.rows >= enoughOpen
-	case s.is(hasWords):
-		return s.rows > MaxLooseRows
+	case r.is(openEnd) && s.split.Options.Delimiter != 0:
+		return r.rows >= enoughNamed
+	case hasManyWords && (atBlanks || s.numericColumns(r) < 3):
+		return r.rows >= enoughRecords
+	case hasManyWords, r.is(openEnd):
+		return r.rows >= enoughOpen
+	case r.is(hasWords):
+		return r.rows > MaxLooseRows
 	}
-	return s.rows >= enoughRows
+	return true
+}
+
+// numericColumns returns in how many columns r has had a number.
+func (s *scanner) numericColumns(r *stretch) int {
+	count := 0
+	for _, role := range s.rolesOf(r) {
+		if role == split.Numeric {
+			count++
+		}
+	}
+	return max(count, int(r.numbers)) // The latter also counts NA.
 }
 
 // A rank says how sure it is that a stretch is a table.

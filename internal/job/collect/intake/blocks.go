@@ -19,7 +19,6 @@ type blockPlace struct {
 	number   int
 	isLast   bool
 	fileRows int      // of all the tables
-	header   string   // of the first, whose parameters are those of the file
 	inexact  *error   // why some table so far does not give its text back
 	own      *tallier // reads the table's own part of the text
 }
@@ -70,13 +69,14 @@ type blockCutter struct {
 	blocks   []parse.Block
 	fileRows int
 	inexact  error
+	own      tallier
 }
 
 // turnTo starts on block i.
 func (c *blockCutter) turnTo(i int) {
 	b := c.blocks[i]
 	c.cutter = cutter{reader: c.reader, text: c.text, table: b, height: b.Rows}
-	c.place = &blockPlace{number: i, isLast: i == len(c.blocks)-1, fileRows: c.fileRows, header: c.blocks[0].Header, inexact: &c.inexact}
+	c.place = &blockPlace{number: i, isLast: i == len(c.blocks)-1, fileRows: c.fileRows, inexact: &c.inexact}
 }
 
 func (c *blockCutter) surveyAll() error {
@@ -113,7 +113,8 @@ func (c *blockCutter) startBlock(i int, original io.Reader) error {
 	if !c.place.isLast {
 		original = io.LimitReader(original, c.blocks[i+1].Offset-c.blocks[i].Offset)
 	}
-	c.place.own = &tallier{ctx: c.ctx, from: original}
+	c.own = tallier{ctx: c.ctx, from: original}
+	c.place.own = &c.own
 	if err := c.worker.converter.StartBlock(&c.Target, c.table); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,28 +36,27 @@ func (c *cutter) name(it *Item) error {
 	return nil
 }
 
-func (c *cutter) findParams(it *Item) error {
+func (c *cutter) findParams(it *Item) (err error) {
 	t, path := &it.Table, c.text.path
-	// A later piece has a header of its own, which outranks the first's.
-	first, own := c.table.Header, ""
-	if c.place != nil {
-		first, own = c.place.header, c.table.Header
-	} else if c.done > 0 {
-		own = commentsAbove(t.Notes)
-	}
-	ofFile, warnings, err := c.Rules.For(path, first)
-	if err != nil {
-		return err
-	}
 	if c.pieceNumber() == 0 {
-		t.Params = ofFile
+		var warnings []string
+		t.Params, warnings, err = c.Rules.For(path, c.table.Header)
 		for _, reason := range warnings {
 			it.Warnings = append(it.Warnings, parse.Warning{Reason: reason})
 		}
-		return nil
+		if t.Source.Piece {
+			c.text.params = slices.Clone(t.Params)
+		}
+		return err
+	}
+
+	// A later piece has a header of its own, which outranks the first's.
+	own := c.table.Header
+	if c.place == nil {
+		own = commentsAbove(t.Notes)
 	}
 	t.Params, _, err = c.Rules.For(path, own)
-	for _, a := range ofFile {
+	for _, a := range c.text.params {
 		if attr.Get(t.Params, a.Name) == nil {
 			t.Params = append(t.Params, a)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/compression"
 	"github.com/collecth5/collect-h5/internal/store/schema"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 	"github.com/collecth5/collect-h5/parse"
 )
 
@@ -40,6 +41,8 @@ type text struct {
 	whole       []byte // if isWhole
 	isWhole     bool
 	tally       // known once it has been parsed
+
+	params []attr.Attr // of its first table, if it has several
 }
 
 func (t *text) source() schema.Source {
