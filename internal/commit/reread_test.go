@@ -94,6 +94,26 @@ func TestReadingInOrderNeedsNoPageCache(t *testing.T) {
 	}
 }
 
+func TestASecondPassHasTheWindowTooButNoThird(t *testing.T) {
+	path, content := noiseFile(t)
+	var reads atomic.Int64
+	r := withWindow(t, path, counting(&reads, never), fsys.OS{})
+	for pass := range 3 {
+		got := make([]byte, len(content))
+		for off := 0; off < len(got); off += 44_000 {
+			if _, err := r.ReadAt(got[off:min(off+44_000, len(got))], int64(off)); err != nil {
+				t.Fatalf("at %d: %v", off, err)
+			}
+		}
+		if !bytes.Equal(got, content) {
+			t.Errorf("the bytes of pass %d differ", pass)
+		}
+		if n := reads.Load(); (n > 0) != (pass == 2) {
+			t.Errorf("%d ordinary reads after pass %d", n, pass)
+		}
+	}
+}
+
 func TestManyReadersShareTheWindow(t *testing.T) {
 	path, content := noiseFile(t)
 	r := withWindow(t, path, fsys.OS{}, fsys.OS{})

@@ -14,6 +14,9 @@ type match struct {
 const (
 	hashBits  = 14
 	hashBytes = 4
+
+	// A match at the usual distance has no rival if it is so long, for each step of depth.
+	longEnough = 32
 )
 
 // A matcher finds matches greedily. It keeps positions modulo 2^16: one that is
@@ -69,7 +72,9 @@ func (m *matcher) find(data []byte, start, depth, literalBits int) []match {
 			return m.matches
 		}
 		best := s.atUsualDistance(pos)
-		m.tryChain(&s, &best, pos, candidate)
+		if best.length < longEnough*depth {
+			m.tryChain(&s, &best, pos, candidate)
+		}
 		if best.gain == 0 {
 			pos++
 			continue

@@ -114,12 +114,14 @@ func (w *Writer) Matches(data []byte, start, depth, literalBits int, final bool)
 		w.searched = true
 		w.matcher.reset()
 	}
-	w.plain.make(data[start:], nil)
-	best := &w.plain
-	if matches := w.matcher.find(data, start, depth, literalBits); len(matches) > 0 {
-		w.matched.make(data[start:], matches)
-		if w.matched.size < best.size {
-			best = &w.matched
+	matches := w.matcher.find(data, start, depth, literalBits)
+	best := &w.matched
+	best.make(data[start:], matches)
+	// Matches that save much on the estimate need no comparing.
+	if estimate := (len(data) - start) * literalBits; len(matches) > 0 && best.size > estimate*3/4 {
+		w.plain.make(data[start:], nil)
+		if w.plain.size <= best.size {
+			best = &w.plain
 		}
 	}
 	w.dynamic(best, data[start:], final)
