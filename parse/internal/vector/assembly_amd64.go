@@ -11,7 +11,7 @@ var assemblyLevels = func() []Level {
 	switch {
 	case !x86.HasAVX2 || !x86.HasBMI1 || !x86.HasBMI2 || !x86.HasFMA || !x86.HasPOPCNT || !x86.HasAES:
 		return nil
-	case !x86.HasAVX512BW || !x86.HasAVX512VBMI2: // which the processors that AVX-512 slows down lack
+	case !x86.HasAVX512BW || !x86.HasAVX512VL || !x86.HasAVX512VAES || !x86.HasAVX512VBMI || !x86.HasAVX512VBMI2: // which the processors that AVX-512 slows down lack
 		return []Level{AVX2}
 	}
 	return []Level{AVX2, AVX512}
@@ -29,8 +29,15 @@ func (a assembly) makePatterns(b *block, size int, classes *byteClasses) (fields
 	return makePatternsNarrow(&b.text[0], size, &classes.gap[0], &b.patterns[0], &b.bounds[1], classes.hasMore)
 }
 
-func (assembly) findShapes(b *block, c *catalog, tags []uint32, first int) (end, freeSlot int) {
-	found, freeSlot := findShapes(&b.patterns[0], &b.starts[first], &b.ends[first], &tags[first], len(tags)-first, &c.slots[0], c.start(), &b.shapes[first])
+func (a assembly) findShapes(b *block, c *catalog, tags []uint32, first int) (end, freeSlot int) {
+	find := findShapesNarrow
+	if a.level == AVX512 {
+		find = findShapesWide
+	}
+	if a.level == AVX512 && first == 0 {
+		guessSlots(&b.patterns[0], &b.starts[0], &b.ends[0], &tags[0], len(tags), &b.shapes[0])
+	}
+	found, freeSlot := find(&b.patterns[0], &b.starts[first], &b.ends[first], &tags[first], len(tags)-first, &c.slots[0], c.start(), &b.shapes[first])
 	return first + found, freeSlot
 }
 

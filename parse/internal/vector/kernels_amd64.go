@@ -20,13 +20,27 @@ func makePatternsNarrow(text *byte, size int, classes *byte, patterns *byte, end
 //go:noescape
 func makePatternsWide(text *byte, size int, classes *byte, patterns *byte, ends *uint16, hasMore bool) int
 
-// findShapes stores the offset in shapes of the shape of each of count > 0 segments.
+// findShapesNarrow stores the offset in shapes of the shape of each of count > 0 segments.
 // Segment i lies between its start and its end. It stops at the first segment whose shape is
 // missing, and then returns the slot for that shape, unless the segment is too long.
 // It reads 64 bytes from the start of a segment.
 //
 //go:noescape
-func findShapes(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+func findShapesNarrow(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+
+// guessSlots stores the slot that findShapesWide is to try first for each of count segments,
+// but for the last few. A guess is wrong for a segment of over 32 bytes. It needs AVX-512.
+//
+//go:noescape
+func guessSlots(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, guesses *uint32)
+
+// findShapesWide stores the offset in shapes of the shape of each of count > 0 segments.
+// Segment i lies between its start and its end. It stops at the first segment whose shape is
+// missing, and then returns the slot for that shape, unless the segment is too long.
+// It reads 64 bytes from the start of a segment.
+//
+//go:noescape
+func findShapesWide(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 
 // summarize adds the shapes of rows > 0 rows to the summaries of their columns, and
 // to one more for the gap at the end of the line.

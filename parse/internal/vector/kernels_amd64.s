@@ -299,9 +299,9 @@ DATA indexes<>+48(SB)/8, $0x3736353433323130
 DATA indexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL indexes<>(SB), RODATA|NOPTR, $64
 
-// func findShapes(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+// func findShapesNarrow(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
 // Requires: AES, AVX, AVX2
-TEXT ·findShapes(SB), NOSPLIT, $0-80
+TEXT ·findShapesNarrow(SB), NOSPLIT, $0-80
 	MOVQ starts+8(FP), AX
 	MOVQ ends+16(FP), CX
 	MOVQ places+24(FP), DX
@@ -406,6 +406,268 @@ DATA prefixes<>+40(SB)/8, $0x0000000000000000
 DATA prefixes<>+48(SB)/8, $0x0000000000000000
 DATA prefixes<>+56(SB)/8, $0x0000000000000000
 GLOBL prefixes<>(SB), RODATA|NOPTR, $64
+
+// func guessSlots(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, guesses *uint32)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, VAES
+TEXT ·guessSlots(SB), NOSPLIT, $0-48
+	MOVQ      patterns+0(FP), AX
+	MOVQ      starts+8(FP), CX
+	MOVQ      ends+16(FP), DX
+	MOVQ      places+24(FP), BX
+	VMOVDQU64 indexesOfTwo<>+0(SB), Z0
+	VMOVDQU64 firstPair<>+0(SB), Z1
+	VMOVDQU64 secondPair<>+0(SB), Z2
+	MOVQ      guesses+40(FP), SI
+	MOVL      $0x00000000, DI
+	VMOVDQU64 firstOfEach<>+0(SB), Z3
+
+four:
+	LEAQ            4(DI), R8
+	CMPQ            R8, count+32(FP)
+	JAE             done
+	VPMOVZXWD       (CX)(DI*2), X4
+	VPMOVZXWD       (DX)(DI*2), X5
+	VPSUBD          X4, X5, X5
+	VPADDD          (BX)(DI*4), X5, X4
+	MOVWLZX         (CX)(DI*2), R8
+	VBROADCASTI64X4 (AX)(R8*1), Z6
+	MOVWLZX         2(CX)(DI*2), R8
+	VINSERTI64X4    $0x01, (AX)(R8*1), Z6, Z6
+	VPERMB          Z5, Z1, Z7
+	VPCMPGTB        Z0, Z7, K1
+	MOVWLZX         4(CX)(DI*2), R8
+	VBROADCASTI64X4 (AX)(R8*1), Z7
+	MOVWLZX         6(CX)(DI*2), R8
+	VINSERTI64X4    $0x01, (AX)(R8*1), Z7, Z7
+	VPERMB          Z5, Z2, Z8
+	VPCMPGTB        Z0, Z8, K2
+	VMOVDQU8.Z      Z6, K1, Z6
+	VMOVDQU8.Z      Z7, K2, Z7
+
+	// This is the same hash as that of a single segment.
+	VSHUFI64X2 $0x88, Z7, Z6, Z8
+	VSHUFI64X2 $0xdd, Z7, Z6, Z6
+	VAESENC    Z6, Z8, Z8
+	VAESENC    Z8, Z8, Z8
+	VAESENC    Z8, Z8, Z8
+	VPERMD     Z8, Z3, Z8
+	VPXOR      X4, X8, X8
+	VMOVDQU    X8, (SI)(DI*4)
+	ADDQ       $0x04, DI
+	JMP        four
+
+done:
+	VZEROUPPER
+	RET
+
+DATA indexesOfTwo<>+0(SB)/8, $0x0706050403020100
+DATA indexesOfTwo<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA indexesOfTwo<>+16(SB)/8, $0x1716151413121110
+DATA indexesOfTwo<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA indexesOfTwo<>+32(SB)/8, $0x0706050403020100
+DATA indexesOfTwo<>+40(SB)/8, $0x0f0e0d0c0b0a0908
+DATA indexesOfTwo<>+48(SB)/8, $0x1716151413121110
+DATA indexesOfTwo<>+56(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL indexesOfTwo<>(SB), RODATA|NOPTR, $64
+
+DATA firstPair<>+0(SB)/8, $0x0000000000000000
+DATA firstPair<>+8(SB)/8, $0x0000000000000000
+DATA firstPair<>+16(SB)/8, $0x0000000000000000
+DATA firstPair<>+24(SB)/8, $0x0000000000000000
+DATA firstPair<>+32(SB)/8, $0x0404040404040404
+DATA firstPair<>+40(SB)/8, $0x0404040404040404
+DATA firstPair<>+48(SB)/8, $0x0404040404040404
+DATA firstPair<>+56(SB)/8, $0x0404040404040404
+GLOBL firstPair<>(SB), RODATA|NOPTR, $64
+
+DATA secondPair<>+0(SB)/8, $0x0808080808080808
+DATA secondPair<>+8(SB)/8, $0x0808080808080808
+DATA secondPair<>+16(SB)/8, $0x0808080808080808
+DATA secondPair<>+24(SB)/8, $0x0808080808080808
+DATA secondPair<>+32(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA secondPair<>+40(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA secondPair<>+48(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA secondPair<>+56(SB)/8, $0x0c0c0c0c0c0c0c0c
+GLOBL secondPair<>(SB), RODATA|NOPTR, $64
+
+DATA firstOfEach<>+0(SB)/8, $0x0000000400000000
+DATA firstOfEach<>+8(SB)/8, $0x0000000c00000008
+DATA firstOfEach<>+16(SB)/8, $0x0000000000000000
+DATA firstOfEach<>+24(SB)/8, $0x0000000000000000
+DATA firstOfEach<>+32(SB)/8, $0x0000000000000000
+DATA firstOfEach<>+40(SB)/8, $0x0000000000000000
+DATA firstOfEach<>+48(SB)/8, $0x0000000000000000
+DATA firstOfEach<>+56(SB)/8, $0x0000000000000000
+GLOBL firstOfEach<>(SB), RODATA|NOPTR, $64
+
+// func findShapesWide(patterns *byte, starts *uint16, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done int, freeSlot int)
+// Requires: AES, AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VL
+TEXT ·findShapesWide(SB), NOSPLIT, $0-80
+	MOVQ      starts+8(FP), AX
+	MOVQ      ends+16(FP), CX
+	MOVQ      places+24(FP), DX
+	MOVQ      found+56(FP), BX
+	MOVQ      patterns+0(FP), SI
+	MOVQ      slots+40(FP), DI
+	MOVQ      shapes+48(FP), R8
+	MOVL      $0x00000000, R11
+	LEAQ      prefixes<>+32(SB), R9
+	MOVL      $0x00000000, R14
+	VMOVDQU64 indexesOfTwo<>+0(SB), Z0
+	VMOVDQU64 firstPair<>+0(SB), Z1
+	VMOVDQU64 secondPair<>+0(SB), Z2
+
+four:
+	LEAQ            4(R14), R10
+	CMPQ            R10, count+32(FP)
+	JAE             segment
+	VPMOVZXWD       (AX)(R14*2), X3
+	VPMOVZXWD       (CX)(R14*2), X4
+	VPSUBD          X3, X4, X4
+	VPADDD          (DX)(R14*4), X4, X3
+	MOVWLZX         (AX)(R14*2), R10
+	VBROADCASTI64X4 (SI)(R10*1), Z5
+	MOVWLZX         2(AX)(R14*2), R10
+	VINSERTI64X4    $0x01, (SI)(R10*1), Z5, Z5
+	VPERMB          Z4, Z1, Z6
+	VPCMPGTB        Z0, Z6, K1
+	MOVWLZX         4(AX)(R14*2), R10
+	VBROADCASTI64X4 (SI)(R10*1), Z6
+	MOVWLZX         6(AX)(R14*2), R10
+	VINSERTI64X4    $0x01, (SI)(R10*1), Z6, Z6
+	VPERMB          Z4, Z2, Z7
+	VPCMPGTB        Z0, Z7, K2
+	VMOVDQA         X3, X7
+	MOVL            (BX)(R14*4), R10
+	ANDL            $0x00003fff, R10
+	MOVL            (DI)(R10*4), R10
+	MOVL            R10, (BX)(R14*4)
+	VPINSRD         $0x00, 84(R8)(R10*1), X7, X7
+	VBROADCASTI64X4 (R8)(R10*1), Z8
+	MOVL            4(BX)(R14*4), R10
+	ANDL            $0x00003fff, R10
+	MOVL            (DI)(R10*4), R10
+	MOVL            R10, 4(BX)(R14*4)
+	VPINSRD         $0x01, 84(R8)(R10*1), X7, X7
+	VINSERTI64X4    $0x01, (R8)(R10*1), Z8, Z8
+	VPCMPB          $0x04, Z8, Z5, K1, K1
+	MOVL            8(BX)(R14*4), R10
+	ANDL            $0x00003fff, R10
+	MOVL            (DI)(R10*4), R10
+	MOVL            R10, 8(BX)(R14*4)
+	VPINSRD         $0x02, 84(R8)(R10*1), X7, X7
+	VBROADCASTI64X4 (R8)(R10*1), Z5
+	MOVL            12(BX)(R14*4), R10
+	ANDL            $0x00003fff, R10
+	MOVL            (DI)(R10*4), R10
+	MOVL            R10, 12(BX)(R14*4)
+	VPINSRD         $0x03, 84(R8)(R10*1), X7, X7
+	VINSERTI64X4    $0x01, (R8)(R10*1), Z5, Z5
+	VPCMPB          $0x04, Z5, Z6, K2, K2
+	VPCMPD          $0x04, X7, X3, K3
+	VPCMPUD         $0x06, oneVector<>+0(SB), X4, K4
+	KORQ            K1, K2, K2
+	KORQ            K3, K4, K4
+	KORTESTQ        K2, K4
+	JNE             segment
+	ADDQ            $0x04, R14
+	JMP             four
+
+segment:
+	MOVWLZX      (AX)(R14*2), R10
+	MOVWLZX      (CX)(R14*2), R12
+	MOVQ         R10, R13
+	SUBQ         R12, R13
+	MOVL         (DX)(R14*4), R12
+	SUBL         R13, R12
+	CMPQ         R13, $-32
+	JB           long
+	VMOVDQU      (SI)(R10*1), Y3
+	VPAND        (R9)(R13*1), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VAESENC      X4, X3, X4
+	VAESENC      X4, X4, X4
+	VAESENC      X4, X4, X4
+	VMOVD        X4, R11
+
+	// The tag keeps apart the same pattern in different places.
+	XORL R12, R11
+
+probe1:
+	ANDL   $0x00003fff, R11
+	MOVL   (DI)(R11*4), R10
+	CMPL   R12, 84(R8)(R10*1)
+	JNE    other1
+	VPXOR  (R8)(R10*1), Y3, Y5
+	VPTEST Y5, Y5
+	JNE    other1
+
+found:
+	MOVL  R10, (BX)(R14*4)
+	INCQ  R14
+	TESTQ $0x00000003, R14
+	JE    nextFour
+	CMPQ  R14, count+32(FP)
+	JB    segment
+
+nextFour:
+	CMPQ R14, count+32(FP)
+	JB   four
+
+done:
+	MOVQ R14, done+64(FP)
+	MOVQ R11, freeSlot+72(FP)
+	VZEROUPPER
+	RET
+
+long:
+	CMPQ         R13, $-64
+	JB           done
+	VMOVDQU      (SI)(R10*1), Y3
+	VMOVDQU      32(SI)(R10*1), Y5
+	VPAND        32(R9)(R13*1), Y5, Y5
+	VEXTRACTI128 $0x01, Y3, X4
+	VAESENC      X4, X3, X4
+	VEXTRACTI128 $0x01, Y5, X6
+	VAESENC      X5, X4, X4
+	VAESENC      X6, X4, X4
+	VAESENC      X4, X4, X4
+	VAESENC      X4, X4, X4
+	VMOVD        X4, R11
+
+	// The tag keeps apart the same pattern in different places.
+	XORL R12, R11
+
+probe2:
+	ANDL   $0x00003fff, R11
+	MOVL   (DI)(R11*4), R10
+	CMPL   R12, 84(R8)(R10*1)
+	JNE    other2
+	VPXOR  (R8)(R10*1), Y3, Y6
+	VPTEST Y6, Y6
+	JNE    other2
+	VPXOR  32(R8)(R10*1), Y5, Y6
+	VPTEST Y6, Y6
+	JNE    other2
+	JMP    found
+
+other1:
+	TESTL R10, R10
+	JE    done
+	INCL  R11
+	JMP   probe1
+
+other2:
+	TESTL R10, R10
+	JE    done
+	INCL  R11
+	JMP   probe2
+
+DATA oneVector<>+0(SB)/8, $0x0000002000000020
+DATA oneVector<>+8(SB)/8, $0x0000002000000020
+DATA oneVector<>+16(SB)/8, $0x0000002000000020
+DATA oneVector<>+24(SB)/8, $0x0000002000000020
+GLOBL oneVector<>(SB), RODATA|NOPTR, $32
 
 // func summarize(shapes *byte, found *uint32, rows int, cols int, summaries *uint64)
 // Requires: AVX, AVX2

@@ -19,10 +19,11 @@ type search struct {
 	minusSize               GPVirtual
 }
 
-func findShapes() {
-	kernel("findShapes",
+// findShapes generates a kernel that, if isWide, expects found to hold what guessSlots has stored.
+func findShapes(name string, isWide bool) {
+	kernel(name,
 		"func(patterns *byte, starts, ends *uint16, places *uint32, count int, slots *uint32, shapes *byte, found *uint32) (done, freeSlot int)",
-		"findShapes stores the offset in shapes of the shape of each of count > 0 segments.",
+		name+" stores the offset in shapes of the shape of each of count > 0 segments.",
 		"Segment i lies between its start and its end. It stops at the first segment whose shape is",
 		"missing, and then returns the slot for that shape, unless the segment is too long.",
 		"It reads 64 bytes from the start of a segment.")
@@ -35,6 +36,9 @@ func findShapes() {
 	LEAQ(constant("prefixes", all, all, all, all, 0, 0, 0, 0).Offset(32), s.prefixes)
 	i := number(0)
 
+	if isWide {
+		s.confirmGuesses(newQuartet(s.patterns, starts, ends, places), i, found)
+	}
 	Label("segment")
 	end := GP64()
 	MOVWLZX(indexed(starts, i, 2, 0), s.start.As32())
@@ -49,8 +53,17 @@ func findShapes() {
 	Label("found")
 	MOVL(s.shape.As32(), indexed(found, i, 4, 0))
 	INCQ(i)
+	if isWide {
+		TESTQ(U32(3), i)
+		JE(LabelRef("nextFour"))
+	}
 	CMPQ(i, inFrame("count"))
 	JB(LabelRef("segment"))
+	if isWide {
+		Label("nextFour")
+		CMPQ(i, inFrame("count"))
+		JB(LabelRef("four"))
+	}
 	Label("done")
 	leave(i, s.slot)
 
