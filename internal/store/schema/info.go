@@ -12,6 +12,7 @@ import (
 
 	"github.com/collecth5/collect-h5/internal/h5"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/sys/parallel"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -164,7 +165,9 @@ func (w *words) addDecimal(key string, n int64) {
 // FormatInfo returns the attribute source_info.
 func (e *Entry) FormatInfo() string {
 	s := e.Source
-	rest := make(words, 0, 320)
+	room := infoRooms.Get()
+	defer infoRooms.Put(room)
+	rest := words(room[:0])
 	if s.HasFile() {
 		rest.addDecimal("size=", s.Size)
 		rest.addDecimal("mtime=", s.Modified)
@@ -213,8 +216,11 @@ func (e *Entry) FormatInfo() string {
 	sums.addHex("values=", s.Values)
 	sums.addHex("text=", s.Text)
 	sums.addHex("rest=", e.restSum(rest))
-	return string(sums[1:]) + string(rest)
+	return string(append(sums[1:], rest...))
 }
+
+// infoRooms are large enough for nearly any source_info to be built in.
+var infoRooms parallel.Pool[[1024]byte]
 
 // parseInfo is the opposite of FormatInfo. It passes over words that it does not know, which later versions may add.
 func (e *Entry) parseInfo(info string) error {

@@ -20,6 +20,8 @@ type Reading struct {
 	Err, Mismatch error
 	// Skipped means that its values were not read, which is no fault.
 	Skipped bool
+
+	found *h5.Dataset // from which fill makes the Entry
 }
 
 // A batch is large enough to make handing it on cheap, and small enough to
@@ -75,7 +77,7 @@ func findBatches(ctx context.Context, r *read.Reader, found chan<- []Reading) er
 	var batch []Reading
 	size := 0
 	err := r.Datasets.Walk("", read.Filter{}, func(d *h5.Dataset, err error) error {
-		batch = append(batch, Reading{Entry: &schema.Entry{Name: d.Name, Dataset: d}, Err: err})
+		batch = append(batch, Reading{found: d, Err: err})
 		size += roughSize(d)
 		if len(batch) == batchEntries || size >= batchBytes {
 			found <- batch
@@ -103,9 +105,10 @@ func roughSize(d *h5.Dataset) int {
 
 func (b *Reading) fill(ctx context.Context, p Pass) {
 	if b.Err != nil {
+		b.Entry = &schema.Entry{Name: b.found.Name, Dataset: b.found}
 		return
 	}
-	b.Entry, b.Err = schema.NewEntry(b.Dataset)
+	b.Entry, b.Err = schema.NewEntry(b.found)
 	if b.Err != nil {
 		return
 	}

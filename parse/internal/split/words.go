@@ -32,12 +32,12 @@ func (s *Splitter) skipOrdinaryWord(line []byte, start int) int {
 // mayBeInValue reports whether a word starts as NaN, an infinity, a missing value
 // or the imaginary unit does. It must start with a letter.
 func mayBeInValue(word []byte) bool {
+	if first := word[0] | 0x20; first != 'i' && first != 'n' {
+		return false
+	}
 	var lower [3]byte
 	for i := range min(len(word), len(lower)) {
 		lower[i] = word[i] | 0x20
-	}
-	if lower[0] != 'i' && lower[0] != 'n' {
-		return false
 	}
 	switch string(lower[:]) {
 	case "inf", "nan", "n/a", "na\x00", "i\x00\x00":
