@@ -1,6 +1,7 @@
 package job
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -71,6 +72,11 @@ func (l *Ledger) Withhold(verdicts []verdict.Verdict) error {
 func (l *Ledger) Publish(drafts *store.Drafts) (commit.Receipt, error) {
 	j := l.job
 	drafts.Audience = l.audience()
+	// Writing the index of so many names leaves much garbage, and libhdf5 cannot reuse that to verify them.
+	const manySources = 100_000
+	if len(l.records) >= manySources {
+		debug.FreeOSMemory()
+	}
 	receipt, written, err := drafts.Publish(j.Publishing())
 	for _, f := range written {
 		j.Files = append(j.Files, report.File(f))
