@@ -117,6 +117,25 @@ func TestAFileOfBlocksIsJudgedAsAWhole(t *testing.T) {
 	expectBack(t, filepath.Join(dir, "collect.h5"), texts)
 }
 
+func TestACubeTakesNoFileThatLacksBlocks(t *testing.T) {
+	t.Parallel()
+	const frame = "2\nframe\n0.5 1.5 2.5\n1.5 2.5 3.5\n"
+	texts := map[string]string{}
+	for i := range 11 {
+		texts[fmt.Sprintf("t_%d.dat", i)] = strings.Repeat(frame, 6)
+	}
+	cut := map[string]string{"t_11.dat": strings.Repeat(frame, 3)}
+	for _, flags := range [][]string{nil, {"--part-size", "1k"}} {
+		dir := WriteFiles(t, t.TempDir(), Union(texts, cut))
+		Run(t, dir, append(flags, "--layout", "stack", "*.dat")...).Expect(t, 3, "t_11.dat", "unfinished")
+		// The stored files show the usual length too.
+		Run(t, dir, append(flags, "*.dat")...).Expect(t, 1, "t_11.dat", "unfinished")
+		left, err := filepath.Glob(filepath.Join(dir, "*.dat"))
+		ExpectSame(t, err, nil)
+		ExpectSame(t, strings.Join(left, " "), filepath.Join(dir, "t_11.dat"))
+	}
+}
+
 func TestAUsualFooterGetsNoWarning(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{}

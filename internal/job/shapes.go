@@ -36,9 +36,7 @@ func CensusOf(e *schema.Entry) census.Table {
 	}
 	if e.Source != nil && e.Source.IsBlock() {
 		t.Inner = e.Source.Block.FileRows == 0
-		if !e.InCube() {
-			t.FileRows = e.Source.Block.FileRows
-		}
+		t.FileRows = e.Source.Block.FileRows
 	}
 	return t
 }

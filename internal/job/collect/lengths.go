@@ -47,8 +47,8 @@ func newLengths(cfg *Config) *lengths {
 }
 
 // needsEvidence reports whether tables may have to be refused before all have been read.
-func (l *lengths) needsEvidence(o schema.Options) bool {
-	byLength := !o.IsCube() && !l.rules.AcceptShort && !l.rules.AnyShape
+func (l *lengths) needsEvidence() bool {
+	byLength := !l.rules.AcceptShort && !l.rules.AnyShape
 	return l.parts && (byLength || l.rules.Mark != "")
 }
 
@@ -123,7 +123,7 @@ func (c *collector) takeStock(last bool) {
 	}
 	l.shapes.CountNew(c.ledger)
 	// While all tables are alike there is nothing to compare. Once they differ, it takes all of them to tell.
-	if !last && (c.cfg.Inputs.All || l.needsEvidence(c.reading.Options) && !l.areAllLike(c.first)) {
+	if !last && (c.cfg.Inputs.All || l.needsEvidence() && !l.areAllLike(c.first)) {
 		c.countAhead()
 		l.isComplete = true
 	}

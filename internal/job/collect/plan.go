@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/collect/intake"
 	"github.com/collecth5/collect-h5/internal/job/convert"
 	"github.com/collecth5/collect-h5/internal/source"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/element"
 )
@@ -40,10 +41,9 @@ func (i *integers) typeName() string {
 
 // sample is what is known about the first tables of a job.
 type sample struct {
-	tables    []sampled
-	integers  integers
-	counts    map[schema.Shape]int
-	commonest schema.Shape // the first to reach the highest count
+	tables   []sampled
+	integers integers
+	shapes   cube.Vote
 }
 
 type sampled struct {
@@ -53,15 +53,9 @@ type sampled struct {
 }
 
 func (s *sample) add(t sampled) {
-	if s.counts == nil {
-		s.counts = map[schema.Shape]int{}
-	}
 	s.tables = append(s.tables, t)
 	s.integers.add(t.integral)
-	s.counts[t.Shape]++
-	if s.counts[t.Shape] > s.counts[s.commonest] {
-		s.commonest = t.Shape
-	}
+	s.shapes.Add(t.Shape, element.Float64) // The options decide the type.
 }
 
 // forget drops the tables of an input that has turned out to be damaged.
@@ -82,27 +76,28 @@ func (s *sample) areAllLike(t census.Table) bool {
 // table is encoded: the types and the cube's shape. It returns the tables that it
 // has looked at, which if wantSample are all of the first [job.FirstTables].
 func decideTypes(ctx context.Context, reading *intake.Config, inputs []source.Input, stored *earlier, wantSample bool) *sample {
-	o, cube := &reading.Options, stored.Cube()
+	o, layers := &reading.Options, stored.Cube()
 	if o.Integers == "" && o.Dtype == "" {
 		o.Integers = stored.integers.typeName()
 	}
 	needType := o.Integers == "" && o.Dtype == ""
-	needShape := o.IsCube() && cube == nil
+	needShape := cube.NeedsVote(*o, layers)
 
 	first := takeSample(ctx, *reading, inputs, func(s *sample) bool {
 		typeIsOpen := needType && !s.integers.fractions
-		shapeIsOpen := needShape && s.counts[s.commonest] <= job.FirstTables/2
+		shapeIsOpen := needShape && !s.shapes.IsSettled(job.FirstTables)
 		return len(s.tables) < job.FirstTables && (typeIsOpen || shapeIsOpen || wantSample)
 	})
 	if needType {
 		o.Integers = first.integers.typeName()
 	}
-	if cube != nil {
-		reading.Layer = schema.Shape{Rows: cube.Rows, Cols: cube.Cols}
-	} else if needShape {
-		reading.Layer = first.commonest
+	reading.Target = convert.TargetOf(*o, layers)
+	if needShape {
+		layers = first.shapes.Winner()
 	}
-	reading.Target = convert.TargetOf(*o, cube)
+	if layers != nil {
+		reading.Layer = schema.Shape{Rows: layers.Rows, Cols: layers.Cols}
+	}
 	class := reading.Target.Type.Class
 	reading.Parse.Float = class == element.Float || class == element.Other && o.Integers != "int64"
 	return first

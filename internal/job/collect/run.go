@@ -142,7 +142,7 @@ func prepare(j *job.Job, cfg *Config, collection *store.Collection, stdin spool)
 		return nil, err
 	}
 
-	first := decideTypes(j.Stop, &reading, inputs, earlier, lengths.needsEvidence(options))
+	first := decideTypes(j.Stop, &reading, inputs, earlier, lengths.needsEvidence())
 	plan := store.Plan{Options: reading.Options, Attrs: cfg.Attrs, Lists: list.batches, Protects: protector(found.Scope)}
 	if j.Inputs.Bundles && collection.Exists() {
 		plan.Expected = job.GuessTables(j.FS, inputs)

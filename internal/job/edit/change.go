@@ -2,12 +2,12 @@ package edit
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/flagname"
 	"github.com/collecth5/collect-h5/internal/params"
+	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -83,19 +83,11 @@ func regroup(name string, before, after grouping) (string, error) {
 	return next + "/" + rest, err
 }
 
-// isUnchanged tells 1 from 1.0, except in a cube, which decides the types of its values itself.
-func isUnchanged(a, b any, inCube bool) bool {
-	if uncopyable := any(attr.Opaque{}); a == uncopyable { // It is not even equal to itself.
-		return b == uncopyable
-	}
-	return attr.Equal(a, b) && (inCube || reflect.TypeOf(a) == reflect.TypeOf(b))
-}
-
-// difference describes how two sets of parameters differ, or returns "".
-func difference(before, after []attr.Attr, inCube bool) string {
+// difference describes how two sets of parameters of e differ, or returns "".
+func difference(e *schema.Entry, before, after []attr.Attr) string {
 	lacking := func(from, in []attr.Attr) (words []string) {
 		for _, p := range from {
-			if !isUnchanged(p.Value, attr.Get(in, p.Name), inCube) {
+			if !e.IsSameValue(p.Value, attr.Get(in, p.Name)) {
 				words = append(words, p.Name+"="+attr.Format(p.Value))
 			}
 		}

@@ -100,7 +100,7 @@ func (r *reviser) change(e *schema.Entry) (v entryPlan, err error) {
 		return v, err
 	}
 
-	v.change = difference(stored, next, e.InCube())
+	v.change = difference(e, stored, next)
 	if name != e.Name {
 		v.change += ", and moves to " + name
 	}

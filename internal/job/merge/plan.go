@@ -8,6 +8,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/job/verdict"
 	"github.com/collecth5/collect-h5/internal/source"
 	"github.com/collecth5/collect-h5/internal/store"
+	"github.com/collecth5/collect-h5/internal/store/cube"
 	"github.com/collecth5/collect-h5/internal/store/read"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/value/element"
@@ -21,7 +22,7 @@ func (m *merger) begin(first *read.Reader, inputs []source.Input) error {
 		m.options = m.optionsFrom(first, floats)
 	}
 	plan := store.Plan{Options: *m.options, Protects: func(_, _ *schema.Entry) bool { return m.isLate }}
-	if m.options.IsCube() && m.stored.Cube() == nil {
+	if cube.NeedsVote(*m.options, m.stored.Cube()) {
 		plan.Cube = m.planCube(inputs, floats)
 	}
 	if m.stored.Exists() {
@@ -96,10 +97,10 @@ func (m *merger) anyFloats(inputs []source.Input) (floats bool) {
 
 var errEnough = errors.New("enough")
 
-// planCube gives a new cube the commonest shape among the first tables, and
-// float64 unless those all have one type. It returns nil if there is no table.
+// planCube lets the first tables choose the layers of a new cube. It returns nil if there is no table.
 func (m *merger) planCube(inputs []source.Input, floats bool) *schema.Cube {
-	var votes cubeVotes
+	var vote cube.Vote
+	tables := 0
 	m.survey(inputs, func(r *read.Reader) bool {
 		if len(m.differences(r)) > 0 { // It will be refused.
 			return false
@@ -115,41 +116,18 @@ func (m *merger) planCube(inputs []source.Input, floats bool) *schema.Cube {
 			if !m.subset.takes(e) {
 				return nil
 			}
-			votes.add(e, widen)
-			if votes.total == job.FirstTables {
+			valueType := e.Type
+			if widen {
+				valueType = element.Float64
+			}
+			vote.Add(schema.Shape{Rows: e.Rows, Cols: e.Cols}, valueType)
+			tables++
+			if tables == job.FirstTables {
 				return errEnough
 			}
 			return nil
 		})
 		return errors.Is(err, errEnough)
 	})
-	return votes.winner
-}
-
-// cubeVotes counts tables by the cube that they would fit.
-type cubeVotes struct {
-	cubes  map[schema.Shape]*schema.Cube
-	counts map[*schema.Cube]int
-	winner *schema.Cube
-	total  int
-}
-
-func (v *cubeVotes) add(e *schema.Entry, widen bool) {
-	if v.total == 0 {
-		v.cubes = map[schema.Shape]*schema.Cube{}
-		v.counts = map[*schema.Cube]int{}
-	}
-	shape := schema.Shape{Rows: e.Rows, Cols: e.Cols}
-	if v.cubes[shape] == nil {
-		v.cubes[shape] = &schema.Cube{Type: e.Type, Rows: e.Rows, Cols: e.Cols}
-	}
-	cube := v.cubes[shape]
-	if widen || !cube.Type.Equal(e.Type) {
-		cube.Type = element.Float64
-	}
-	v.total++
-	v.counts[cube]++
-	if v.counts[cube] > v.counts[v.winner] {
-		v.winner = cube
-	}
+	return vote.Winner()
 }

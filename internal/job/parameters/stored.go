@@ -37,13 +37,10 @@ func PathOf(e *schema.Entry) string {
 // StoredOf describes an entry for package params. It is false for one whose
 // parameters are not this program's to read again.
 func StoredOf(e *schema.Entry) (s params.Stored, isOurs bool) {
-	s = params.Stored{Path: PathOf(e), Header: e.Header, IsTable: e.Kind == schema.Numbers, Params: e.Params}
+	s = params.Stored{Path: PathOf(e), Header: e.Header, IsTable: e.Kind == schema.Numbers, Params: e.TreeParams()}
 	if e.IsFolder() {
 		s.IsFolder = true
 		s.Path += "/" + schema.FolderMark
-	}
-	if e.InCube() {
-		s.Params = e.TreeParams()
 	}
 	return s, e.HasSource() && e.Source.HasFile()
 }

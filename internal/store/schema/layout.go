@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +51,15 @@ func (e *Entry) TreeParams() []attr.Attr {
 		all[i].Name = params.TreeName(all[i].Name)
 	}
 	return all
+}
+
+// IsSameValue reports whether two values of a parameter of e would be stored alike. It
+// tells 1 from 1.0, except in a cube, which decides the types of its values itself.
+func (e *Entry) IsSameValue(a, b any) bool {
+	if uncopyable := any(attr.Opaque{}); a == uncopyable { // It is not even equal to itself.
+		return b == uncopyable
+	}
+	return attr.Equal(a, b) && (e.InCube() || reflect.TypeOf(a) == reflect.TypeOf(b))
 }
 
 // Cube is the type and shape that all layers of a cube have.

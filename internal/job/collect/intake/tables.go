@@ -188,7 +188,7 @@ func (c *cutter) census() census.Table {
 		t.Footer = census.FooterOf(c.table.Footer)
 		t.Crashed = slices.ContainsFunc(c.table.Warnings, c.table.IsAboutCrash)
 	}
-	if c.place != nil && c.place.isLast && !c.Options.IsCube() {
+	if c.place != nil && c.place.isLast {
 		t.FileRows = c.place.fileRows
 	}
 	return t
