@@ -111,7 +111,7 @@ func (s *sheet) takeHead(known [][]string) {
 	if belowNames > 1 { // Units take one line, so those are rows of words.
 		head = head[:len(head)-belowNames]
 	}
-	// Lines that are neither names nor a title in one cell are rows, to be judged as such.
+	// Lines that are neither names nor a title in one cell are rows, to be checked as such.
 	if s.names.Cells == nil && slices.ContainsFunc(head, func(l parse.Line) bool { return countFilled(l.Cells) > 1 && l.Separator != ' ' }) {
 		return
 	}

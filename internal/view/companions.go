@@ -13,7 +13,7 @@ import (
 // beside it knows nothing. So these are the files that contradict no condition, but lack
 // the parameter of some. It returns nil if there are none.
 func (c *Collection) Companions(ctx context.Context, s *Selection) (*Selection, error) {
-	if !s.HasConditions() {
+	if !s.hasConditions() {
 		return nil, nil
 	}
 	var selected []string

@@ -68,8 +68,8 @@ func (s *Selection) Keys() (keys []string) {
 	return keys
 }
 
-// HasConditions reports whether parameters have a say in what is selected.
-func (s *Selection) HasConditions() bool { return len(s.conditions) > 0 }
+// hasConditions reports whether parameters have a say in what is selected.
+func (s *Selection) hasConditions() bool { return len(s.conditions) > 0 }
 
 // Takes reports whether an entry is selected.
 func (s *Selection) Takes(e *schema.Entry) bool {

@@ -122,7 +122,7 @@ func (c *Converter) Rows(rows []byte) ([]byte, error) {
 	var failure error
 	c.values = cast.Append(c.values[:0], c.To, c.From, rows, func(i int, value float64, loss cast.Loss) {
 		if failure == nil {
-			failure = c.judgeLoss(first+i/c.table.Cols, i%c.table.Cols, value, loss)
+			failure = c.checkLoss(first+i/c.table.Cols, i%c.table.Cols, value, loss)
 		}
 	})
 	return c.values, failure
@@ -138,8 +138,8 @@ func (c *Converter) noteFractions(rows []byte) {
 	}
 }
 
-// judgeLoss returns an error if the table cannot be stored because of what became of a value.
-func (c *Converter) judgeLoss(row, col int, value float64, loss cast.Loss) error {
+// checkLoss returns an error if the table cannot be stored because of what became of a value.
+func (c *Converter) checkLoss(row, col int, value float64, loss cast.Loss) error {
 	switch loss {
 	case cast.Rounded:
 		if !c.hasFraction[col] && c.firstChange[col] == nil {

@@ -57,7 +57,7 @@ func Open(files fsys.FS, path string) (*Reader, error) {
 func NewReader(file io.ReaderAt, size int64, path string) (*Reader, error) {
 	r := &Reader{Path: path, Size: size, File: file}
 	var err error
-	if r.Datasets, err = OpenFormat(file, size); err != nil {
+	if r.Datasets, err = openFormat(file, size); err != nil {
 		return nil, r.openError(err)
 	}
 	if err := r.readRoot(); err != nil {
@@ -185,8 +185,8 @@ func (r *Reader) Read(e *schema.Entry, emit func(rows []byte) error) error {
 // CheckText fails if the text around the values of e is not what was stored.
 func (r *Reader) CheckText(e *schema.Entry) error { return r.Fail(e.Name, e.CheckText()) }
 
-// OpenFormat returns the reader of a file as it is, whatever its layout. That
+// openFormat returns the reader of a file as it is, whatever its layout. That
 // is the native one, which passes what it does not know to libhdf5.
-func OpenFormat(file io.ReaderAt, size int64) (h5.Reader, error) {
+func openFormat(file io.ReaderAt, size int64) (h5.Reader, error) {
 	return native.Open(file, size, func() (h5.Reader, error) { return libhdf5.NewReader(file, size) })
 }
