@@ -17,12 +17,9 @@ func (r *Remains) findChunks(s *scanner, v *values) error {
 	if err == nil && len(v.chunks) == v.spec.ChunkCount() || unlessFault(err) != nil {
 		return err
 	}
-	nodes := []uint64{v.address}
-	if len(v.spec.Shape) == stackRank {
-		nodes = append(nodes, r.structures.stackLeaves...)
-	}
-	chunks, err := s.gatherChunks(&v.spec, nodes)
-	v.chunks = append(v.onlyChunk[:0], chunks...)
+	g := s.newChunkGatherer(&v.spec, map[uint64]bool{})
+	err = g.gather(v.address)
+	v.chunks = append(v.onlyChunk[:0], g.inOrder()...)
 	return err
 }
 
@@ -30,17 +27,15 @@ func (r *Remains) findChunks(s *scanner, v *values) error {
 type chunkGatherer struct {
 	chunkIndexReader
 	visited map[uint64]bool
+	pending []uint64 // the nodes that are still to visit
 }
 
-// gatherChunks returns the chunks that the nodes at these addresses still lead to, in order.
-func (s *scanner) gatherChunks(spec *h5.Spec, nodes []uint64) ([]chunk, error) {
-	g := chunkGatherer{chunkIndexReader{scanner: s, tree: s.chunkTree(spec), spec: spec}, map[uint64]bool{}}
-	for _, address := range nodes {
-		if err := g.gather(address); err != nil {
-			return nil, err
-		}
-	}
+func (s *scanner) newChunkGatherer(spec *h5.Spec, visited map[uint64]bool) *chunkGatherer {
+	return &chunkGatherer{chunkIndexReader: chunkIndexReader{scanner: s, tree: s.chunkTree(spec), spec: spec}, visited: visited}
+}
 
+// inOrder returns the chunks that were gathered, with one for each number.
+func (g *chunkGatherer) inOrder() []chunk {
 	// A damaged key may claim the number of another chunk. The right one follows the chunk before it.
 	var inTurn, others []chunk
 	for i, c := range g.chunks {
@@ -52,28 +47,42 @@ func (s *scanner) gatherChunks(spec *h5.Spec, nodes []uint64) ([]chunk, error) {
 	}
 	chunks := slices.Concat(inTurn, others)
 	slices.SortStableFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.number, b.number) })
-	return slices.CompactFunc(chunks, func(a, b chunk) bool { return a.number == b.number }), nil
+	return slices.CompactFunc(chunks, func(a, b chunk) bool { return a.number == b.number })
 }
 
-// gather fails only if the file cannot be read.
-func (g *chunkGatherer) gather(address uint64) error {
+// gather takes the chunks that these nodes lead to, also by way of their neighbours,
+// whose parents may be lost. It fails only if the file cannot be read.
+func (g *chunkGatherer) gather(nodes ...uint64) error {
+	g.pending = append(g.pending, nodes...)
+	for len(g.pending) > 0 {
+		address := g.pending[0]
+		g.pending = g.pending[1:]
+		if err := g.gatherNode(address); unlessFault(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *chunkGatherer) gatherNode(address uint64) error {
 	if g.visited[address] {
 		return nil
 	}
 	g.visited[address] = true
 	node, err := g.scanner.readChunkNode(g.tree, address)
-	if isFault(err) {
-		return nil
+	if err != nil {
+		return err
 	}
-	for i := 0; i < node.Children && err == nil; i++ {
+	for i := range node.Children {
 		key, child := g.tree.Key(&node, i), g.tree.Child(&node, i)
 		if node.Level > 0 {
-			err = g.gather(child)
+			g.pending = append(g.pending, child)
 		} else if g.isAligned(key) && key.StoredSize() > 0 {
 			_ = g.addChunk(key, child) // A chunk that is out of place is lost, and reading it says so.
 		}
 	}
-	return err
+	g.pending = append(g.pending, node.Left, node.Right)
+	return nil
 }
 
 // completeAdler fills in the last bytes of a chunk's checksum. The others still decide whether it is sound.

@@ -9,7 +9,7 @@ import (
 )
 
 // A stack is a dataset of three dimensions whose chunks are whole in the last.
-// A file has at most one, and all its tables hang on that one header and index.
+// All the tables of its file hang on that one header and index.
 // The leaves of the index are enough to read it.
 
 const stackRank = 3
@@ -30,10 +30,34 @@ func (found *structures) noteStackLeaf(s *scanner, address uint64) error {
 	return nil
 }
 
-// GuessStack makes up a stack whose header is lost, taking each chunk for one of
-// its layers. It returns nil if no such stack can have elements of type t.
-// Nothing here can tell whether the guess is right.
-func (r *Remains) GuessStack(layers int, t element.Type, unshuffled bool) (*h5.Dataset, error) {
+// chunksOfStack returns the chunks in the index of a stack, and in the leaves that belong to no other.
+func (r *Remains) chunksOfStack(s *scanner, v *values) ([]chunk, error) {
+	g := s.newChunkGatherer(&v.spec, map[uint64]bool{})
+	if err := g.gather(v.address); err != nil {
+		return nil, err
+	}
+	for _, address := range r.structures.datasets {
+		o, err := s.readObject(address)
+		if err != nil {
+			return nil, err
+		}
+		var other dataset
+		_ = s.decodeStorage(o, &other) // Its index counts even if its filters are unknown.
+		if len(other.Shape) != stackRank || len(other.Chunk) != stackRank {
+			continue
+		}
+		if err := s.newChunkGatherer(&other.Spec, g.visited).gather(other.values.address); err != nil {
+			return nil, err
+		}
+	}
+	err := g.gather(r.structures.stackLeaves...)
+	return g.inOrder(), err
+}
+
+// GuessStack makes up the header of a stack, taking each chunk for one of its layers.
+// It returns nil if no such stack can have elements of type t. Only [Remains.GuessChunks]
+// finds its values, and nothing here can tell whether the guess is right.
+func (r *Remains) GuessStack(name string, layers int, t element.Type, unshuffled bool) (*h5.Dataset, error) {
 	s := r.reader.borrow()
 	defer r.reader.giveBack(s)
 	for _, address := range r.structures.stackLeaves {
@@ -54,9 +78,8 @@ func (r *Remains) GuessStack(layers int, t element.Type, unshuffled bool) (*h5.D
 		d.Readable = true
 		d.values.file = s.file
 		d.values.spec = d.Spec
-		chunks, err := s.gatherChunks(&d.Spec, r.structures.stackLeaves)
-		d.values.chunks = append(d.values.onlyChunk[:0], chunks...)
-		return d.handOut(r.reader, ""), err
+		d.values.address = format.Undefined
+		return d.handOut(r.reader, name), nil
 	}
 	return nil, nil
 }

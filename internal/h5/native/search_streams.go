@@ -17,31 +17,34 @@ import (
 // largestGuess is the size of the largest chunk that is looked for without an index.
 const largestGuess = 4 << 20
 
-// GuessChunks looks for the chunks that the index of a dataset from
-// [Remains.Dataset] has lost. Those that it finds may be another dataset's, so
-// this is only for values that have a checksum of their own.
-func (r *Remains) GuessChunks(d *h5.Dataset) error {
+// GuessChunks returns the values of a dataset from [Remains.Dataset], with the chunks
+// that its index has lost as far as they are found. Those may be another dataset's,
+// so this is only for values that have a checksum of their own.
+func (r *Remains) GuessChunks(d *h5.Dataset) (h5.Values, error) {
 	v := d.Values.(*values)
 	count := v.spec.ChunkCount()
 	rawSize, _ := format.Dataspace(v.spec.Chunk).Bytes(v.spec.Type.Size) // DecodeLayout has seen that it fits.
-	if len(v.chunks) == count || rawSize > largestGuess {
-		return nil
-	}
 	s := r.reader.borrow()
 	defer r.reader.giveBack(s)
 	finder := streamFinder{scanner: s, rawSize: rawSize}
+	if len(v.chunks) == count && !slices.ContainsFunc(v.chunks, finder.isAstray) {
+		return v, nil
+	}
 
 	var chunks []chunk
 	var err error
 	if len(v.spec.Shape) == stackRank {
-		chunks, err = finder.fillGaps(v.chunks, count)
-	} else {
+		chunks, err = r.chunksOfStack(s, v)
+		if err == nil && rawSize <= largestGuess {
+			chunks, err = finder.fillGaps(slices.DeleteFunc(chunks, finder.isAstray), count)
+		}
+	} else if rawSize <= largestGuess {
 		chunks, err = r.chunksOfTable(&finder, d.Address, count)
 	}
-	if chunks != nil {
-		v.chunks = chunks
+	if len(chunks) == 0 {
+		return v, unlessFault(err)
 	}
-	return unlessFault(err)
+	return &values{reader: v.reader, file: v.file, name: v.name, spec: v.spec, address: v.address, chunks: chunks}, nil
 }
 
 // chunksOfTable returns the last streams before the end of a table's values, or nil if there are too few.
@@ -106,8 +109,19 @@ type streamFinder struct {
 	inflater io.ReadCloser
 }
 
-// fillGaps returns the known chunks and, for each gap in their numbers, the
-// streams between its ends, if those are just as many as it lacks.
+// isAstray reports whether an index, which has no checksums, leads to where no stream starts.
+func (f *streamFinder) isAstray(c chunk) bool {
+	start, err := f.scanner.read(c.address, 2)
+	return err != nil || !startsStream(start)
+}
+
+func startsStream(b []byte) bool {
+	const zlibStart, zlibCheck = 0x78, 31
+	return b[0] == zlibStart && binary.BigEndian.Uint16(b)%zlibCheck == 0
+}
+
+// fillGaps returns the known chunks and, for each gap in their numbers, the streams between
+// its ends. If those are too few, the ones before the hole come first and the others last.
 func (f *streamFinder) fillGaps(known []chunk, count int) (all []chunk, err error) {
 	afterLast := chunk{extent: extent{address: f.scanner.file.cut}, number: count}
 	next, from := 0, uint64(0)
@@ -117,9 +131,10 @@ func (f *streamFinder) fillGaps(known []chunk, count int) (all []chunk, err erro
 			if err != nil {
 				return nil, err
 			}
-			if len(streams) == c.number-next {
-				all = append(all, numbered(streams, next)...)
-			}
+			streams = streams[:min(len(streams), c.number-next)]
+			hole := afterWidestSpace(from, streams)
+			all = append(all, numbered(streams[:hole], next)...)
+			all = append(all, numbered(streams[hole:], c.number-len(streams[hole:]))...)
 		}
 		all = append(all, c)
 		next = c.number + 1
@@ -127,6 +142,19 @@ func (f *streamFinder) fillGaps(known []chunk, count int) (all []chunk, err erro
 		from = max(from, c.address+uint64(c.size))
 	}
 	return all[:len(all)-1], nil
+}
+
+// afterWidestSpace returns the index of the stream that lies furthest from the one before it.
+func afterWidestSpace(from uint64, streams []extent) (index int) {
+	var widest uint64
+	for i, stream := range streams {
+		if space := stream.address - from; space > widest {
+			widest = space
+			index = i
+		}
+		from = stream.address + uint64(stream.size)
+	}
+	return index
 }
 
 func numbered(streams []extent, first int) []chunk {
@@ -139,14 +167,13 @@ func numbered(streams []extent, first int) []chunk {
 
 // between returns the sound streams of the right size in a stretch of the file.
 func (f *streamFinder) between(from, to uint64) (streams []extent, err error) {
-	const zlibStart, zlibCheck = 0x78, 31
 	to = min(to, f.scanner.file.cut)
 	for at := from; at < to; at++ {
 		start, err := f.scanner.read(at, 2)
 		if err != nil {
 			return nil, err
 		}
-		if start[0] != zlibStart || binary.BigEndian.Uint16(start)%zlibCheck != 0 {
+		if !startsStream(start) {
 			continue
 		}
 		if size := f.sizeOfStream(at, to); size > 0 {

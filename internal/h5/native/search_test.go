@@ -44,7 +44,8 @@ func found(t testing.TB, remains *native.Remains, standing native.Standing) (all
 		}
 		d, err := remains.Dataset(f.Address, f.Name)
 		check(t, err)
-		check(t, remains.GuessChunks(d))
+		d.Values, err = remains.GuessChunks(d)
+		check(t, err)
 		s, err := see(d)
 		s.Failed = err != nil || len(d.Lost) > 0
 		all = append(all, s)

@@ -62,36 +62,61 @@ func (r *Reader) hasRightScales(d *h5.Dataset, names map[uint64]string) bool {
 }
 
 // Remains is what a search through a damaged file has found of a cube.
-type Remains struct{ *Reader }
+type Remains struct {
+	*Reader
+	// guessed has the values of /data with the chunks that its index has lost. Since those
+	// may be anybody's, it serves only the layers that have a checksum to tell.
+	guessed h5.Values
+}
 
-// Reassemble makes a cube of these datasets, which come with the surest first
-// and have the name "" if that is lost. It returns nil if none holds the layers.
-func Reassemble(found []*h5.Dataset) *Remains {
-	r := &Reader{allowsLoss: true}
-	r.data = firstThat(found, func(d *h5.Dataset) bool { return len(d.Shape) == 3 && cmp.Or(d.Name, dataName) == dataName })
-	if r.data == nil {
-		return nil
-	}
-	run := firstThat(found, func(d *h5.Dataset) bool { return d.Name == runName || attr.Get(d.Attrs, attrVariables) != nil })
+// Reassemble makes a cube of these datasets, which come with the surest first and have
+// the name "" if that is lost. It returns nil if none holds the layers. guessChunks
+// gives the values of a dataset with chunks that may be the ones that its index has lost.
+func Reassemble(found []*h5.Dataset, guessChunks func(*h5.Dataset) (h5.Values, error)) (*Remains, error) {
+	run := firstThat(found, func(d *h5.Dataset) bool { return attr.Get(d.Attrs, attrVariables) != nil || d.Name == runName })
 	run = cmp.Or(run, new(h5.Dataset))
+	r := &Reader{allowsLoss: true}
+	r.data = firstThat(found, func(d *h5.Dataset) bool {
+		mayBeData := len(run.Serves) == 0 && hasDimensions(d) || len(run.Serves) > 0 && run.Serves[0] == d.Address
+		return len(d.Shape) == 3 && (d.Name == dataName || d.Name == "" && mayBeData)
+	})
+	if r.data == nil {
+		return nil, nil
+	}
+	r.findVariables(run, found)
+	if r.variable(schema.AttrInfo) == nil {
+		return &Remains{Reader: r}, nil
+	}
+	guessed, err := guessChunks(r.data)
+	return &Remains{r, guessed}, err
+}
 
+// findVariables takes the variables from among the datasets that were found, and notes those that are lost.
+func (r *Reader) findVariables(run *h5.Dataset, found []*h5.Dataset) {
+	// Nothing but the checksums in its chunks vouches for a variable.
+	isUsable := func(d *h5.Dataset) bool { return d != nil && d.Standard && r.fits(d) }
 	names, isListed := attr.Get(run.Attrs, attrVariables).([]string)
 	if !isListed {
 		r.lost = append(r.lost, h5.OtherAttrs)
 		for _, d := range found {
-			if d.Name != "" && !IsDimension(d.Name) && r.fits(d) && !slices.Contains(names, d.Name) {
+			if d.Name != "" && !IsDimension(d.Name) && isUsable(d) && !slices.Contains(names, d.Name) {
 				names = append(names, d.Name)
 			}
 		}
 	}
 	for i, name := range names {
 		d := firstThat(found, func(d *h5.Dataset) bool { return d.Name == name })
-		// /run serves /data, and then the variables in the order of its list. So it
-		// tells which is which without their links, and which are earlier versions.
-		if isListed && len(run.Serves) == 1+len(names) && (d == nil || !slices.Contains(run.Serves, d.Address)) {
-			d = firstThat(found, func(d *h5.Dataset) bool { return d.Address == run.Serves[1+i] })
+		// /run serves /data, and then the variables in the order of its list, so it tells which
+		// is which without their links. If a link disagrees, either may lead to an earlier version.
+		if isListed && len(run.Serves) == 1+len(names) {
+			address := run.Serves[1+i]
+			if d == nil {
+				d = firstThat(found, func(d *h5.Dataset) bool { return d.Address == address })
+			} else if d.Address != address {
+				d = nil
+			}
 		}
-		if d == nil || !r.fits(d) {
+		if !isUsable(d) {
 			r.lost = append(r.lost, name)
 			continue
 		}
@@ -102,7 +127,6 @@ func Reassemble(found []*h5.Dataset) *Remains {
 		}
 		r.add(newVariableReader(&named, true))
 	}
-	return &Remains{r}
 }
 
 func firstThat(datasets []*h5.Dataset, is func(*h5.Dataset) bool) *h5.Dataset {
@@ -123,6 +147,9 @@ func (r *Remains) At(layer int) (d *h5.Dataset, isNamed bool, err error) {
 	}
 	isNamed = r.names != nil && err == nil
 	d, err = r.describe(layer, name)
+	if err == nil && attr.Text(d.Attrs, schema.AttrInfo) != "" {
+		d.Values = layerValues{cube: r.guessed, index: layer - 1, chunks: d.ChunkCount()}
+	}
 	return d, isNamed, err
 }
 
@@ -134,15 +161,9 @@ func LayersAmong(found []*h5.Dataset) int {
 	return 0
 }
 
-// CheckedData returns the dataset of the layers if they have checksums, and else nil.
-func (r *Remains) CheckedData() *h5.Dataset {
-	if r.variable(schema.AttrInfo) == nil {
-		return nil
-	}
-	return r.data
-}
-
 // HasDimensions reports whether the layers' dataset names its dimensions, as that of every cube does.
-func (r *Remains) HasDimensions() bool {
-	return attr.Get(r.data.Attrs, libhdf5.AttrScales) != nil || len(r.data.Lost) > 0
+func (r *Remains) HasDimensions() bool { return hasDimensions(r.data) }
+
+func hasDimensions(d *h5.Dataset) bool {
+	return attr.Get(d.Attrs, libhdf5.AttrScales) != nil || len(d.Lost) > 0
 }

@@ -18,19 +18,17 @@ import (
 
 // describeLayers puts a cube together from the datasets that are no tables, if
 // the file has one, and returns its layers.
-func (f *File) describeLayers(ctx context.Context, others []other) (layers []entry, err error) {
+func (f *File) describeLayers(ctx context.Context, finds []entry, others []other) (layers []entry, err error) {
 	if f.Options != nil && f.Options.Layout != schema.Stack {
 		return nil, nil
 	}
-	parts := partsOfCube(others)
-	remains := cube.Reassemble(parts)
+	parts := partsOfCube(finds, others)
+	remains, err := cube.Reassemble(parts, f.datasets.remains.GuessChunks)
+	if err != nil {
+		return nil, err
+	}
 	if remains == nil || f.Options == nil && !remains.HasDimensions() {
 		if remains, err = f.guessCube(parts); remains == nil {
-			return nil, err
-		}
-	}
-	if data := remains.CheckedData(); data != nil {
-		if err := f.datasets.remains.GuessChunks(data); err != nil {
 			return nil, err
 		}
 	}
@@ -70,15 +68,16 @@ func (f *File) guessCube(parts []*h5.Dataset) (*cube.Remains, error) {
 	}
 	for _, t := range []element.Type{element.Float64, element.Int64, element.Float32, element.Int32} {
 		for _, unshuffled := range []bool{false, true} {
-			data, err := f.datasets.remains.GuessStack(layers, t, unshuffled)
+			data, err := f.datasets.remains.GuessStack("data", layers, t, unshuffled)
 			if err != nil {
 				return nil, err
 			}
 			if data == nil {
 				continue
 			}
-			if remains := cube.Reassemble(append([]*h5.Dataset{data}, parts...)); anyPrintsBack(remains) {
-				return remains, nil
+			remains, err := cube.Reassemble(append([]*h5.Dataset{data}, parts...), f.datasets.remains.GuessChunks)
+			if err != nil || anyPrintsBack(remains) {
+				return remains, err
 			}
 		}
 	}
@@ -113,14 +112,23 @@ func isAllZeros(e *schema.Entry) bool {
 }
 
 // partsOfCube returns the datasets that were or may have been in the root group, the surest first.
-func partsOfCube(others []other) (parts []*h5.Dataset) {
+// One that cannot be read has only a name, which keeps an earlier version from taking its place.
+func partsOfCube(finds []entry, others []other) (parts []*h5.Dataset) {
 	others = slices.Clone(others)
+	for _, e := range finds {
+		if e.Lost && e.Standing == native.Listed {
+			others = append(others, other{Find: e.Find})
+		}
+	}
 	slices.SortStableFunc(others, func(a, b other) int { return cmp.Compare(a.Standing, b.Standing) })
 	for _, o := range others {
-		if o.dataset == nil || strings.Contains(o.Name, "/") {
+		if strings.Contains(o.Name, "/") {
 			continue
 		}
-		part := *o.dataset
+		part := h5.Dataset{Name: o.Name}
+		if o.dataset != nil {
+			part = *o.dataset
+		}
 		if o.Standing > native.Nameless {
 			part.Name = ""
 		}

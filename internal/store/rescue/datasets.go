@@ -108,7 +108,8 @@ func (d *datasets) describe(e *entry) (*h5.Dataset, error) {
 		return nil, errNoSums
 	}
 	dataset.Names = 1 // Its other names may be lost, so each that is left stands for itself.
-	return dataset, d.remains.GuessChunks(dataset)
+	dataset.Values, err = d.remains.GuessChunks(dataset)
+	return dataset, err
 }
 
 // check reads all of a dataset. A layer of a cube that has lost its checksums still
@@ -123,7 +124,7 @@ func check(d *h5.Dataset) error {
 		e.Source = &schema.Source{Text: e.TextSum()}
 		e.Difference = ""
 	}
-	if d.Chunk != nil && !e.HasOurChunks() {
+	if (d.Chunk != nil || !hasSums) && !e.HasOurChunks() {
 		return native.ErrForeign
 	}
 	sum, err := read.Values(e, func([]byte) error { return nil })

@@ -104,7 +104,7 @@ func (f *File) list(ctx context.Context) error {
 		return err
 	}
 	index := index{groups: remains.Groups, missing: remains.Missing, counted: remains.Counted, hasOptions: f.Options != nil}
-	layers, err := f.describeLayers(ctx, others)
+	layers, err := f.describeLayers(ctx, finds, others)
 	if err != nil {
 		return err
 	}
