@@ -95,3 +95,56 @@ func TestATableIsFoundDespiteAWrongAddressInItsIndex(t *testing.T) {
 	damaged := Flipped(sound, strings.Index(sound, "TREE")+firstChild, 1)
 	expectRescued(t, "an address and the last byte", damaged[:len(damaged)-1], texts)
 }
+
+func TestATableThatMayHaveBeenRemovedDoesNotComeBackSilently(t *testing.T) {
+	t.Parallel()
+	for _, statements := range []string{`del f["output_2.dat"]`, `f["new"] = np.ones(3); del f["output_2.dat"]; f.move("new", "output_2.dat")`} {
+		sound := changed(t, collected(t, TableSet(0, 20)), statements)
+		_, r := rescued(t, strings.ReplaceAll(sound, "FHDB", "...."))
+		r.Expect(t, 3, "whether a table had been replaced or removed")
+	}
+}
+
+func TestALostGroupIsNotCountedAsOneTable(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), Union(Under("a", TableSet(0, 3)), Under("b", TableSet(3, 6))))
+	Run(t, dir, "-r", "a", "b").Expect(t, 0)
+	damaged := ContentOf(t, dir, "collect.h5")
+	for _, name := range []string{"a", "a/output_0.dat", "a/output_1.dat", "a/output_2.dat"} {
+		damaged = zeroed(damaged, placeIn(t, dir, name, headerPlace), 8)
+	}
+	_, r := rescued(t, damaged)
+	r.Expect(t, 3, "how many more cannot be known")
+}
+
+func TestMergeTellsWhatTheRootGroupHasLost(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), Union(TableSet(0, 3), map[string]string{"runs.list": "0\n1\n2\n"}))
+	Run(t, dir, "--attr=note=first try", "--params=runs.list", "*.dat").Expect(t, 0)
+	sound := ContentOf(t, dir, "collect.h5")
+	const said = "of the root group may be lost"
+	for text, damaged := range map[string]string{"first try": "first\x00try", "\n0\n1\n2\n": "\n0\n1\n3\n", `"layout"`: `"layoud"`} {
+		_, r := mergedAnew(t, strings.ReplaceAll(sound, text, damaged))
+		r.Expect(t, 3, said)
+	}
+	if _, r := mergedAnew(t, sound[:len(sound)-1]); strings.Contains(r.Stderr, said) {
+		t.Error(r.Stderr)
+	}
+}
+
+func TestACubeWithoutChecksumsGivesItsValuesBack(t *testing.T) {
+	t.Parallel()
+	dir, texts := cubeOfRuns(t, 3)
+	sound, checksums := ContentOf(t, dir, "collect.h5"), placeIn(t, dir, "source_info", firstChunk)
+	for _, damaged := range []string{sound[:checksums], Flipped(sound, checksums+5, 1)} {
+		dir := WriteFiles(t, t.TempDir(), Union(texts, map[string]string{"damaged.h5": damaged}))
+		Run(t, dir, "extract", "damaged.h5", "-C", "out").Expect(t, 3, "lost their source_info", "3 files with identical values")
+		testenv.Python(t, dir, `for name in sys.argv[1:]: assert (np.loadtxt(name) == np.loadtxt("out/" + name)).all()`, NamesOf(texts)...)
+	}
+
+	// For a chunk that its index has lost, libhdf5 would give zeros.
+	const childCount = 6
+	got, r := rescued(t, Flipped(Flipped(sound, checksums+5, 1), strings.Index(sound, "TREE")+childCount, 1))
+	r.Expect(t, 3, "1 table or file is lost")
+	ExpectSame(t, NamesOf(got), []string{"o_L1.dat", "o_L2.dat"})
+}

@@ -39,6 +39,8 @@ type Find struct {
 type Remains struct {
 	// Root has those attributes of the root group that can be read.
 	Root []attr.Attr
+	// RootIsPartial means that it had others.
+	RootIsPartial bool
 	// Finds come in the order of a walk, as far as that is known, and then in that of the file.
 	Finds []Find
 	// Groups has the listed groups, with "" for the root, and says of each whether all its links are listed.
@@ -99,6 +101,7 @@ func (r *Remains) findRoot(s *scanner, rootAttr string) error {
 		if hasSuperblock || attr.Get(root.Attrs, rootAttr) != nil {
 			s.file.root = address
 			r.Root = root.Attrs
+			r.RootIsPartial = len(root.Lost) > 0
 			return nil
 		}
 	}
@@ -110,9 +113,11 @@ func (s *scanner) groupAttrs(address uint64) (holder h5.Dataset, err error) {
 	if err != nil {
 		return holder, err
 	}
-	if err := s.gatherAttrs(o); unlessFault(err) != nil {
+	err = s.gatherAttrs(o)
+	if unlessFault(err) != nil {
 		return holder, err
 	}
+	o.partial = o.partial || err != nil
 	err = s.decodeAttrs(o, &holder)
 	return holder, err
 }

@@ -17,7 +17,8 @@ import (
 func (r *Reader) AllowLoss() { r.allowsLoss = true }
 
 // Check calls report for each fault in the datasets that the cube is made of, or
-// that lie beside it, which reading its layers would not show.
+// that lie beside it, which reading its layers would not show. That includes the loss
+// of checksums, without which a layer must not be read by way of a damaged index.
 func (r *Reader) Check(report func(name string, err error)) {
 	isOutsideFiles := func(name string) bool { return !isAtOrBelow(name, schema.FilesGroup) }
 	var own []*h5.Dataset
@@ -43,6 +44,23 @@ func (r *Reader) Check(report func(name string, err error)) {
 			report("/"+d.Name, h5.Damagef("its list of dimensions leads astray"))
 		}
 	}
+	if err := r.checkSums(); err != nil {
+		report("", err)
+	}
+}
+
+// checkSums fails if the layers are allowed to do without their checksums, and some have to.
+func (r *Reader) checkSums() error {
+	sums := r.variable(schema.AttrInfo)
+	if sums == nil || !r.allowsLoss {
+		return nil
+	}
+	for layer := 1; layer <= r.Layers(); layer++ {
+		if _, err := r.valueOf(sums, layer); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hasRightScales checks the addresses by which a dataset of the cube names its

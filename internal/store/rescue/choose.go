@@ -79,10 +79,11 @@ func (x index) isWhole(listed []entry) bool {
 	return x.counted && x.missing == 0 && !x.hasForeign && !slices.ContainsFunc(listed, func(e entry) bool { return e.Lost })
 }
 
-// isInLostGroup reports whether e lies in a group that the index does not lead to, so that its members cannot be counted.
-func (x index) isInLostGroup(e entry) bool {
-	_, isListed := x.groups[e.folder()]
-	return !isListed
+// vouchesFor reports whether the collection held just these entries. Without its link, a table that was removed
+// looks like one that counts. And where there are groups, whatever is lost may have been one, with any number of members.
+func (x index) vouchesFor(entries []entry) bool {
+	isInDoubt := func(e entry) bool { return e.Standing != native.Listed || e.Lost && len(x.groups) > 1 }
+	return x.counted && x.missing == 0 && !slices.ContainsFunc(entries, isInDoubt)
 }
 
 // folder returns the group that e lies in.

@@ -143,7 +143,6 @@ func (f *File) besideLayers(entries []entry) []entry {
 	if !f.datasets.remains.Groups[""] { // The links that the root has lost are those of the cube.
 		f.Missing = 0
 	}
-	f.Unknown = f.Unknown || f.Layers == nil
 	return slices.DeleteFunc(entries, func(e entry) bool {
 		return e.Name != schema.FilesGroup && !strings.HasPrefix(e.Name, schema.FilesGroup+"/")
 	})

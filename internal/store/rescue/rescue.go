@@ -35,8 +35,11 @@ type File struct {
 // Gaps is what a walk over a [File] cannot tell.
 type Gaps struct {
 	Missing int  // how many entries are lost together with their names
-	Unknown bool // so much of the index is lost that there may have been any number more
+	Unknown bool // so much of the index is lost that there may have been any number more, or fewer
 	Foreign int  // how many objects were passed over, since no checksum of ours covers them
+
+	// LacksRoot means that some attributes of the root group are lost, or may be.
+	LacksRoot bool
 }
 
 // Describe says what is lost, given for how many entries the walk gave an error.
@@ -51,6 +54,9 @@ func (g Gaps) Describe(failed int) string {
 		text += "; how many more" + doubt
 	case lost == 0:
 		text = "no table or file is lost"
+	}
+	if g.LacksRoot {
+		text += "; its options, parameter lists and other attributes of the root group may be lost"
 	}
 	if g.Foreign > 0 {
 		text += fmt.Sprintf("; the search leaves out %s that other programs added without a checksum", english.Plural(g.Foreign, "object", ""))
@@ -85,6 +91,7 @@ func Search(ctx context.Context, file io.ReaderAt, size int64, path string) (*Fi
 	if f.Root, err = schema.ParseDamagedRoot(remains.Root); err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
+	f.LacksRoot = f.Options == nil || remains.RootIsPartial || hasDamagedLists(remains.Root)
 	f.datasets = &datasets{remains: remains}
 	f.Datasets = f.datasets
 	if err := f.list(ctx); err != nil {
@@ -94,6 +101,12 @@ func Search(ctx context.Context, file io.ReaderAt, size int64, path string) (*Fi
 		return nil, ErrNothing
 	}
 	return f, nil
+}
+
+// hasDamagedLists reports whether [schema.ParseDamagedRoot] has to do without the parameter lists.
+func hasDamagedLists(attrs []attr.Attr) bool {
+	root, err := schema.ParseRoot(attrs)
+	return err != nil || root.CheckLists() != nil
 }
 
 // list decides which entries the file has.
@@ -111,10 +124,10 @@ func (f *File) list(ctx context.Context) error {
 	index.hasForeign = slices.ContainsFunc(others, func(o other) bool { return o.Lost && o.Standing == native.Listed })
 	entries, missing := choose(finds, index)
 	f.Missing = missing
-	f.Unknown = !remains.Counted || slices.ContainsFunc(entries, index.isInLostGroup)
 	if f.Layout() == schema.Stack {
 		entries = f.besideLayers(entries)
 	}
+	f.Unknown = f.Layout() == schema.Stack && f.Layers == nil || !index.vouchesFor(entries)
 	f.countForeign(others)
 	f.datasets.entries = append(layers, entries...)
 	if err := f.numberPieces(ctx); err != nil {

@@ -82,7 +82,8 @@ func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(
 		if err == nil {
 			err = entry.CheckText()
 		}
-		if err == nil && entry.HasLostChecksums() {
+		// A search gives new checksums to a run of a cube whose chunks match their own.
+		if err == nil && entry.HasLostChecksums() && entry.Source == nil {
 			err = fmt.Errorf("%s is damaged: %s: %w", entry.File(), entry.Name, ErrUnchecked)
 		}
 		switch {
