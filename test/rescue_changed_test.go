@@ -68,9 +68,11 @@ func TestACubeWithoutChecksumsKeepsTheRunsBelowALostNode(t *testing.T) {
 	dir, _ := cubeOfRuns(t, 200)
 	sound := ContentOf(t, dir, "collect.h5")
 	const firstChild = 24 + 40 // It follows the start of the node and one key.
-	damaged := zeroed(sound, strings.Index(sound, "TREE\x01\x01")+firstChild, 8)
-	_, r := mergedAnew(t, Flipped(damaged, placeIn(t, dir, "source_info", firstChunk)+5, 1))
-	r.Expect(t, 3, "Merged 200 tables")
+	root, checksums := strings.Index(sound, "TREE\x01\x01"), placeIn(t, dir, "source_info", firstChunk)
+	for _, at := range []int{root, root + firstChild} {
+		_, r := mergedAnew(t, Flipped(zeroed(sound, at, 8), checksums+5, 1))
+		r.Expect(t, 3, "Merged 200 tables")
+	}
 }
 
 func TestAHoleInTheIndexOfACubeCostsOnlyTheRunsThatItTouches(t *testing.T) {

@@ -30,16 +30,33 @@ func (found *structures) noteStackLeaf(s *scanner, address uint64) error {
 	return nil
 }
 
-// chunksOfStack returns the chunks in the index of a stack, and in the leaves that belong to no other.
-func (r *Remains) chunksOfStack(s *scanner, v *values) ([]chunk, error) {
+// MendStack gives a stack from [Remains.Dataset] the chunks of the leaves that nothing leads to, if those
+// can only be its own: they have each of its chunks just once, and it has too many to do without leaves.
+func (r *Remains) MendStack(d *h5.Dataset) error {
+	v := d.Values.(*values)
+	count := v.spec.ChunkCount()
+	s := r.reader.borrow()
+	defer r.reader.giveBack(s)
+	if len(v.chunks) == count || count <= 2*s.stackTree().K {
+		return nil
+	}
+	g, err := r.gatherStack(s, v)
+	if chunks := g.inOrder(); len(chunks) == count && len(g.chunks) == count {
+		v.chunks = chunks
+	}
+	return err
+}
+
+// gatherStack takes the chunks in the index of a stack, and in the leaves that belong to no other.
+func (r *Remains) gatherStack(s *scanner, v *values) (*chunkGatherer, error) {
 	g := s.newChunkGatherer(&v.spec, map[uint64]bool{})
 	if err := g.gather(v.address); err != nil {
-		return nil, err
+		return g, err
 	}
 	for _, address := range r.structures.datasets {
 		o, err := s.readObject(address)
 		if err != nil {
-			return nil, err
+			return g, err
 		}
 		var other dataset
 		_ = s.decodeStorage(o, &other) // Its index counts even if its filters are unknown.
@@ -47,11 +64,10 @@ func (r *Remains) chunksOfStack(s *scanner, v *values) ([]chunk, error) {
 			continue
 		}
 		if err := s.newChunkGatherer(&other.Spec, g.visited).gather(other.values.address); err != nil {
-			return nil, err
+			return g, err
 		}
 	}
-	err := g.gather(r.structures.stackLeaves...)
-	return g.inOrder(), err
+	return g, g.gather(r.structures.stackLeaves...)
 }
 
 // GuessStack makes up the header of a stack, taking each chunk for one of its layers.

@@ -34,10 +34,7 @@ func (r *Remains) GuessChunks(d *h5.Dataset) (h5.Values, error) {
 	var chunks []chunk
 	var err error
 	if len(v.spec.Shape) == stackRank {
-		chunks, err = r.chunksOfStack(s, v)
-		if err == nil && rawSize <= largestGuess {
-			chunks, err = finder.fillGaps(slices.DeleteFunc(chunks, finder.isAstray), count)
-		}
+		chunks, err = r.chunksOfStack(&finder, v)
 	} else if rawSize <= largestGuess {
 		chunks, err = r.chunksOfTable(&finder, d.Address, count)
 	}
@@ -45,6 +42,16 @@ func (r *Remains) GuessChunks(d *h5.Dataset) (h5.Values, error) {
 		return v, unlessFault(err)
 	}
 	return &values{reader: v.reader, file: v.file, name: v.name, spec: v.spec, address: v.address, chunks: chunks}, nil
+}
+
+// chunksOfStack returns what the leaves of an index lead to, and what lies in the gaps between that.
+func (r *Remains) chunksOfStack(f *streamFinder, v *values) ([]chunk, error) {
+	g, err := r.gatherStack(f.scanner, v)
+	known := slices.DeleteFunc(g.inOrder(), f.isAstray)
+	if err != nil || f.rawSize > largestGuess {
+		return known, err
+	}
+	return f.fillGaps(known, v.spec.ChunkCount())
 }
 
 // chunksOfTable returns the last streams before the end of a table's values, or nil if there are too few.

@@ -87,10 +87,17 @@ type Remains struct {
 	guessed h5.Values
 }
 
-// Reassemble makes a cube of these datasets, which come with the surest first and have
-// the name "" if that is lost. It returns nil if none holds the layers. guessChunks
-// gives the values of a dataset with chunks that may be the ones that its index has lost.
-func Reassemble(found []*h5.Dataset, guessChunks func(*h5.Dataset) (h5.Values, error)) (*Remains, error) {
+// A ChunkFinder looks for the chunks that the index of a dataset has lost.
+type ChunkFinder interface {
+	// MendStack gives the dataset those that are certainly its own.
+	MendStack(*h5.Dataset) error
+	// GuessChunks returns its values with those that may be.
+	GuessChunks(*h5.Dataset) (h5.Values, error)
+}
+
+// Reassemble makes a cube of these datasets, which come with the surest first
+// and have the name "" if that is lost. It returns nil if none holds the layers.
+func Reassemble(found []*h5.Dataset, finder ChunkFinder) (*Remains, error) {
 	run := firstThat(found, func(d *h5.Dataset) bool { return attr.Get(d.Attrs, attrVariables) != nil || d.Name == runName })
 	run = cmp.Or(run, new(h5.Dataset))
 	r := &Reader{allowsLoss: true}
@@ -102,10 +109,10 @@ func Reassemble(found []*h5.Dataset, guessChunks func(*h5.Dataset) (h5.Values, e
 		return nil, nil
 	}
 	r.findVariables(run, found)
-	if r.variable(schema.AttrInfo) == nil {
-		return &Remains{Reader: r}, nil
+	if err := finder.MendStack(r.data); err != nil || r.variable(schema.AttrInfo) == nil {
+		return &Remains{Reader: r}, err
 	}
-	guessed, err := guessChunks(r.data)
+	guessed, err := finder.GuessChunks(r.data)
 	return &Remains{r, guessed}, err
 }
 

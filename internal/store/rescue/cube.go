@@ -23,7 +23,7 @@ func (f *File) describeLayers(ctx context.Context, finds []entry, others []other
 		return nil, nil
 	}
 	parts := partsOfCube(finds, others)
-	remains, err := cube.Reassemble(parts, f.datasets.remains.GuessChunks)
+	remains, err := cube.Reassemble(parts, f.datasets.remains)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (f *File) guessCube(parts []*h5.Dataset) (*cube.Remains, error) {
 			if data == nil {
 				continue
 			}
-			remains, err := cube.Reassemble(append([]*h5.Dataset{data}, parts...), f.datasets.remains.GuessChunks)
+			remains, err := cube.Reassemble(append([]*h5.Dataset{data}, parts...), f.datasets.remains)
 			if err != nil || anyPrintsBack(remains) {
 				return remains, err
 			}
