@@ -9,7 +9,7 @@ import (
 )
 
 // A stack is a dataset of three dimensions whose chunks are whole in the last.
-// A file has at most one, and all its tables hang on that one header and index.
+// All the tables of its file hang on that one header and index.
 // The leaves of the index are enough to read it.
 
 const stackRank = 3
@@ -30,10 +30,50 @@ func (found *structures) noteStackLeaf(s *scanner, address uint64) error {
 	return nil
 }
 
-// GuessStack makes up a stack whose header is lost, taking each chunk for one of
-// its layers. It returns nil if no such stack can have elements of type t.
-// Nothing here can tell whether the guess is right.
-func (r *Remains) GuessStack(layers int, t element.Type, unshuffled bool) (*h5.Dataset, error) {
+// MendStack gives a stack from [Remains.Dataset] the chunks of the leaves that nothing leads to, if those
+// can only be its own: they have each of its chunks just once, and it has too many to do without leaves.
+func (r *Remains) MendStack(d *h5.Dataset) error {
+	v := d.Values.(*values)
+	count := v.spec.ChunkCount()
+	s := r.reader.borrow()
+	defer r.reader.giveBack(s)
+	if len(v.chunks) == count || count <= 2*s.stackTree().K {
+		return nil
+	}
+	g, err := r.gatherStack(s, v)
+	if chunks := g.inOrder(); len(chunks) == count && len(g.chunks) == count {
+		v.chunks = chunks
+	}
+	return err
+}
+
+// gatherStack takes the chunks in the index of a stack, and in the leaves that belong to no other.
+func (r *Remains) gatherStack(s *scanner, v *values) (*chunkGatherer, error) {
+	g := s.newChunkGatherer(&v.spec, map[uint64]bool{})
+	if err := g.gather(v.address); err != nil {
+		return g, err
+	}
+	for _, address := range r.structures.datasets {
+		o, err := s.readObject(address)
+		if err != nil {
+			return g, err
+		}
+		var other dataset
+		_ = s.decodeStorage(o, &other) // Its index counts even if its filters are unknown.
+		if len(other.Shape) != stackRank || len(other.Chunk) != stackRank {
+			continue
+		}
+		if err := s.newChunkGatherer(&other.Spec, g.visited).gather(other.values.address); err != nil {
+			return g, err
+		}
+	}
+	return g, g.gather(r.structures.stackLeaves...)
+}
+
+// GuessStack makes up the header of a stack, taking each chunk for one of its layers.
+// It returns nil if no such stack can have elements of type t. Only [Remains.GuessChunks]
+// finds its values, and nothing here can tell whether the guess is right.
+func (r *Remains) GuessStack(name string, layers int, t element.Type, unshuffled bool) (*h5.Dataset, error) {
 	s := r.reader.borrow()
 	defer r.reader.giveBack(s)
 	for _, address := range r.structures.stackLeaves {
@@ -54,9 +94,8 @@ func (r *Remains) GuessStack(layers int, t element.Type, unshuffled bool) (*h5.D
 		d.Readable = true
 		d.values.file = s.file
 		d.values.spec = d.Spec
-		chunks, err := s.gatherChunks(&d.Spec, r.structures.stackLeaves)
-		d.values.chunks = append(d.values.onlyChunk[:0], chunks...)
-		return d.handOut(r.reader, ""), err
+		d.values.address = format.Undefined
+		return d.handOut(r.reader, name), nil
 	}
 	return nil, nil
 }
