@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collecth5/collect-h5/internal/testenv"
 	. "github.com/collecth5/collect-h5/test/harness"
 )
 
@@ -112,6 +113,53 @@ func TestMergeKeepsAPartWhoseParametersWereEdited(t *testing.T) {
 	Run(t, dir, "merge", "part.h5").Expect(t, 1, "another p1")
 	Run(t, dir, "merge", "-o", "new.h5", "--keep", "collect.h5", "part.h5").Expect(t, 3, "differs")
 	ExpectFiles(t, dir, "collect.h5", "new.h5", "part.h5")
+}
+
+func TestMergeKeepsACopyWhoseParametersAreKnownNowhereElse(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]func(dir string){
+		"a note":  func(dir string) { changed(t, dir, `f["output_1.dat"].attrs["note"] = "diverged"`) },
+		"a value": func(dir string) { changed(t, dir, `f["output_1.dat"].attrs["p1"] = 5`) },
+		"a list": func(dir string) {
+			WriteFiles(t, dir, map[string]string{"list.csv": "n,T\n1,0.5\n2,0.7\n"})
+			Run(t, dir, "edit", "collect.h5", "--params", "list.csv").Expect(t, 0)
+		},
+	} {
+		dir := collectionOf(t, TableSet(1, 2))
+		WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+		change(dir)
+		own := ContentOf(t, dir, "collect.h5")
+		Run(t, dir, "merge", "-o", "new.h5", "a.h5", "collect.h5").Expect(t, 3, "differs")
+		if ContentOf(t, dir, "collect.h5") != own {
+			t.Errorf("the copy with %s has changed", name)
+		}
+	}
+	dir := collectionOf(t, TableSet(1, 2))
+	WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+	changed(t, dir, `f["output_1.dat"].attrs["p1"] = 5`)
+	Run(t, dir, "merge", "-o", "a.h5", "collect.h5").Expect(t, 1, "another p1")
+	ExpectFiles(t, dir, "a.h5", "collect.h5")
+}
+
+func TestMergeKeepsACopyWhoseLaterBlockWasChanged(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, map[string]string{"a.dat": frames(1, 2, 3)})
+	WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+	changed(t, dir, `f["a.dat/2"].attrs["k"] = 30`)
+	Run(t, dir, "merge", "-o", "new.h5", "a.h5", "collect.h5").Expect(t, 3, "differs")
+	Run(t, dir, "merge", "-o", "new.h5", "collect.h5").Expect(t, 1, "another k")
+	ExpectFiles(t, dir, "collect.h5", "new.h5")
+	Run(t, dir, "merge", "-o", "new.h5", "--replace", "collect.h5").Expect(t, 0)
+	ExpectSame(t, testenv.Python(t, dir, `print(h5py.File("new.h5")["a.dat/2"].attrs["k"])`), "30")
+}
+
+func TestMergeKeepsAGoodCopyOfACubeThatHasLostAParameter(t *testing.T) {
+	t.Parallel()
+	dir, _ := cubeOfRuns(t, 3)
+	sound := ContentOf(t, dir, "collect.h5")
+	dir = WriteFiles(t, t.TempDir(), map[string]string{"damaged.h5": Flipped(sound, placeIn(t, dir, "L", firstChunk)+5, 1), "good.h5": sound})
+	Run(t, dir, "merge", "-o", "new.h5", "damaged.h5", "good.h5").Expect(t, 3, "without their L")
+	ExpectFiles(t, dir, "damaged.h5", "good.h5", "new.h5")
 }
 
 func TestEqualFilesOfOneFlatNameAreOneTable(t *testing.T) {

@@ -122,9 +122,8 @@ type extractTally struct {
 	counts  [len(outcomeWords)]int
 	unnamed int // files that were notable, but too many
 
-	searched  bool // some file had to be
-	gaps      rescue.Gaps
-	unchecked int // tables that merge would still take
+	searched bool // some file had to be
+	gaps     rescue.Gaps
 }
 
 func (t *extractTally) addSearch(s view.Search) {
@@ -146,19 +145,13 @@ func (t *extractTally) sayLosses(path string) {
 	if t.metDamage() {
 		t.say("Of the damaged collection, %s.", t.gaps.Describe(t.counts[extract.Failed]))
 	}
-	if t.unchecked > 0 {
-		t.say("Of those, %s only lost their checksums, and merge takes them.", counted(t.unchecked, "table"))
-	}
-	if t.written()+t.unchecked > 0 {
+	if t.written() > 0 {
 		t.say("`collect-h5 merge -o new.h5 %s` makes a sound collection of what is whole.", safetext.ShellWord(path))
 	}
 }
 
 func (t *extractTally) add(r extract.Result) {
 	t.counts[r.Outcome]++
-	if errors.Is(r.Cause, extract.ErrUnchecked) {
-		t.unchecked++
-	}
 	if r.Outcome == extract.Failed && !schema.IsMismatch(r.Cause) {
 		t.noteDamage(r.Cause)
 	}

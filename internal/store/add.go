@@ -136,6 +136,9 @@ func (w *Writer) addRepeated(ctx context.Context, t *encode.Table) (Ticket, Outc
 	if holder == nil || holder.state == stored || holder.content != w.arrival.content {
 		return w.arrival.held[0].ticket, Repeated, nil
 	}
+	if w.arrival.wouldLoseParams(holder, t) {
+		return 0, 0, w.refuseRival(ticket, t)
+	}
 	if holder.values != t.Source.Values {
 		return ticket, Repeated, nil
 	}
@@ -174,7 +177,7 @@ func (w *Writer) addByName(ctx context.Context, t *encode.Table) (Ticket, Outcom
 		return ticket, Added, err
 	case holder.state == stored:
 		return w.addEqual(ctx, t, earlier)
-	case holder.content != w.arrival.content || holder.values != t.Source.Values:
+	case holder.content != w.arrival.content || holder.values != t.Source.Values || w.arrival.wouldLoseParams(holder, t):
 		return 0, 0, w.refuseRival(earlier, t)
 	}
 	return earlier, Repeated, w.improve(ctx, t, earlier)

@@ -20,8 +20,9 @@ type Copy struct {
 
 // A Merge hears how the tables of another collection's file are added.
 type Merge struct {
-	// IsEdited means that a user may have chosen its parameters, so that they count where the same bytes are stored with others.
-	IsEdited bool
+	// IsEdited reports whether the parameters of a source's tables may be more than a reading of that.
+	// Then they count where the same bytes are stored with others.
+	IsEdited func([]*schema.Entry) bool
 	// Takes chooses the tables, and may change their parameters.
 	Takes func(*schema.Entry) bool
 	// Added gets all tables of a source that was accepted.
@@ -37,7 +38,10 @@ func (w *Writer) CopyTables(ctx context.Context, r *read.Reader, m Merge) (*rewr
 	copier := rewrite.NewCopier(r, &w.packer)
 	defer copier.Close()
 	return copier.Sources(rewrite.Choice{Takes: m.Takes, IsTaken: w.Has}, func(entries []*schema.Entry) error {
-		from := origin{isCopy: true, isPartial: !schema.AreWhole(entries), isEdited: m.IsEdited}
+		from := origin{isCopy: true, isPartial: !schema.AreWhole(entries)}
+		if m.IsEdited(entries) {
+			from.edited = entries
+		}
 		copies := make([]Copy, len(entries))
 		for i, e := range entries {
 			t, err := copier.Table(e, w.collection.cube)

@@ -10,6 +10,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/store/rewrite"
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/text/reprint"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // A finding is how a stored version compares with a source, as far as its first table shows.
@@ -42,8 +43,8 @@ func (w *Writer) examine(ctx context.Context, t *encode.Table, held version) (f 
 			f.holderFallsShort = !a.isPartial
 			f.difference = "a text that does not come back"
 			return f, nil
-		case a.isEdited && conflictingParam(twin[0].Entry, t) != "":
-			f.difference = "another " + conflictingParam(twin[0].Entry, t)
+		}
+		if f.difference = twin.differenceFrom(a.edited); f.difference != "" {
 			return f, nil
 		}
 		f.givesBack = twin
@@ -57,10 +58,27 @@ func (w *Writer) examine(ctx context.Context, t *encode.Table, held version) (f 
 	}
 	f.same = f.difference == ""
 	if !f.same && !a.isPartial && !slices.ContainsFunc(held, hasUncopyableAttr) {
-		f.holderFallsShort = intact && len(twin) == len(held) && !a.isEdited && (!t.Source.Rounded || twin[0].Source.Rounded)
+		f.holderFallsShort = intact && len(twin) == len(held) && !a.isEdited() && (!t.Source.Rounded || twin[0].Source.Rounded)
 		f.mayHaveGrown = w.mayHaveGrown(held, t)
 	}
 	return f, nil
+}
+
+// differenceFrom returns what v has in place of some parameter of these tables, or "".
+func (v version) differenceFrom(tables []*schema.Entry) string {
+	for _, e := range tables {
+		n := e.PieceNumber()
+		if n < 0 || n >= len(v) || v[n].Name != e.Name {
+			return "other tables"
+		}
+		stored := v[n].TreeParams()
+		for _, p := range e.TreeParams() {
+			if has := attr.Get(stored, p.Name); has != nil && !sameValue(has, p.Value) {
+				return "another " + p.Name
+			}
+		}
+	}
+	return ""
 }
 
 // twinAmong returns the entries that came from the very file of t. Some

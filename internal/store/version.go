@@ -62,7 +62,15 @@ type arrival struct {
 type origin struct {
 	isCopy    bool // it comes from another collection
 	isPartial bool // that lacks some of its pieces
-	isEdited  bool // a user may have chosen its parameters there
+	// edited has all its tables if [Merge.IsEdited] is true of them.
+	edited []*schema.Entry
+}
+
+func (o *origin) isEdited() bool { return o.edited != nil }
+
+// wouldLoseParams reports whether t has parameters that would be known nowhere if holder, from this job, served for it.
+func (a *arrival) wouldLoseParams(holder *slot, t *encode.Table) bool {
+	return a.isEdited() && holder.reading != uint32(t.Reading())
 }
 
 // goesOnWith reports whether t is a further table of the source.
@@ -164,7 +172,7 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 func (w *Writer) mayBeSameFile(held Ticket, t *encode.Table) bool {
 	o, a := w.plan.Options, &w.arrival
 	areAssigned := strings.Contains(path.Dir(t.Path()), "=") || o.Pattern != "" || len(o.Params) > 0
-	return !a.isEdited && (w.index.isFrom(held, a.source) || o.Flat && !areAssigned)
+	return !a.isEdited() && (w.index.isFrom(held, a.source) || o.Flat && !areAssigned)
 }
 
 // meetOurs begins a source of which another input of this job has given a version.
@@ -177,7 +185,8 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 	holder := &w.index.slots[earlier]
 	origin, salvaged := w.index.salvaged[earlier]
 	readsAlike := holder.reading == uint32(t.Reading())
-	isSameFile := t.Source.HasFile() && w.mayBeSameFile(earlier, t)
+	isOtherPiece := w.index.traits[earlier].isPartial && holder.name != t.Name && w.index.isFrom(earlier, a.source)
+	isSameFile := t.Source.HasFile() && (isOtherPiece || w.mayBeSameFile(earlier, t))
 	// A table that gives the source back can stand in only for one with its values.
 	losesExactness := t.Source.Exact && !holder.exact && holder.values != t.Source.Values
 	c := clash{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/commit"
@@ -22,6 +23,7 @@ import (
 	"github.com/collecth5/collect-h5/internal/store/schema"
 	"github.com/collecth5/collect-h5/internal/store/verify"
 	"github.com/collecth5/collect-h5/internal/sys/fsys"
+	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
 // part is an input whose tables have been copied.
@@ -216,11 +218,35 @@ func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bo
 		if e.Source == nil {
 			e.Params = rules.Complete(e.Name, e.Params)
 		}
+		if r.Searched && e.ParamsChanged() { // Of any other file, admit has said so.
+			m.job.Warn(report.Message{Path: r.Path, Member: e.Name, Reason: verify.ParamsChanged})
+		}
 		return m.subset.takes(e)
 	}
-	isEdited := len(parameters.ByHand(r.History).Set) > 0
+	// A table from a damaged input may have lost parameters, so after one no copy passes for a mere rereading.
+	countsAll := len(parameters.ByHand(r.History).Set) > 0 || len(m.damaged) > 0
+	isEdited := func(tables []*schema.Entry) bool { return countsAll || hasOwnParams(tables, rules) }
 	tables, err = m.writer.CopyTables(m.job.Abort, r, store.Merge{IsEdited: isEdited, Takes: takes, Added: m.claim, Refused: refuse})
 	return tables, complete, err
+}
+
+// hasOwnParams reports whether the tables of a source have a parameter that neither its path nor a
+// header gives. That may come from a list or from another program, and be known nowhere else.
+func hasOwnParams(tables []*schema.Entry, rules *params.Rules) bool {
+	for _, e := range tables {
+		path := parameters.PathOf(e)
+		own := slices.DeleteFunc(e.TreeParams(), func(p attr.Attr) bool { return params.Spells(path, p) })
+		for _, header := range []string{e.Header, tables[0].Header} {
+			if len(own) > 0 {
+				given, _, _ := rules.For(path, header) // A path that does not fit gives none.
+				own = slices.DeleteFunc(own, func(p attr.Attr) bool { return attr.Equal(p.Value, attr.Get(given, p.Name)) })
+			}
+		}
+		if len(own) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *merger) explain(refusal error) string {

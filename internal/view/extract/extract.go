@@ -47,9 +47,8 @@ type Result struct {
 
 // The causes that a user can do something about.
 var (
-	ErrInTheWay  = errors.New("something else has that name, and is left as it is")
-	ErrUnchecked = errors.New("its checksums are lost")
-	ErrNoName    = errors.New("no file can have that name")
+	ErrInTheWay = errors.New("something else has that name, and is left as it is")
+	ErrNoName   = errors.New("no file can have that name")
 )
 
 var errNoTable = errors.New("it is no table")
@@ -84,7 +83,7 @@ func (x *Extractor) eachFile(ctx context.Context, s *view.Selection, visit func(
 		}
 		// A search gives new checksums to a run of a cube whose chunks match their own.
 		if err == nil && entry.HasLostChecksums() && entry.Source == nil {
-			err = fmt.Errorf("%s is damaged: %s: %w", entry.File(), entry.Name, ErrUnchecked)
+			err = fmt.Errorf("%s is damaged: %s: its checksums are lost", entry.File(), entry.Name)
 		}
 		switch {
 		case err != nil:
