@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
@@ -134,8 +136,9 @@ func (r *Rules) isMisread(s Stored, p attr.Attr, now []attr.Attr) bool {
 	if current := attr.Get(now, p.Name); current != nil && sameValue(current, p.Value) || !Spells(s.Path, p) {
 		return false
 	}
-	alone, _, _ := r.plain().For(s.Path, s.Header)
-	return !slices.ContainsFunc(alone, func(q attr.Attr) bool {
+	// A folder's value that the name outranks is no misreading, but the user's choice between the two.
+	alone, _ := r.plain().find(s.Path, s.Header)
+	return !slices.ContainsFunc(slices.Concat(alone.params, alone.folders), func(q attr.Attr) bool {
 		// A number may have had another place, on a path that began elsewhere.
 		return (q.Name == p.Name || isPositional(q.Name) && isPositional(p.Name)) && sameValue(q.Value, p.Value)
 	})
@@ -185,11 +188,16 @@ func Spells(path string, p attr.Attr) bool {
 
 func spellsAfter(path, key string, value any) bool {
 	for {
-		_, rest, found := strings.Cut(path, key)
+		before, rest, found := strings.Cut(path, key)
 		if !found || key == "" {
 			return false
 		}
 		path = rest
+		last, _ := utf8.DecodeLastRuneInString(before)
+		first, _ := utf8.DecodeRuneInString(key)
+		if unicode.IsLetter(last) && unicode.IsLetter(first) {
+			continue // The n of run1 is no key.
+		}
 		isAssigned := strings.HasPrefix(rest, "=")
 		if rest != "" && strings.IndexByte("=~_", rest[0]) >= 0 {
 			rest = rest[1:]
@@ -198,10 +206,14 @@ func spellsAfter(path, key string, value any) bool {
 			return true
 		}
 		number, after := cutNumber(rest)
-		if unit, _ := cutLetters(after); isAssigned && unit != "" && !strings.HasSuffix(number, ".") {
+		unit, _ := cutLetters(after)
+		if isAssigned && unit != "" && !strings.HasSuffix(number, ".") {
 			continue // T=300K has always been a text.
 		}
-		whole, _, _ := strings.Cut(number, ".")
+		whole := number
+		if unit != "" { // Only before a unit has a number ever lost its fraction, as in B0.1T.
+			whole, _, _ = strings.Cut(number, ".")
+		}
 		if IsNumber(value) && (attr.Equal(Parse(number), value) || attr.Equal(Parse(whole), value)) {
 			return true
 		}

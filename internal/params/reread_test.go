@@ -39,6 +39,9 @@ func TestReread(t *testing.T) {
 		{"T=300K.dat", "T=300", "", "T=300"},
 		{"m=fast_grid_step=4.dat", "m=fast_grid step=4", "", `m="fast_grid" step=4`},
 		{"o_8_1.dat", "L=8 seed=1", "", "L=8 seed=1"},
+		{"o_T1.5.dat", "T=1.0", "", "T=1f"},
+		{"T1/o_T2.dat", "T=1", "", "T=1"},
+		{"run1_n5.dat", "run=1 n=1", "", "run=1 n=1"},
 	} {
 		paths := strings.Fields(c.paths)
 		stored := storedTable(paths[0], c.stored)
