@@ -1,6 +1,7 @@
 package test
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -172,5 +173,99 @@ func TestEqualFilesOfOneFlatNameAreOneTable(t *testing.T) {
 		Run(t, dir, "--flat", folders[0]+"/a.dat", folders[1]+"/a.dat").Expect(t, code)
 		Run(t, dir, "--flat", folders[2]+"/a.dat").Expect(t, min(code, 1))
 		ExpectSame(t, namesIn(t, dir), []string{"a.dat"})
+	}
+}
+
+func TestFramesKeepTheirParametersWhenAnEarlierOneComesBack(t *testing.T) {
+	t.Parallel()
+	InBothLayouts(t, func(t *testing.T, layout string) {
+		for _, way := range [][]string{{"a.dat"}, {"merge", "a.h5"}} {
+			texts := map[string]string{"a.dat": frames(1, 2, 3)}
+			dir := collectionOf(t, texts, "--keep", layout)
+			WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+			edit(t, dir, "--remove --yes --where k=1").Expect(t, 0)
+			edit(t, dir, "--where k=2 --set mark=7").Expect(t, 0)
+			Run(t, dir, way...).Expect(t, 0)
+			for where, name := range map[string]string{"k=1": "a.dat/0", "k=2": "a.dat/1", "k=3": "a.dat/2", "mark=7": "a.dat/1"} {
+				if list := Run(t, dir, "ls", "collect.h5", "--csv", "--where", where).Expect(t, 0).Stdout; !strings.Contains(list, name) {
+					t.Errorf("%s is not true of %s:\n%s", where, name, list)
+				}
+			}
+			expectExtracted(t, dir, texts)
+		}
+	})
+}
+
+func TestAFullerVersionCostsNoChangeUnasked(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ flag, change, next string }{
+		{"--keep", `f["a.dat/1"].attrs["columns"] = ["t", "E"]`, frames(1, 2, 3, 4)},
+		{"--keep", `del f["a.dat/0"]; f.move("a.dat/1", "a.dat/0")`, frames(1, 2, 3)},
+		{"--split-rows=2", `del f["a.dat/0"]; f["a.dat/2"].attrs["note"] = 1`, TableText(1, 6)},
+	} {
+		first := strings.TrimSuffix(c.next, "k = 4\n1  5\n2 4\n")
+		dir := collectionOf(t, map[string]string{"a.dat": first}, c.flag)
+		changed(t, dir, c.change)
+		before := ContentOf(t, dir, "collect.h5")
+		texts := map[string]string{"a.dat": c.next}
+		Run(t, WriteFiles(t, dir, texts), "a.dat").Expect(t, 1, "--replace")
+		if ContentOf(t, dir, "collect.h5") != before {
+			t.Errorf("the collection has changed after %s", c.change)
+		}
+		Run(t, dir, "--replace", "a.dat").Expect(t, 0)
+		expectExtracted(t, dir, texts)
+	}
+}
+
+func TestMergeKeepsAGrownCopyWithOtherParameters(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, map[string]string{"a.dat": frames(1, 2, 3, 4)})
+	Run(t, WriteFiles(t, dir, map[string]string{"a.dat": frames(1, 2, 3)}), "-o", "a.h5", "a.dat").Expect(t, 0)
+	changed(t, dir, `f["a.dat/1"].attrs["k"] = 20`)
+	Run(t, dir, "merge", "-o", "a.h5", "collect.h5").Expect(t, 1, "another k")
+	Run(t, dir, "merge", "-o", "a.h5", "--replace", "collect.h5").Expect(t, 0)
+	ExpectSame(t, testenv.Python(t, dir, `print(h5py.File("a.h5")["a.dat/1"].attrs["k"])`), "20")
+}
+
+func TestMergeKeepsACopyWhoseOwnValueResemblesItsName(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]string{"o_1_7.dat": `["p1"] = 7`, "o_h-1.dat": `["h"] = -1`, "o_B1.5T.dat": `["B"] = 1`} {
+		dir := collectionOf(t, map[string]string{name: TableText(1, 4)})
+		WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+		changed(t, dir, `f["`+name+`"].attrs`+change)
+		Run(t, dir, "merge", "-o", "new.h5", "a.h5", "collect.h5").Expect(t, 3, "differs")
+		ExpectFiles(t, dir, "collect.h5", "new.h5")
+	}
+}
+
+func TestMergeKeepsEqualFlatTablesWithOtherParameters(t *testing.T) {
+	t.Parallel()
+	dir := WriteFiles(t, t.TempDir(), map[string]string{"T1/a.dat": TableText(1, 4), "T2/a.dat": TableText(1, 4)})
+	Run(t, dir, "--flat", "-o", "a.h5", "T1/a.dat").Expect(t, 0)
+	Run(t, dir, "--flat", "-o", "b.h5", "T2/a.dat").Expect(t, 0)
+	Run(t, dir, "merge", "a.h5", "b.h5").Expect(t, 3, "differs")
+	Run(t, dir, "merge", "b.h5").Expect(t, 1, "another T")
+}
+
+func TestAUsersCopyOfATableIsNoVersionOfItsSource(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ flag, original, copied string }{
+		{"--keep", "L1.dat/1", "L1.dat/best"},
+		{"--group-by=L", "L=1/L1.dat", "L=1/old/L1.dat"},
+		{"--group-by=L", "L=1", "L=1_old"},
+	} {
+		dir := collectionOf(t, map[string]string{"L1.dat": frames(1, 2, 3)}, c.flag)
+		WriteFiles(t, dir, map[string]string{"a.h5": ContentOf(t, dir, "collect.h5")})
+		changed(t, dir, `f.copy("`+c.original+`", "`+c.copied+`")`)
+		const listCopy = `
+names = []
+h5py.File("%s").visit(names.append)
+print([name for name in names if name.startswith("%s")])`
+		want := testenv.Python(t, dir, fmt.Sprintf(listCopy, "collect.h5", c.copied))
+		Run(t, dir, "merge", "-o", "a.h5", "collect.h5").Expect(t, 0)
+		ExpectSame(t, testenv.Python(t, dir, fmt.Sprintf(listCopy, "a.h5", c.copied)), want)
+		WriteFiles(t, dir, map[string]string{"L1.dat": frames(4, 5, 6)})
+		Run(t, dir, "-o", "a.h5", "--replace", "L1.dat").Expect(t, 0)
+		ExpectSame(t, testenv.Python(t, dir, fmt.Sprintf(listCopy, "a.h5", c.copied)), want)
 	}
 }

@@ -34,7 +34,10 @@ func (w *Writer) addNew(ctx context.Context, t *encode.Table) (Ticket, Outcome, 
 			return 0, 0, err
 		}
 	}
-	old := a.held.at(t)
+	old := a.held.at(&t.Entry)
+	if lost := a.lostParam(t, old); lost != "" {
+		return 0, 0, a.unasked("another " + lost)
+	}
 	if old != nil && a.inherit != nil {
 		a.inherit(t, old.Entry)
 		t.Complete(w.plan.Options)
@@ -46,6 +49,36 @@ func (w *Writer) addNew(ctx context.Context, t *encode.Table) (Ticket, Outcome, 
 		return ticket, Added, err
 	}
 	return ticket, a.outcome, err
+}
+
+// lostParam returns the name of a parameter that would be lost, or land on another table,
+// if t took the place of old unasked. It returns "" if there is none. old may be nil.
+func (a *arrival) lostParam(t *encode.Table, old *heldEntry) string {
+	if a.unasked == nil {
+		return ""
+	}
+	var heirless []*schema.Entry
+	if old != nil {
+		if conflict := conflictingParam(old.Entry, t); conflict != "" && a.isEdited() {
+			return conflict
+		}
+		if a.growth == nil && old.IsPiece() && old.Source.Values != t.Source.Values {
+			heirless = append(heirless, old.Entry)
+		}
+	}
+	for i := 0; i < len(a.held) && !t.More; i++ {
+		if a.held[i].PieceNumber() > t.PieceNumber() {
+			heirless = append(heirless, a.held[i].Entry)
+		}
+	}
+	for _, e := range heirless {
+		for _, p := range e.Params {
+			if has := attr.Get(t.Params, p.Name); has == nil || !sameValue(p.Value, has) {
+				return p.Name
+			}
+		}
+	}
+	return ""
 }
 
 // remove has stored entries go with the next publication, unless the arriving source is taken back.
@@ -104,7 +137,7 @@ func (w *Writer) keepVersion(ctx context.Context, t *encode.Table, v version) er
 // addKept gives a stored entry any parameters that it lacks.
 func (w *Writer) addKept(ctx context.Context, t *encode.Table) (Ticket, Outcome, error) {
 	a := &w.arrival
-	h := a.held.at(t)
+	h := a.held.at(&t.Entry)
 	if h == nil {
 		return a.held[0].ticket, Present, nil
 	}

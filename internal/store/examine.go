@@ -59,21 +59,26 @@ func (w *Writer) examine(ctx context.Context, t *encode.Table, held version) (f 
 	f.same = f.difference == ""
 	if !f.same && !a.isPartial && !slices.ContainsFunc(held, hasUncopyableAttr) {
 		f.holderFallsShort = intact && len(twin) == len(held) && !a.isEdited() && (!t.Source.Rounded || twin[0].Source.Rounded)
-		f.mayHaveGrown = w.mayHaveGrown(held, t)
+		if w.mayHaveGrown(held, t) { // What a user has changed in it would not be in the new version.
+			if f.mayHaveGrown, err = w.isIntact(ctx, held); !f.mayHaveGrown {
+				f.difference = "values or texts that have been changed since"
+			}
+		}
 	}
-	return f, nil
+	return f, err
 }
 
 // differenceFrom returns what v has in place of some parameter of these tables, or "".
 func (v version) differenceFrom(tables []*schema.Entry) string {
 	for _, e := range tables {
-		n := e.PieceNumber()
-		if n < 0 || n >= len(v) || v[n].Name != e.Name {
+		h := v.at(e)
+		if h == nil || h.Name != e.Name {
 			return "other tables"
 		}
-		stored := v[n].TreeParams()
+		stored := h.TreeParams()
+		gainsNone := h.IsFurtherName() || e.Source != nil && e.Source.Unchecked
 		for _, p := range e.TreeParams() {
-			if has := attr.Get(stored, p.Name); has != nil && !sameValue(has, p.Value) {
+			if has := attr.Get(stored, p.Name); has == nil && gainsNone || has != nil && !sameValue(has, p.Value) {
 				return "another " + p.Name
 			}
 		}

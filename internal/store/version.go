@@ -54,6 +54,9 @@ type arrival struct {
 	growth   *growth // nil unless the source has still to show that it has grown
 	// inherit, if set, gives a table the parameters of the one that it replaces.
 	inherit func(t *encode.Table, old *schema.Entry)
+	// unasked is the refusal of a source that takes the place of the held version without
+	// the user's leave, should that turn out to cost a parameter. It is nil for any other.
+	unasked func(difference string) error
 	// freed has the whole names that are free only once the held version is gone.
 	freed map[string]bool
 }
@@ -95,10 +98,15 @@ func (v version) entries() (entries []*schema.Entry) {
 	return entries
 }
 
-// at returns the entry at the place that a table has in its source, or nil.
-func (v version) at(t *encode.Table) *heldEntry {
-	if n := t.PieceNumber(); 0 <= n && n < len(v) {
-		return &v[n]
+// at returns the entry at the place that e has in its source, or nil. Some pieces may have been removed.
+func (v version) at(e *schema.Entry) *heldEntry {
+	for _, kind := range []schema.Kind{schema.Numbers, schema.Bytes, schema.Other} {
+		i, found := slices.BinarySearchFunc(v, e.PieceNumber(), func(h heldEntry, number int) int {
+			return cmp.Or(cmp.Compare(h.Kind, kind), cmp.Compare(h.PieceNumber(), number))
+		})
+		if found {
+			return &v[i]
+		}
 	}
 	return nil
 }
@@ -150,7 +158,7 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 			tickets = append(tickets, ticket)
 		}
 	}
-	if len(x.listed) > 0 {
+	if len(x.listed) > 0 && t.PieceNumber() >= 0 {
 		addHolder(t.WholeName()+"/0", true)
 		addListed(keyOf(a.source), a.content, t.Kind == schema.Bytes)
 	}
@@ -169,10 +177,11 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 // it has the same bytes, whatever its parameters. It does if both have one path. A
 // collection without folders also takes node1/a.dat and node2/a.dat for copies of
 // one file, unless the user has assigned the parameters, as in T=1/a.dat or by a list.
+// Copies that two collections hold are each known by their parameters already.
 func (w *Writer) mayBeSameFile(held Ticket, t *encode.Table) bool {
 	o, a := w.plan.Options, &w.arrival
 	areAssigned := strings.Contains(path.Dir(t.Path()), "=") || o.Pattern != "" || len(o.Params) > 0
-	return !a.isEdited() && (w.index.isFrom(held, a.source) || o.Flat && !areAssigned)
+	return !a.isEdited() && (w.index.isFrom(held, a.source) || o.Flat && !areAssigned && !a.isCopy)
 }
 
 // meetOurs begins a source of which another input of this job has given a version.
@@ -248,6 +257,10 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	output := w.fileOf(held[0].ticket).path
 	ruling := c.rule()
 	difference := cmp.Or(found.difference, "damaged values")
+	if ruling == renew || ruling == grow {
+		a.inherit = takeStoredParams
+		a.unasked = func(difference string) error { return refuseOverStored(refuseDifferent, output, old, t, difference) }
+	}
 	switch ruling {
 	case keep:
 		if found.givesBack == nil {
@@ -257,14 +270,12 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 		return w.keepVersion(ctx, t, found.givesBack)
 	case renew:
 		a.outcome = Present
-		a.inherit = takeStoredParams
 	case grow:
-		growth, err := w.startGrowth(held, refuseOverStored(refuseDifferent, output, old, t, difference))
+		growth, err := w.startGrowth(held, a.unasked(difference))
 		if err != nil {
 			return err
 		}
 		a.growth = growth
-		a.inherit = takeStoredParams
 	case replace:
 		if salvaged && (c.newIsCopy || c.same) {
 			a.inherit = takeAddedParams

@@ -235,7 +235,7 @@ func (m *merger) copyTables(r *read.Reader) (tables *rewrite.Copied, complete bo
 func hasOwnParams(tables []*schema.Entry, rules *params.Rules) bool {
 	for _, e := range tables {
 		path := parameters.PathOf(e)
-		own := slices.DeleteFunc(e.TreeParams(), func(p attr.Attr) bool { return params.Spells(path, p) })
+		own := e.TreeParams()
 		for _, header := range []string{e.Header, tables[0].Header} {
 			if len(own) > 0 {
 				given, _, _ := rules.For(path, header) // A path that does not fit gives none.

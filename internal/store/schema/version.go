@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collecth5/collect-h5/internal/h5"
+	"github.com/collecth5/collect-h5/internal/params"
 	"github.com/collecth5/collect-h5/internal/value/attr"
 )
 
@@ -40,12 +41,15 @@ func (e *Entry) WholeName() string {
 // SourceKey is equal for the entries of one source in a collection with these
 // options, whatever that source is stored as.
 func (o Options) SourceKey(e *Entry) string {
+	if e.PieceNumber() < 0 { // Like any table that a user has renamed or copied, it stands alone.
+		return e.Name
+	}
 	name := e.WholeName()
 	if e.Kind == Bytes {
 		name = strings.TrimPrefix(name, FilesGroup+"/")
 	}
 	nameIsPath := !o.Flat && len(o.GroupBy) == 0
-	if nameIsPath || !e.HasOwnName() || e.Kind != Bytes && !o.couldGive(name) {
+	if nameIsPath || !e.HasOwnName() || e.Kind != Bytes && !o.couldGive(e) {
 		return name
 	}
 	return e.Path()
@@ -56,11 +60,13 @@ func (e *Entry) HasOwnName() bool {
 	return e.Filename != "" && path.Base(e.WholeName()) == path.Base(e.Filename)
 }
 
-// couldGive reports whether a table's name has the groups that the options lead to.
-func (o Options) couldGive(name string) bool {
-	for range o.GroupBy {
-		group, rest, _ := strings.Cut(name, "/")
-		if !strings.Contains(group, "=") {
+// couldGive reports whether a table has the name that the options lead to, unlike a copy in another group.
+func (o Options) couldGive(e *Entry) bool {
+	name := e.WholeName()
+	if len(o.GroupBy) > 0 {
+		group, _ := params.Group(e.TreeParams(), o.GroupBy) // A table without those parameters is in no group.
+		rest, isInGroup := strings.CutPrefix(name, group+"/")
+		if !isInGroup || !strings.HasSuffix("/"+e.Path(), "/"+rest) {
 			return false
 		}
 		name = rest
