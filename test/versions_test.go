@@ -269,3 +269,54 @@ print([name for name in names if name.startswith("%s")])`
 		ExpectSame(t, testenv.Python(t, dir, fmt.Sprintf(listCopy, "a.h5", c.copied)), want)
 	}
 }
+
+func TestReplaceMendsALaterFrame(t *testing.T) {
+	t.Parallel()
+	for _, change := range []string{`[0, 0] = 77`, `.attrs["L"] = 3`} {
+		texts := map[string]string{"L1.dat": frames(1, 2, 3)}
+		dir := collectionOf(t, texts, "--keep", "--group-by=L")
+		changed(t, dir, `f["L=1/L1.dat/1"]`+change)
+		Run(t, dir, "L1.dat").Expect(t, 1, "--replace")
+		Run(t, dir, "--replace", "L1.dat").Expect(t, 0)
+		expectExtracted(t, dir, map[string]string{"L=1/L1.dat": texts["L1.dat"]})
+	}
+}
+
+func TestMergeTakesAFrameThatNoLongerFitsItsGroup(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, map[string]string{"L1.dat": frames(1, 2, 3)}, "--group-by=L")
+	changed(t, dir, `f["L=1/L1.dat/1"].attrs["L"] = 3`)
+	Run(t, dir, "merge", "-o", "new.h5", "collect.h5").Expect(t, 0, "3 tables")
+}
+
+func TestFramesStayInTheGroupThatAnEditGaveThem(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, map[string]string{"L1.dat": frames(1, 2, 3)}, "--keep", "--group-by=L")
+	edit(t, dir, "--set L=7").Expect(t, 0)
+	edit(t, dir, "--remove --yes --where k=2").Expect(t, 0)
+	Run(t, dir, "L1.dat").Expect(t, 1, "another L")
+	ExpectSame(t, namesIn(t, dir), []string{"L=7/L1.dat/0", "L=7/L1.dat/2"})
+}
+
+func TestMergeKeepsAnInputWithAFrameTooMany(t *testing.T) {
+	t.Parallel()
+	dir := collectionOf(t, map[string]string{"a.dat": frames(1, 2, 3)})
+	changed(t, dir, `f.copy("a.dat/1", "a.dat/7")`)
+	Run(t, dir, "merge", "-o", "new.h5", "collect.h5").Expect(t, 3, "a.dat/7")
+	ExpectFiles(t, dir, "collect.h5", "new.h5")
+}
+
+func TestAGrownCompressedFileCostsNoNoteOnItsBytes(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	collect := func(code int, values ...int) {
+		WriteFiles(t, dir, map[string]string{"run/a.dat": frames(values...)})
+		testenv.Run(t, dir, "gzip", "run/a.dat")
+		Run(t, dir, "--all", "run").Expect(t, code)
+	}
+	collect(0, 1, 2, 3)
+	edit(t, dir, "--set model=lj").Expect(t, 0)
+	collect(0, 1, 2, 3, 4)
+	changed(t, dir, `f["_files/run/a.dat.gz"].attrs["note"] = 1`)
+	collect(3, 1, 2, 3, 4, 5)
+}

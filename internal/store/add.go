@@ -57,25 +57,30 @@ func (a *arrival) lostParam(t *encode.Table, old *heldEntry) string {
 	if a.unasked == nil {
 		return ""
 	}
-	var heirless []*schema.Entry
-	if old != nil {
-		if conflict := conflictingParam(old.Entry, t); conflict != "" && a.isEdited() {
-			return conflict
-		}
-		if a.growth == nil && old.IsPiece() && old.Source.Values != t.Source.Values {
-			heirless = append(heirless, old.Entry)
-		}
+	lost := ""
+	switch {
+	case old == nil:
+	case a.growth == nil && old.IsPiece() && old.Source.Values != t.Source.Values: // It is another table.
+		lost = paramNotAmong(t.Params, old)
+	case a.isEdited() || old.WholeName() != t.WholeName(): // Its group goes by its parameters.
+		lost = conflictingParam(old.Entry, t)
 	}
 	for i := 0; i < len(a.held) && !t.More; i++ {
-		if a.held[i].PieceNumber() > t.PieceNumber() {
-			heirless = append(heirless, a.held[i].Entry)
+		if h := &a.held[i]; h.PieceNumber() > t.PieceNumber() {
+			lost = cmp.Or(lost, paramNotAmong(t.Params, h))
 		}
 	}
-	for _, e := range heirless {
-		for _, p := range e.Params {
-			if has := attr.Get(t.Params, p.Name); has == nil || !sameValue(p.Value, has) {
-				return p.Name
-			}
+	if len(a.original) > 0 && t.PieceNumber() == 0 {
+		lost = cmp.Or(lost, paramNotAmong(slices.Concat(t.Params, a.held[0].TreeParams()), &a.original[0]))
+	}
+	return lost
+}
+
+// paramNotAmong returns the name of a parameter of h that is not among these with its value, or "".
+func paramNotAmong(known []attr.Attr, h *heldEntry) string {
+	for _, p := range h.Params {
+		if !slices.ContainsFunc(known, func(k attr.Attr) bool { return k.Name == p.Name && sameValue(p.Value, k.Value) }) {
+			return p.Name
 		}
 	}
 	return ""

@@ -39,7 +39,7 @@ func (w *Writer) CopyTables(ctx context.Context, r *read.Reader, m Merge) (*rewr
 	defer copier.Close()
 	return copier.Sources(rewrite.Choice{Takes: m.Takes, IsTaken: w.Has}, func(entries []*schema.Entry) error {
 		from := origin{isCopy: true, isPartial: !schema.AreWhole(entries)}
-		if m.IsEdited(entries) {
+		if from.isPartial || m.IsEdited(entries) {
 			from.edited = entries
 		}
 		copies := make([]Copy, len(entries))

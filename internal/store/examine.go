@@ -57,6 +57,8 @@ func (w *Writer) examine(ctx context.Context, t *encode.Table, held version) (f 
 		return f, err
 	}
 	f.same = f.difference == ""
+	// Only the first table was compared, and a later one may have been changed.
+	f.readsOtherwise = !a.isPartial && t.More && len(twin) > 0 && (!intact || len(twin) < len(held))
 	if !f.same && !a.isPartial && !slices.ContainsFunc(held, hasUncopyableAttr) {
 		f.holderFallsShort = intact && len(twin) == len(held) && !a.isEdited() && (!t.Source.Rounded || twin[0].Source.Rounded)
 		if w.mayHaveGrown(held, t) { // What a user has changed in it would not be in the new version.

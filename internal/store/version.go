@@ -65,7 +65,7 @@ type arrival struct {
 type origin struct {
 	isCopy    bool // it comes from another collection
 	isPartial bool // that lacks some of its pieces
-	// edited has all its tables if [Merge.IsEdited] is true of them.
+	// edited has all its tables if [Merge.IsEdited] is true of them, or if they are not the whole source.
 	edited []*schema.Entry
 }
 
@@ -161,6 +161,9 @@ func (w *Writer) findVersion(t *encode.Table) (held version) {
 	if len(x.listed) > 0 && t.PieceNumber() >= 0 {
 		addHolder(t.WholeName()+"/0", true)
 		addListed(keyOf(a.source), a.content, t.Kind == schema.Bytes)
+		if isGrouped { // A piece whose parameters no longer fit its group goes by its name.
+			addListed(keyOf(t.WholeName()), a.content, false)
+		}
 	}
 	slices.Sort(tickets)
 	for _, ticket := range slices.Compact(tickets) {
@@ -194,7 +197,8 @@ func (w *Writer) meetOurs(ctx context.Context, t *encode.Table, held version) er
 	holder := &w.index.slots[earlier]
 	origin, salvaged := w.index.salvaged[earlier]
 	readsAlike := holder.reading == uint32(t.Reading())
-	isOtherPiece := w.index.traits[earlier].isPartial && holder.name != t.Name && w.index.isFrom(earlier, a.source)
+	isSibling := w.index.isFrom(earlier, a.source) || t.IsPiece() && path.Dir(holder.name) == t.WholeName()
+	isOtherPiece := w.index.traits[earlier].isPartial && holder.name != t.Name && isSibling
 	isSameFile := t.Source.HasFile() && (isOtherPiece || w.mayBeSameFile(earlier, t))
 	// A table that gives the source back can stand in only for one with its values.
 	losesExactness := t.Source.Exact && !holder.exact && holder.values != t.Source.Values
