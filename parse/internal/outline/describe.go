@@ -28,7 +28,6 @@ func (s *stretch) describe(cut *split.Splitter, c split.Census) {
 func (s *stretch) describeAsHeading(cut *split.Splitter) {
 	fields := cut.Fields
 	s.counts = countsOf(cut)
-	s.essence = hashEssence(cut.Line)
 	s.set(numbersFirst, startsWithNumbers(cut))
 	if s.isNumeric() {
 		s.template = hash(s.width)

@@ -133,6 +133,7 @@ func (f *Finder) FindBlocks(skipRows int, hint CountHint) ([]Block, error) {
 // RulesOutOneTable reports whether the text that FindBlocks has just read can be
 // neither a plain table nor wrapped rows: it has two long stretches of rows, and
 // between them a line that a table could not hold. If in doubt it reports false.
+// It leaves the reader at no particular line.
 func (f *Finder) RulesOutOneTable() bool {
 	t := &f.scanner.text
 	isLong := func(s stretch) bool {
@@ -142,18 +143,44 @@ func (f *Finder) RulesOutOneTable() bool {
 	if first < 0 || first > 0 && t.stretches[first-1].is(hasValues) && t.stretches[first-1].width == t.stretches[first].width {
 		return false
 	}
-	header, body, below := t.stretches[:first], &t.stretches[first], t.stretches[first+1:]
-	// A restarted job may print its header again, so a line counts only if it is new, or a lone number.
-	isNew := func(s *stretch) bool {
-		return !slices.ContainsFunc(header, func(above stretch) bool { return above.essence == s.essence })
+	body, below := &t.stretches[first], t.stretches[first+1:]
+	second := slices.IndexFunc(below, isLong)
+	// Rows with a separator can also be cut at blanks, and so pass for the rows or the footer of quite another table.
+	if second < 0 || body.dialect.Separator != split.Blanks || below[second].dialect.Separator != split.Blanks {
+		return false
 	}
-	for i := range min(slices.IndexFunc(below, isLong), maxHeading) {
-		if s := &below[i]; s.partWidth() != body.partWidth() && s.width != body.width && (s.isNumeric() && s.width == 1 && !s.is(flawed) || isNew(s)) {
+	for i := range min(second, maxHeading) {
+		if f.scanner.interrupts(&below[i], body) {
 			_, wraps := f.findWrap(0)
 			return !wraps
 		}
 	}
 	return false
+}
+
+// interrupts reports whether the first line of r is sure to be neither a row nor
+// a note of the table that starts with body.
+func (s *scanner) interrupts(r, body *stretch) bool {
+	if r.width == body.width || r.partWidth() == body.partWidth() {
+		return false
+	}
+	if isCount := r.isNumeric() && r.width == 1 && r.counts[0] >= 0; isCount {
+		return true
+	}
+	if hasAllLines := s.in.Size() == int64(s.in.Offset); !hasAllLines {
+		return false
+	}
+	// A restarted job may print any line of its header again.
+	s.in.Seek(lines.Position{Offset: int(r.start.Offset), Line: r.start.Line})
+	line, _ := s.in.Next()
+	essence := hashEssence(line)
+	s.in.Seek(lines.Position{})
+	for range body.start.Line {
+		if above, _ := s.in.Next(); hashEssence(above) == essence {
+			return false
+		}
+	}
+	return true
 }
 
 // A text is all the lines that are neither blank nor comments.

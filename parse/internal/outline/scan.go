@@ -173,7 +173,7 @@ func (s *scanner) skim(line []byte) bool {
 	var floats uint64
 	if r.rows < carefulRows {
 		fields, floats = s.split.Skim(line, r.dialect)
-	} else if r.dialect.Separator == split.Blanks {
+	} else if r.dialect.Separator == split.Blanks && s.split.NumbersAreValues() {
 		fields = split.CountPlainFields(line)
 	}
 	if fields != int(r.width) {

@@ -20,7 +20,6 @@ type stretch struct {
 
 	// These describe its first line.
 	numbers, words int32
-	essence        hash             // the same for lines that differ only in blanks and in the case of letters
 	template       hash             // its letters; for a line without words, its width
 	opening        hash             // the letters of its first word
 	firstName      hash             // in the line of names above it

@@ -8,7 +8,8 @@ import (
 
 // CountPlainFields returns how many fields stand between the spaces and tabs of line.
 // It is much faster than Split. It returns 0 if line has a byte that no plain number
-// has, numbers that may touch, or a field that ends in a sign or a letter, as a rule of dashes does.
+// has, numbers that may touch, a letter that follows no mantissa, or a field that ends
+// in a sign or a letter, as a rule of dashes does.
 func CountPlainFields(line []byte) int {
 	const topBits = 0x80 * literal.EveryByte
 	var lastInNumber, lastMantissa, foreign literal.Word
@@ -22,10 +23,11 @@ func CountPlainFields(line []byte) int {
 		}
 		mantissa := within(w, '0', '9') | within(w, '.', '.')
 		sign := within(w, '-', '-') | within(w, '+', '+')
-		inNumber := mantissa | sign | within(w|0x20*literal.EveryByte, 'e', 'e')
+		letter := within(w|0x20*literal.EveryByte, 'e', 'e')
+		inNumber := mantissa | sign | letter
 		blank := within(w, ' ', ' ') | within(w, '\t', '\t')
 		afterNumber, afterMantissa := inNumber<<8|lastInNumber>>56, mantissa<<8|lastMantissa>>56
-		foreign |= w | ^(inNumber | blank) | sign&afterMantissa | blank&afterNumber&^afterMantissa
+		foreign |= w | ^(inNumber | blank) | sign&afterMantissa | (blank&afterNumber|letter)&^afterMantissa
 		fields += bits.OnesCount64(uint64(inNumber &^ afterNumber & topBits))
 		lastInNumber, lastMantissa = inNumber, mantissa
 	}

@@ -9,7 +9,7 @@ import (
 
 func TestCountPlainFieldsAgreesWithFields(t *testing.T) {
 	const plain = "0123456789+-.eE \t    "
-	doubtful := regexp.MustCompile(`[0-9.][-+]|[-+eE]([ \t]|$)`)
+	doubtful := regexp.MustCompile(`[0-9.][-+]|[-+eE]([ \t]|$)|(^|[^0-9.])[eE]`)
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 50_000 {
 		line := make([]byte, random.IntN(30))

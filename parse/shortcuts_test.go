@@ -1,0 +1,30 @@
+package parse
+
+import (
+	"strings"
+	"testing"
+)
+
+// blocksAllWays reads each of these both as the first text and after one of blocks.
+func TestTheTextBeforeDoesNotSplitATable(t *testing.T) {
+	rows := strings.Repeat("1.5 2.5 3.5\n", 9)
+	cells := strings.ReplaceAll(rows, " ", ",")
+	for name, text := range map[string]string{
+		"joined files with byte order marks": strings.Repeat("\ufeff# run\nx y z\n"+rows, 2),
+		"a restart repeats a second line":    "T 1.5\ndt 0.5\nx y z\n" + rows + "dt 0.5\nx y z\n" + rows,
+		"an empty row above repeated names":  "x,y,z\n" + cells + ",,\nx,y,z\n" + cells,
+		"a heading that is a missing value":  strings.Repeat("n/a\n"+strings.Repeat("1.5,2,Fe\n", 9), 2),
+	} {
+		t.Run(name, func(t *testing.T) { mustParse(t, text, Options{}) })
+	}
+}
+
+// Beyond its eighth row a stretch gets only a glance, which must not take a word for a number.
+func TestAGlanceTakesNoWordForANumber(t *testing.T) {
+	rows := strings.Repeat("1.5\n2.5\n3.5\n", 4)
+	blocks, err := blocksAllWays(t, []byte("E1\n"+rows+"E2\n"+rows), Options{})
+	if err != nil || len(blocks) != 2 {
+		t.Errorf("two headed blocks give %s, %v", outlineOf(blocks), err)
+	}
+	_, _ = blocksAllWays(t, []byte("END\n"+rows+"9\n"), Options{TextColumns: []int{0}})
+}
