@@ -42,6 +42,7 @@ type Reader struct {
 
 	buf     []byte
 	nextLF  int       // index of the first LF at or after Offset, or len(buf); stale if below Offset
+	lfFrom  int       // where the search for that LF began
 	source  io.Reader // nil when there is no more
 	own     []byte    // the buffer for a source, kept from text to text
 	hold    bool      // keep all that was read, so that Seek works
@@ -68,7 +69,10 @@ func (r *Reader) Close() {
 // Seek returns to a position that was reached while the text was held.
 func (r *Reader) Seek(p Position) {
 	r.Position = p
-	r.nextLF = -1
+	// Where lines end in CR, each new search for an LF runs through all of the text.
+	if p.Offset < r.lfFrom {
+		r.nextLF = -1
+	}
 }
 
 // Release lets r forget the lines that it has returned. Until then it holds them all.
@@ -157,6 +161,7 @@ func (r *Reader) noteEnd(end string) {
 // peek returns as much of the next line and its end as the buffer holds.
 func (r *Reader) peek() (line []byte, end string) {
 	if r.nextLF < r.Offset {
+		r.lfFrom = r.Offset
 		r.nextLF = len(r.buf)
 		if i := bytes.IndexByte(r.buf[r.Offset:], '\n'); i >= 0 {
 			r.nextLF = r.Offset + i
