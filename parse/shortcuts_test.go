@@ -28,3 +28,13 @@ func TestAGlanceTakesNoWordForANumber(t *testing.T) {
 	}
 	_, _ = blocksAllWays(t, []byte("END\n"+rows+"9\n"), Options{TextColumns: []int{0}})
 }
+
+func TestNULBytesInACommentAreDamageOnAllPaths(t *testing.T) {
+	for rows := 1; rows < 40; rows++ {
+		text := strings.Repeat("1.5 2.5 # fine\n", rows) + "1.5 2.5 # fi\x00\x00\n"
+		_, err := blocksAllWays(t, []byte(text), Options{})
+		if refusal, refused := err.(*Error); !refused || !refusal.Damaged || refusal.Line != rows+1 {
+			t.Errorf("after %d rows: %#v", rows, err)
+		}
+	}
+}

@@ -99,24 +99,33 @@ func (r *Reader) readBlocks() error {
 }
 
 // commit passes over so many rows of the block, whose values are in the sink's room.
+// A refusal leaves the reader and the profile after its row, as the plain path does.
 func (r *Reader) commit(rows int) error {
-	b, p := &r.block, r.Profile
-	top := r.In.Line
+	rows, err := r.keepComments(rows)
+	r.In.Skip(r.sizeOf(rows), rows*r.plan.grammar.lines)
+	r.In.End = r.Profile.RowEnd
+	r.Profile.Rows += rows
+	r.Taken += rows
+	if err != nil {
+		return err
+	}
+	return r.Sink.Commit(rows)
+}
+
+// keepComments passes on those of so many rows. It returns the count of rows down to the one that fails, or of all.
+func (r *Reader) keepComments(rows int) (done int, err error) {
+	b, top := &r.block, r.In.Line
+	defer func() { r.In.Line = top }()
 	for _, c := range b.comments {
 		if c.row >= rows {
 			break
 		}
 		r.In.Line = top + c.row + 1
-		if err := r.Comments.AddComment(p.Rows+c.row, b.text[c.start:c.end]); err != nil {
-			return err
+		if err := r.Comments.AddComment(r.Profile.Rows+c.row, b.text[c.start:c.end]); err != nil {
+			return c.row + 1, err
 		}
 	}
-	r.In.Line = top
-	r.In.Skip(r.sizeOf(rows), rows*r.plan.grammar.lines)
-	r.In.End = p.RowEnd
-	p.Rows += rows
-	r.Taken += rows
-	return r.Sink.Commit(rows)
+	return rows, nil
 }
 
 // repeatRows repeats the whole rows in s until it has at least count elements.
