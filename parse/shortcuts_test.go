@@ -38,3 +38,13 @@ func TestNULBytesInACommentAreDamageOnAllPaths(t *testing.T) {
 		}
 	}
 }
+
+// Written out, these lines would start with the comment mark and have no field.
+func TestARespelledLineBecomesNoComment(t *testing.T) {
+	for mark, line := range map[string]string{"e": "*^-7 x", "n": "2*nan"} {
+		text := "0.5 1.5\n" + line + "\n2.5 3.5\n"
+		if _, err := blocksAllWays(t, []byte(text), Options{Comments: []string{mark}}); err == nil {
+			t.Errorf("%q is taken", text)
+		}
+	}
+}

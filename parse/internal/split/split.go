@@ -111,7 +111,8 @@ func (s *Splitter) Split(line []byte, d Dialect) {
 // settleOddities reads the rare spellings in the line just cut.
 func (s *Splitter) settleOddities(d Dialect) {
 	if s.oddities&stars != 0 {
-		if line, changed := s.respell(d); changed {
+		// A line that was no comment must keep a field, whatever the comment marks are.
+		if line, changed := s.respell(d); changed && !s.IsAside(line) {
 			s.Respelled = true
 			s.cut(line, d)
 		}
