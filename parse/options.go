@@ -103,6 +103,9 @@ func isCommentMark(mark string) bool {
 	if mark == "" || !utf8.ValidString(mark) || strings.ContainsAny(mark, "\r\n\x00") {
 		return false
 	}
+	if strings.HasPrefix(mark, split.NoBreakSpace) { // It counts as a blank.
+		return false
+	}
 	return !strings.ContainsAny(mark[:1], "0123456789+-. \t") || strings.HasPrefix(mark, "--")
 }
 

@@ -48,3 +48,9 @@ func TestARespelledLineBecomesNoComment(t *testing.T) {
 		}
 	}
 }
+
+func TestANoBreakSpaceIsNoCommentMark(t *testing.T) {
+	if err := (Options{Comments: []string{"\u00a0"}}).Validate(); err == nil {
+		t.Error("the mark is taken")
+	}
+}
