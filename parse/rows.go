@@ -60,7 +60,7 @@ func (r *rowReader) readRows() error {
 
 // readInBulk takes as many of the next rows as the vector path can, each of so many lines.
 func (r *rowReader) readInBulk(lines int) error {
-	if r.vector == nil || r.profile.Rows == 0 || r.inFooter() || !r.out.takesCells() {
+	if r.vector == nil || r.profile.Rows == 0 || r.inFooter() || r.isClosed || !r.out.takesCells() {
 		return nil
 	}
 	r.vector.Comments = r.kept

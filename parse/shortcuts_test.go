@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -52,5 +53,30 @@ func TestARespelledLineBecomesNoComment(t *testing.T) {
 func TestANoBreakSpaceIsNoCommentMark(t *testing.T) {
 	if err := (Options{Comments: []string{"\u00a0"}}).Validate(); err == nil {
 		t.Error("the mark is taken")
+	}
+}
+
+func TestRowsBelowAClosingBracketAreRefusedOnAllPaths(t *testing.T) {
+	text := "A = [\n1 2\n3 4\n];\nB = [\n1 2\n3 4];\n5 6\n"
+	if _, err := blocksAllWays(t, []byte(text), Options{}); err == nil {
+		t.Errorf("%q is taken", text)
+	}
+}
+
+// The tables have long blocks, between lines that a plain table could hold or not.
+func TestRandomBlocksAreReadAlikeAfterAnyText(t *testing.T) {
+	lines := []string{"", "# c", "\ufeff# c", "9", "0.5", "x y", "t x y z", "x,y", "T 1.5", "dt 0.5", "n/a", "NA", `"a"`, ",,", "frame 1", "&"}
+	for seed := range trials(1500) {
+		r := rand.New(rand.NewPCG(seed, 16))
+		row := strings.Join([]string{"1.5", "2", pick(r, "3.5", "Fe")}, pick(r, " ", " ", ",", ";")) + "\n"
+		heading := pick(r, lines...) + "\n"
+		var text strings.Builder
+		for range 2 + r.IntN(2) {
+			for range r.IntN(3) {
+				text.WriteString(pick(r, lines...) + "\n")
+			}
+			text.WriteString(heading + strings.Repeat(row, 9))
+		}
+		_, _ = blocksAllWays(t, []byte(text.String()), Options{}) // a refusal is fine, if all paths give it
 	}
 }
