@@ -10,10 +10,12 @@ import (
 func TestTheTextBeforeDoesNotSplitATable(t *testing.T) {
 	rows := strings.Repeat("1.5 2.5 3.5\n", 9)
 	cells := strings.ReplaceAll(rows, " ", ",")
+	pairs := strings.Repeat("1 2 H (1,2)\n", 9)
 	for name, text := range map[string]string{
 		"joined files with byte order marks": strings.Repeat("\ufeff# run\nx y z\n"+rows, 2),
 		"a restart repeats a second line":    "T 1.5\ndt 0.5\nx y z\n" + rows + "dt 0.5\nx y z\n" + rows,
 		"an empty row above repeated names":  "x,y,z\n" + cells + ",,\nx,y,z\n" + cells,
+		"a header with another separator":    "a, 1\n" + pairs + "frame 1\na, 1\n" + pairs,
 		"a heading that is a missing value":  strings.Repeat("n/a\n"+strings.Repeat("1.5,2,Fe\n", 9), 2),
 	} {
 		t.Run(name, func(t *testing.T) { mustParse(t, text, Options{}) })
