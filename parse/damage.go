@@ -15,6 +15,17 @@ import (
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
 
+// markCutOff takes a field of the line just split for the start of a number, if the text ends in it. misfit may be -1.
+func (r *rowReader) markCutOff(misfit int) {
+	if misfit < 0 || r.in.End != "" {
+		return
+	}
+	s := r.split
+	if f := &s.Fields[misfit]; f.Class == split.Word && int(f.End) == len(s.Line) && startsNumber(s.Text(f)) {
+		f.Class = split.CutOff
+	}
+}
+
 // whyNoRow says what is wrong with the line just split.
 func (r *rowReader) whyNoRow(misfit int) *message.Refusal {
 	s := r.split
@@ -43,10 +54,6 @@ func (r *rowReader) whyMisfit(i int) *message.Refusal {
 	}
 	if s.HasOpenQuote(f) {
 		return message.Refuse(r.in.Line, message.Quote(text)+split.OpenQuote)
-	}
-	endsText := r.in.End == "" && int(f.End) == len(s.Line)
-	if endsText && f.Class == split.Word && startsNumber(text) {
-		f.Class = split.CutOff
 	}
 	refusal := s.RefuseField(f, r.in.Line)
 	if i == 0 && f.Class == split.Word && isName(text) && !r.profile.Columns[0].Traits.Has(literal.Float) {

@@ -37,6 +37,7 @@ func TestReadsWithoutWarning(t *testing.T) {
 		{name: "trailing comma but for the last row", text: "1,2,\n3,4\n", want: ints},
 		{name: "trailing tab", text: "1\t2\t\n3\t4\t\n", want: ints},
 		{name: "rows of a MATLAB matrix", text: "1 2;\n3 4;\n", want: ints},
+		{name: "the same with commas", text: "1, 2;\n3, 4;\n", want: ints},
 		{name: "decimal commas and semicolons", text: "1,5;2\n3;4,25\n", want: floats},
 		{name: "decimal commas and tabs", text: "1,5\t2\n3\t4,25\n", want: floats},
 		{name: "CRLF", text: "1 2\r\n3 4\r\n", want: ints},

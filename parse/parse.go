@@ -30,8 +30,6 @@ type Parser struct {
 	hint          outline.CountHint
 	mayBeLog      bool
 	possibleLabel message.Misfit
-
-	expectsBlocks bool // the last outline was of a text that can only be blocks
 }
 
 // Parse reads a whole text, which it does not change. The table is valid until

@@ -26,8 +26,6 @@ import (
 // Shared, so that whatever one text leaves behind shows in the next.
 var vectorParser, plainParser, streamParser = Parser{}, Parser{pass: pass{plainOnly: true}}, Parser{}
 
-var primedParser Parser
-
 // slowerParsers have the kernels that this processor would not choose.
 var slowerParsers = func() (parsers []*Parser) {
 	levels := vector.Levels()
@@ -89,10 +87,6 @@ func blocksAllWays(t testing.TB, text []byte, o Options) ([]Block, error) {
 		others, otherErr = p.ParseAll(text)
 		check(fmt.Sprint("level ", p.pass.vector.Level), others, otherErr)
 	}
-	primedParser.Options = o
-	primedParser.expectsBlocks = true
-	others, otherErr = primedParser.ParseAll(text)
-	check("a parser that expects blocks", others, otherErr)
 	others, otherErr = parseStream(&streamParser, text)
 	check("ScanAll and RowsAll", others, otherErr)
 	for i, b := range blocks {

@@ -41,30 +41,12 @@ func (p *Parser) findBlocks(from source) ([]Block, error) {
 }
 
 // read finds the tables of a text, and reads them.
-func (p *Parser) read(from source) (blocks []Block, err error) {
-	blocks, found := p.tryBlocksFirst(from)
-	if !found {
-		blocks, err = p.tryReadings(from)
-	}
+func (p *Parser) read(from source) ([]Block, error) {
+	blocks, err := p.tryReadings(from)
 	if err != nil {
 		return nil, err
 	}
 	return blocks, p.refuseBlankFields(from, blocks)
-}
-
-// tryBlocksFirst is a shortcut for a text that follows one of blocks, as its
-// siblings do. It finds blocks only where tryReadings would come to the same.
-func (p *Parser) tryBlocksFirst(from source) (blocks []Block, found bool) {
-	if !p.expectsBlocks || p.pass.plainOnly || !from.inMemory() || p.Wrap > 1 {
-		return nil, false
-	}
-	places, err := p.outline(from, outline.CountHint{})
-	if p.expectsBlocks {
-		blocks, err = p.readBlocks(from, places)
-	}
-	found = p.expectsBlocks && err == nil
-	p.expectsBlocks = found
-	return blocks, found
 }
 
 // tryReadings reads a text as one plain table. Only if that fails, or the table
@@ -177,9 +159,7 @@ func (p *Parser) outline(from source, hint outline.CountHint) ([]outline.Block, 
 	if err := p.begin(from); err != nil {
 		return nil, err
 	}
-	places, err := p.pass.outliner.FindBlocks(p.SkipRows, hint)
-	p.expectsBlocks = len(places) > 0 && !hint.Found && p.pass.outliner.RulesOutOneTable()
-	return places, err
+	return p.pass.outliner.FindBlocks(p.SkipRows, hint)
 }
 
 // readWhole reads a text as one table, into the parser's own buffers.

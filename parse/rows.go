@@ -158,19 +158,21 @@ func (r *rowReader) readOther(line []byte, wide bool, misfit int) error {
 	if r.repeatsHeader(line) {
 		return r.kept.addNote(line, r.profile.Rows, false)
 	}
+	r.markCutOff(misfit)
+	if r.inFooter() {
+		if r.isMeantAsRow(line, wide) {
+			return r.interruption()
+		}
+		return r.kept.addNote(line, r.profile.Rows, false)
+	}
 	// The reason comes first, since isMeantAsRow may cut the line in another way.
 	refusal := r.whyNoRow(misfit).With(r.split.SkipRemedy(r.laterStart)...)
 	if r.profile.Rows == 0 || r.isMeantAsRow(line, wide) {
-		if r.inFooter() {
-			return r.interruption()
-		}
 		return refusal
 	}
-	if !r.inFooter() {
-		r.footerLine = r.in.Line
-		r.footerStart = bytes.Clone(line)
-		r.warnings.Add(message.Footer, r.in.Line, line)
-	}
+	r.footerLine = r.in.Line
+	r.footerStart = bytes.Clone(line)
+	r.warnings.Add(message.Footer, r.in.Line, line)
 	return r.kept.addNote(line, r.profile.Rows, false)
 }
 

@@ -6,8 +6,7 @@ import (
 	"testing"
 )
 
-// blocksAllWays reads each of these both as the first text and after one of blocks.
-func TestTheTextBeforeDoesNotSplitATable(t *testing.T) {
+func TestLinesThatATableCanHoldDoNotSplitIt(t *testing.T) {
 	rows := strings.Repeat("1.5 2.5 3.5\n", 9)
 	cells := strings.ReplaceAll(rows, " ", ",")
 	pairs := strings.Repeat("1 2 H (1,2)\n", 9)
@@ -66,7 +65,7 @@ func TestRowsBelowAClosingBracketAreRefusedOnAllPaths(t *testing.T) {
 }
 
 // The tables have long blocks, between lines that a plain table could hold or not.
-func TestRandomBlocksAreReadAlikeAfterAnyText(t *testing.T) {
+func TestRandomBlocksAreReadAlikeOnAllPaths(t *testing.T) {
 	lines := []string{"", "# c", "\ufeff# c", "9", "0.5", "x y", "t x y z", "x,y", "T 1.5", "dt 0.5", "n/a", "NA", `"a"`, ",,", "frame 1", "&"}
 	for seed := range trials(1500) {
 		r := rand.New(rand.NewPCG(seed, 16))

@@ -149,6 +149,7 @@ func (r *rowReader) readJoined(j *joiner) error {
 			return r.takeRow()
 		}
 	}
+	r.markCutOff(misfit)
 	refusal := r.whyNoRow(misfit)
 	for _, part := range j.parts {
 		if misfit >= 0 && part.start <= int(r.split.Fields[misfit].Start) {

@@ -115,17 +115,6 @@ func hashLetters(text []byte) hash {
 	return h
 }
 
-// hashEssence returns a hash of the signs, digits and letters in text, in whichever case.
-func hashEssence(text []byte) hash {
-	h := emptyHash
-	for _, c := range text {
-		if ' ' < c && c <= '~' {
-			h = h.add(c | 0x20)
-		}
-	}
-	return h
-}
-
 // countOf returns the whole number in f, which may stand as in "n=3" or "3,", or else -1.
 func countOf(f *split.Field, text []byte) int32 {
 	number := f.Number

@@ -3,6 +3,7 @@ package outline
 import (
 	"slices"
 
+	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
 	"github.com/collecth5/collect-h5/parse/internal/split"
 )
@@ -113,7 +114,8 @@ func (h *header) checkAbovePlain(i int) (first int, found, isDoubtful bool) {
 func (h *header) cutAsRow(s *stretch) (isRow, isLikeRow bool) {
 	in, cut, table := h.scanner.in, h.scanner.split, h.table()
 	roles := h.scanner.rolesOf(table)
-	line := h.scanner.firstLine(s)
+	in.Seek(lines.Position{Offset: int(s.start.Offset), Line: s.start.Line})
+	line, _ := in.Next()
 	s.set(crash, s.words > 0 && message.IsCrash(line))
 	isWide := cut.SplitRow(line, table.dialect, roles, false) ||
 		table.is(openEnd) && len(cut.Fields) == len(roles)-1 && !cut.Fields[len(cut.Fields)-1].IsEmpty()

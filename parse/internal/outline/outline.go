@@ -10,9 +10,7 @@
 package outline
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/collecth5/collect-h5/parse/internal/lines"
 	"github.com/collecth5/collect-h5/parse/internal/message"
@@ -130,67 +128,6 @@ func (f *Finder) FindBlocks(skipRows int, hint CountHint) ([]Block, error) {
 		}
 	}
 	return damaged, nil
-}
-
-// RulesOutOneTable reports whether the text that FindBlocks has just read can be
-// neither a plain table nor wrapped rows: it has two long stretches of rows, and
-// between them a line that a table could not hold. If in doubt it reports false.
-// It leaves the reader at no particular line.
-func (f *Finder) RulesOutOneTable() bool {
-	s, t := &f.scanner, &f.scanner.text
-	isLong := func(r stretch) bool {
-		return r.rows > MaxLooseRows && r.isMostlyNumbers() && r.line() > t.skipRows
-	}
-	holdsAllLines := s.in.Size() == int64(s.in.Offset)
-	first := slices.IndexFunc(t.stretches, isLong)
-	if !holdsAllLines || first < 0 || first > 0 && t.stretches[first-1].is(hasValues) && t.stretches[first-1].width == t.stretches[first].width {
-		return false
-	}
-	body, below := &t.stretches[first], t.stretches[first+1:]
-	second := slices.IndexFunc(below, isLong)
-	if second < 0 || !s.hasOneCut(body) || !s.hasOneCut(&below[second]) {
-		return false
-	}
-	for i := range min(second, maxHeading) {
-		if s.interrupts(&below[i], body) {
-			_, wraps := f.findWrap(0)
-			return !wraps
-		}
-	}
-	return false
-}
-
-// firstLine reads the first line of r again.
-func (s *scanner) firstLine(r *stretch) []byte {
-	s.in.Seek(lines.Position{Offset: int(r.start.Offset), Line: r.start.Line})
-	line, _ := s.in.Next()
-	return line
-}
-
-// hasOneCut reports whether r can only be cut at blanks. Any other lines may pass
-// for the rows of quite another table, or for its footer.
-func (s *scanner) hasOneCut(r *stretch) bool {
-	return r.dialect.Separator == split.Blanks && !bytes.ContainsAny(s.firstLine(r), strings.Trim(separators, " "))
-}
-
-// interrupts reports whether the first line of r is sure to be neither a row nor
-// a note of the table that starts with body.
-func (s *scanner) interrupts(r, body *stretch) bool {
-	if r.width == body.width || r.partWidth() == body.partWidth() {
-		return false
-	}
-	if isCount := r.isNumeric() && r.width == 1 && r.counts[0] >= 0; isCount {
-		return true
-	}
-	// A restarted job may print any line of its header again.
-	essence := hashEssence(s.firstLine(r))
-	s.in.Seek(lines.Position{})
-	for range body.start.Line {
-		if above, _ := s.in.Next(); hashEssence(above) == essence {
-			return false
-		}
-	}
-	return true
 }
 
 // A text is all the lines that are neither blank nor comments.

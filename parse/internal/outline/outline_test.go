@@ -139,19 +139,3 @@ func TestFindBlocks(t *testing.T) {
 		}
 	}
 }
-
-func TestRulesOutOneTable(t *testing.T) {
-	for text, want := range map[string]bool{
-		strings.Repeat("9/title/"+nineRows, 2):             true,
-		"step 1/" + nineRows + "step 2/" + nineRows:        true,
-		"my run/" + nineRows + "My  Run/" + nineRows:       false, // a restart
-		nineRows + "all done/":                             false,
-		strings.Repeat(nineRows+"1.5/", 3):                 false, // wrapped rows
-		strings.Repeat("2/title/1.5 2.5 3/2.5 3.5 4/", 20): false, // too short to be sure
-	} {
-		f := finderOf(text)
-		if _, err := f.FindBlocks(0, CountHint{}); err != nil || f.RulesOutOneTable() != want {
-			t.Errorf("%q: got %v, %v", text, !want, err)
-		}
-	}
-}

@@ -247,6 +247,10 @@ func (s *Splitter) takeSeparated(f *Field, separator byte, marks literal.Traits)
 		f.endNumber(end)
 		return after
 	}
+	if end > start && separator == ',' && len(s.Fields) > 1 && endsMatrixRow(line[end:], marks) {
+		f.endNumber(end)
+		return len(line)
+	}
 	if afterQuote := s.takeQuoted(f, separator, marks); afterQuote > 0 {
 		return skipPadding(line, afterQuote, separator)
 	}
