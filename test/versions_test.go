@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -152,6 +153,20 @@ func TestMergeKeepsACopyWhoseLaterBlockWasChanged(t *testing.T) {
 	ExpectFiles(t, dir, "collect.h5", "new.h5")
 	Run(t, dir, "merge", "-o", "new.h5", "--replace", "collect.h5").Expect(t, 0)
 	ExpectSame(t, testenv.Python(t, dir, `print(h5py.File("new.h5")["a.dat/2"].attrs["k"])`), "30")
+}
+
+func TestMergeKeepsACopyWhoseParametersAHardLinkCannotGain(t *testing.T) {
+	t.Parallel()
+	texts := map[string]string{"runs/a.txt": "some words\n", "runs/b.txt": "some words\n"}
+	dir := WriteFiles(t, t.TempDir(), texts)
+	Run(t, dir, "--all", "-o", "copy.h5", "runs").Expect(t, 0)
+	testenv.Python(t, dir, `with h5py.File("copy.h5", "a") as f: f["_files/runs/b.txt"].attrs["note"] = "mine"`)
+
+	WriteFiles(t, dir, map[string]string{"runs/a.txt": texts["runs/a.txt"]})
+	ExpectSame(t, os.Link(filepath.Join(dir, "runs/a.txt"), filepath.Join(dir, "runs/b.txt")), nil)
+	Run(t, dir, "--all", "runs").Expect(t, 0)
+	Run(t, dir, "merge", "copy.h5").Expect(t, 3, "another note")
+	ExpectFiles(t, dir, "collect.h5", "copy.h5")
 }
 
 func TestMergeKeepsAGoodCopyOfACubeThatHasLostAParameter(t *testing.T) {
