@@ -92,8 +92,9 @@ func (r *rereader) fromWindow(p []byte, off int64) (n int) {
 // rewind moves the window back to the start of the file, if it has left that far
 // behind and a block there is being read.
 func (r *rereader) rewind(number int64) {
-	behind := r.next.Load() - number
-	isSecondPass := number <= blocksAhead && behind > max(int64(len(r.window)), r.size/blockSize*3/4)
+	// A reader that merely lags behind the first pass is not this far from the window.
+	far := max(int64(len(r.window)), r.size/blockSize*3/4)
+	isSecondPass := number <= blocksAhead && r.next.Load()-number > far
 	if !isSecondPass || r.hasRewound.Swap(true) {
 		return
 	}

@@ -15,7 +15,7 @@ const (
 	hashBits  = 14
 	hashBytes = 4
 
-	// A match at the usual distance has no rival if it is so long, for each step of depth.
+	// No other match is looked for once one at the usual distance has this length times the search's depth.
 	longEnough = 32
 )
 

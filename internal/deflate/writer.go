@@ -117,8 +117,9 @@ func (w *Writer) Matches(data []byte, start, depth, literalBits int, final bool)
 	matches := w.matcher.find(data, start, depth, literalBits)
 	best := &w.matched
 	best.make(data[start:], matches)
-	// Matches that save much on the estimate need no comparing.
-	if estimate := (len(data) - start) * literalBits; len(matches) > 0 && best.size > estimate*3/4 {
+	// Planning a block of literals takes time, so that is done only if one might be shorter.
+	bitsAsLiterals := (len(data) - start) * literalBits
+	if len(matches) > 0 && best.size > bitsAsLiterals*3/4 {
 		w.plain.make(data[start:], nil)
 		if w.plain.size <= best.size {
 			best = &w.plain

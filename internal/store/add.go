@@ -36,7 +36,7 @@ func (w *Writer) addNew(ctx context.Context, t *encode.Table) (Ticket, Outcome, 
 	}
 	old := a.held.at(&t.Entry)
 	if lost := a.lostParam(t, old); lost != "" {
-		return 0, 0, a.unasked("another " + lost)
+		return 0, 0, a.refuseLoss("another " + lost)
 	}
 	if old != nil && a.inherit != nil {
 		a.inherit(t, old.Entry)
@@ -54,7 +54,7 @@ func (w *Writer) addNew(ctx context.Context, t *encode.Table) (Ticket, Outcome, 
 // lostParam returns the name of a parameter that would be lost, or land on another table,
 // if t took the place of old unasked. It returns "" if there is none. old may be nil.
 func (a *arrival) lostParam(t *encode.Table, old *heldEntry) string {
-	if a.unasked == nil {
+	if a.refuseLoss == nil {
 		return ""
 	}
 	lost := ""

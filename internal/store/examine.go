@@ -78,9 +78,10 @@ func (v version) differenceFrom(tables []*schema.Entry) string {
 			return "other tables"
 		}
 		stored := h.TreeParams()
-		gainsNone := h.IsFurtherName() || e.Source != nil && e.Source.Unchecked
+		// A hard link shares its attributes with another name, and salvaged ones are never mixed in.
+		cannotGain := h.IsFurtherName() || e.Source != nil && e.Source.Unchecked
 		for _, p := range e.TreeParams() {
-			if has := attr.Get(stored, p.Name); has == nil && gainsNone || has != nil && !sameValue(has, p.Value) {
+			if has := attr.Get(stored, p.Name); has == nil && cannotGain || has != nil && !sameValue(has, p.Value) {
 				return "another " + p.Name
 			}
 		}

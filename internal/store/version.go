@@ -54,9 +54,9 @@ type arrival struct {
 	growth   *growth // nil unless the source has still to show that it has grown
 	// inherit, if set, gives a table the parameters of the one that it replaces.
 	inherit func(t *encode.Table, old *schema.Entry)
-	// unasked is the refusal of a source that takes the place of the held version without
-	// the user's leave, should that turn out to cost a parameter. It is nil for any other.
-	unasked func(difference string) error
+	// refuseLoss is set if the source takes the place of the held version although the user has
+	// not asked for that. It returns the refusal for when something stored would be lost by it.
+	refuseLoss func(difference string) error
 	// freed has the whole names that are free only once the held version is gone.
 	freed map[string]bool
 }
@@ -263,7 +263,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	difference := cmp.Or(found.difference, "damaged values")
 	if ruling == renew || ruling == grow {
 		a.inherit = takeStoredParams
-		a.unasked = func(difference string) error { return refuseOverStored(refuseDifferent, output, old, t, difference) }
+		a.refuseLoss = func(difference string) error { return refuseOverStored(refuseDifferent, output, old, t, difference) }
 	}
 	switch ruling {
 	case keep:
@@ -275,7 +275,7 @@ func (w *Writer) meetStored(ctx context.Context, t *encode.Table, held version) 
 	case renew:
 		a.outcome = Present
 	case grow:
-		growth, err := w.startGrowth(held, a.unasked(difference))
+		growth, err := w.startGrowth(held, a.refuseLoss(difference))
 		if err != nil {
 			return err
 		}

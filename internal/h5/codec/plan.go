@@ -133,14 +133,15 @@ func (pl *plan) inEarlierPlane(pos, n int) int {
 // joinAlikePlanes lets short neighbours share a Huffman code if they have much the
 // same bytes. For such a plane, making a code takes longer than using it.
 func (pl *plan) joinAlikePlanes() {
-	const longest = 2 << 10
+	const longest, samplingError = 2 << 10, oneBit / 8
 	joined := pl.planes[:1]
 	for _, p := range pl.planes[1:] {
 		last := &joined[len(joined)-1]
 		mayJoin := p.kind == skewed && last.kind == skewed && p.length() <= longest
-		// Sharing saves a header, and so the bytes may cost that much more.
-		affordable := (p.cost+last.cost)/2 + p.cost*largestHeader/(2*p.length())
-		if mayJoin && entropy(pl.data[max(p.start-p.length(), last.start):p.end]) <= affordable+oneBit/8 {
+		// Sharing saves one header, so each byte of the two may cost its share of that more.
+		headerShare := p.cost * largestHeader / (2 * p.length())
+		affordable := (p.cost+last.cost)/2 + headerShare + samplingError
+		if mayJoin && entropy(pl.data[max(p.start-p.length(), last.start):p.end]) <= affordable {
 			last.end = p.end
 		} else {
 			joined = append(joined, p)

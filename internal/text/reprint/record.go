@@ -12,7 +12,7 @@ import (
 // So many bytes of a table's first rows decide its style. They are tried in pieces.
 const (
 	sampleSize = 64 << 10
-	pieceSize  = 1 << 9
+	pieceSize  = 512
 )
 
 // A Recorder finds the difference between a source's text and its table: call
