@@ -91,7 +91,8 @@ func (p *pass) usualSeparator() byte {
 		sampled++
 		followsSemicolons := last == ';'
 		last = firstSeparator(line)
-		separator, census := p.outliner.SeparatorOf(filled)
+		dialect, census := p.outliner.CutAlone(filled)
+		separator := dialect.Separator
 		// A line of 1.250,5;1 000 has no plain number between its semicolons, but the lines around it show those.
 		if len(p.split.Fields) == 1 && len(filled) < len(line) || followsSemicolons && last == ';' && bytes.IndexByte(filled, ';') > 0 {
 			separator = last

@@ -11,12 +11,6 @@ import (
 // separators are those that are detected, in the order in which they are tried.
 const separators = ";\t,| "
 
-// SeparatorOf cuts line like [Finder.CutAlone], and also returns the separator that suits it best.
-func (f *Finder) SeparatorOf(line []byte) (byte, split.Census) {
-	dialect, census := f.CutAlone(line)
-	return dialect.Separator, census
-}
-
 // chooseDialect returns the dialect of line, which the reader just returned,
 // and leaves it split that way.
 func (s *scanner) chooseDialect(line []byte) (split.Dialect, split.Census) {
